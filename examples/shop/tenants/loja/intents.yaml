@@ -1,0 +1,341 @@
+# What customers write about. Give each intent about ten varied examples; there
+# is no training step. Examples under `unknown` teach what is out of scope.
+#
+# These examples are model-written. None comes from a real customer.
+
+refund_pending:
+  description: Asks after a refund that is already due.
+  examples:
+    - Ainda não recebi o estorno do pedido 5521
+    - Cadê meu reembolso?
+    - Quando vão devolver o meu dinheiro?
+    - O estorno não caiu na fatura do cartão
+    - Qual é o status do meu reembolso?
+    - O pedido foi cancelado e o valor ainda não voltou para a minha conta
+    - Estorno pendente
+    - Devolvi o produto há duas semanas e continuo esperando o reembolso
+    - Quanto tempo falta para o estorno aparecer?
+    - Prometeram o ressarcimento e até agora nada
+    - Já fizeram a devolução do valor da compra?
+    - Where is my refund?
+    - I still haven't received the refund for order 5521
+    - When will I get my money back?
+    - You said I'd be refunded last week, but there is nothing on my card statement
+    - How long until the refund shows up in my account?
+    - What's the status of my refund?
+    - I sent the item back two weeks ago and I'm still waiting to be reimbursed
+
+duplicate_charge:
+  description: Was charged more than once for one order.
+  examples:
+    - Fui cobrado duas vezes pela mesma compra
+    - Cobrança duplicada no pedido 5521
+    - Apareceram duas cobranças iguais na fatura do cartão
+    - Vocês cobraram em dobro, quero o estorno da segunda cobrança
+    - Paguei duas vezes sem querer
+    - O valor foi debitado duas vezes da minha conta
+    - Pagamento em duplicidade
+    - Por que tem uma segunda cobrança do meu pedido?
+    - Fiz só uma compra e passaram o cartão 2x
+    - O Pix saiu duplicado, podem devolver um deles?
+    - Tem um lançamento repetido da loja no meu extrato
+    - You charged me twice for the same order
+    - There are two identical charges on my card for order 5521
+    - Duplicate charge, please refund the second one
+    - I was billed two times for one purchase
+    - My statement shows the same payment taken twice
+    - Double charged
+    - I paid twice by mistake and want the extra payment back
+
+payment_failed:
+  description: Could not pay.
+  examples:
+    - Meu pagamento foi recusado
+    - O cartão não passou na hora de finalizar a compra
+    - O pagamento do pedido 5521 não foi aprovado
+    - Não consigo pagar o meu pedido
+    - Por que o meu cartão foi negado?
+    - Dá erro toda vez que tento pagar com Pix
+    - Falha no pagamento
+    - Apareceu transação não autorizada
+    - O site não aceita o meu cartão de crédito
+    - Tentei pagar o boleto e não deu certo
+    - Tentei dois cartões e os dois foram rejeitados
+    - My payment failed
+    - My card was declined at checkout
+    - The payment for order 5521 didn't go through
+    - Why was my payment rejected?
+    - I can't pay for my order, it says transaction not authorised
+    - Your site won't accept my credit card
+    - I keep getting an error when I try to pay
+
+order_cancelled:
+  description: Asks why an order was cancelled.
+  examples:
+    - Por que o meu pedido foi cancelado?
+    - Recebi um e-mail dizendo que o pedido 5521 foi cancelado. O que houve?
+    - Vocês cancelaram a minha compra sem avisar
+    - Meu pedido aparece como cancelado, mas eu não cancelei
+    - Qual foi o motivo do cancelamento?
+    - Pedido cancelado sem explicação
+    - Por que cancelaram meu pedido?
+    - Minha compra foi cancelada automaticamente e não entendi o porquê
+    - Quem cancelou o meu pedido? Eu não pedi isso
+    - Gostaria de saber por que a compra foi cancelada
+    - O status mudou para cancelado do nada
+    - Why was my order cancelled?
+    - I got an email saying order 5521 has been cancelled. What happened?
+    - You canceled my order without telling me
+    - My order shows as cancelled, but I never cancelled it
+    - What is the reason for the cancellation of my purchase?
+    - Order cancelled for no reason
+    - Why did you cancel my order?
+
+cancel_order:
+  description: Asks us to cancel an order.
+  examples:
+    - Quero cancelar o meu pedido
+    - Cancele o pedido 5521, por favor
+    - Desisti da compra, podem cancelar?
+    - Comprei por engano, cancelem antes de enviar
+    - Como faço para cancelar o pedido que acabei de fazer?
+    - Não quero mais o produto, pode cancelar a compra
+    - Gostaria de solicitar o cancelamento do pedido
+    - Cancelar pedido
+    - Ainda dá tempo de cancelar? Achei mais barato em outra loja
+    - Preciso cancelar a compra que fiz ontem
+    - Cancela minha encomenda, mudei de ideia
+    - I want to cancel my order
+    - Cancel order 5521, please
+    - I changed my mind, can you cancel my purchase?
+    - I ordered by mistake, please cancel it before it ships
+    - How do I cancel the order I just placed?
+    - I don't want this order any more, cancel it
+    - I'd like to request the cancellation of my order
+
+order_not_received:
+  description: Asks where an order is, or says that it is late.
+  examples:
+    - Cadê o meu pedido?
+    - O pedido 5521 ainda não chegou
+    - Podem me passar o código de rastreio?
+    - Minha entrega está atrasada
+    - Quando chega a minha encomenda?
+    - Qual é o status do meu pedido?
+    - Já faz duas semanas e não recebi a minha compra
+    - Onde está a minha encomenda?
+    - Meu pedido já foi enviado?
+    - Consta como entregue, mas não recebi nada
+    - Pedido atrasado, qual a previsão de entrega?
+    - Quero rastrear o meu pedido
+    - Where is my package?
+    - I haven't received order 5521 yet
+    - Can you give me the tracking number for my order?
+    - My delivery is late
+    - When will my order arrive?
+    - What's the status of my order?
+    - It's been two weeks and the parcel still hasn't arrived
+    - Has my order shipped yet?
+
+item_missing:
+  description: The parcel came without part of the order.
+  examples:
+    - Faltou um item no meu pedido
+    - A caixa chegou, mas um dos produtos não veio
+    - Comprei três e só recebi dois
+    - O pedido 5521 veio incompleto
+    - Está faltando parte da minha compra
+    - O carregador não veio na embalagem
+    - Recebi só metade do que paguei
+    - Produto faltando
+    - A encomenda chegou sem o segundo par de tênis
+    - Esqueceram de colocar uma peça na caixa
+    - Cadê o resto do pedido? Veio apenas um item
+    - An item is missing from my order
+    - The box arrived, but one of the products wasn't in it
+    - I ordered three and only received two
+    - Order 5521 came incomplete
+    - Part of my order is missing
+    - The charger was not included in the package
+    - I only got half of what I paid for
+
+return_or_defect:
+  description: Wants to return or exchange something, or got it broken or wrong.
+  examples:
+    - Quero devolver um produto do pedido 5521
+    - O produto chegou quebrado
+    - Parou de funcionar em dois dias, preciso trocar
+    - Vocês mandaram o item errado
+    - A camisa não serviu, posso trocar por outro tamanho?
+    - Meu pedido veio danificado e quero o dinheiro de volta
+    - O fone veio com defeito
+    - Como faço a devolução? Preciso da etiqueta de postagem
+    - A tela estava trincada quando abri a caixa
+    - Veio de outra cor e quero fazer a troca
+    - O aparelho está estragado e não liga
+    - I want to return an item from order 5521
+    - The product arrived broken
+    - It stopped working after two days, I need a replacement
+    - You sent me the wrong item
+    - The shirt doesn't fit, can I exchange it for another size?
+    - My order came damaged and I'd like my money back
+    - The headphones are defective
+
+invoice_question:
+  description: Needs an invoice or a receipt, or asks about one.
+  examples:
+    - Podem me enviar a nota fiscal do pedido 5521?
+    - Preciso do recibo da minha compra
+    - Onde baixo a minha nota fiscal?
+    - Não recebi a nota fiscal
+    - O CNPJ na nota está errado
+    - Tenho uma dúvida sobre o valor da fatura
+    - Segunda via da NF-e
+    - Reenviem a nota em PDF, por favor
+    - Preciso de um comprovante da compra para a minha empresa
+    - Quero entender os impostos que aparecem na nota
+    - Can you send me the invoice for order 5521?
+    - I need a receipt for my purchase
+    - Where can I download my invoice?
+    - I didn't get an invoice
+    - The company name on my invoice is wrong
+    - I have a question about the tax on my invoice
+    - Please resend the VAT invoice as a PDF
+
+subscription_question:
+  description: Asks about a subscription, or wants to change it.
+  examples:
+    - Quando a minha assinatura renova?
+    - Quero cancelar a minha assinatura
+    - Qual é o meu plano atual?
+    - Como faço para mudar de plano?
+    - Minha assinatura ainda está ativa?
+    - Posso pausar o plano mensal?
+    - Qual o valor da mensalidade e quando é a próxima cobrança?
+    - Desativem a renovação automática, por favor
+    - Tenho uma dúvida sobre a minha assinatura
+    - Gostaria de passar para o plano anual
+    - When does my subscription renew?
+    - I want to cancel my subscription
+    - What plan am I on?
+    - How do I upgrade my membership?
+    - Is my subscription still active?
+    - Can I pause my monthly plan?
+    - How much does my subscription cost, and when is the next billing date?
+
+password_reset:
+  description: Cannot sign in.
+  examples:
+    - Esqueci a minha senha
+    - Como faço para redefinir a senha?
+    - Não consigo entrar na minha conta
+    - Podem mandar um link para recuperar a senha?
+    - O e-mail de redefinição de senha não chegou
+    - Meu login foi bloqueado
+    - Diz que a senha está incorreta
+    - Preciso trocar a minha senha
+    - Perdi o acesso à conta e não consigo logar
+    - Não lembro a senha
+    - I forgot my password
+    - How do I reset my password?
+    - I can't log in to my account
+    - Please send me a password reset link
+    - The reset email never arrived
+    - I'm locked out of my account
+    - It says my password is incorrect
+
+faq:
+  description: A general question that the knowledge base answers.
+  examples:
+    - Qual é a política de reembolso?
+    - Qual é o prazo de entrega de vocês?
+    - Qual o horário de atendimento?
+    - Vocês entregam em todo o Brasil?
+    - Quanto custa o frete? Tem frete grátis?
+    - Quais formas de pagamento vocês aceitam?
+    - Como funciona a política de trocas e devoluções?
+    - Os produtos têm garantia?
+    - Vocês abrem no sábado?
+    - Quanto tempo costuma levar o envio?
+    - Vocês têm loja física?
+    - Dá para parcelar sem juros?
+    - What is your refund policy?
+    - How long does shipping usually take?
+    - What are your opening hours?
+    - Do you ship internationally?
+    - How much does delivery cost? Is there free shipping?
+    - Which payment methods do you accept?
+    - What's your return policy? How many days do customers have?
+    - Do your products come with a warranty?
+
+thanks:
+  description: Says thank you and asks for nothing.
+  examples:
+    - Obrigado!
+    - Muito obrigada pela ajuda
+    - Ótimo, resolveu. Valeu
+    - Chegou hoje, muito obrigado
+    - Perfeito, agradeço o retorno rápido
+    - Deu tudo certo, obrigada
+    - Era só isso, tenha um bom dia
+    - Grato pela atenção
+    - Recebi o estorno, obrigado
+    - Ok, obrigada
+    - Thank you!
+    - Thanks a lot for your help
+    - Great, that solved it. Thanks
+    - It arrived today, thank you so much
+    - Perfect, I appreciate the quick reply
+    - All sorted now, cheers
+    - Many thanks, have a nice day
+
+technical_issue:
+  description: The site or the app misbehaves.
+  examples:
+    - O site está fora do ar
+    - O aplicativo fecha sozinho quando abro
+    - Aparece erro 500 na página do produto
+    - A página não carrega
+    - O botão de adicionar ao carrinho não funciona
+    - A busca do site não está funcionando
+    - O site está muito lento e fica travando
+    - Encontrei um bug no app
+    - Só aparece uma tela branca no navegador
+    - Estou com um problema técnico no site, as imagens não abrem
+    - Your website is down
+    - The app crashes when I open it
+    - I get an error 500 on the product page
+    - The page won't load
+    - The add to cart button does nothing
+    - Search on your site isn't working
+    - The site is very slow and keeps freezing
+
+unknown:
+  description: Out of scope. Tickets like these go to a person.
+  examples:
+    - Quero falar com um gerente
+    - Vocês estão contratando? Gostaria de enviar o meu currículo
+    - Preciso mudar o endereço de entrega do pedido
+    - Excluam a minha conta e os meus dados pessoais
+    - Oferecemos serviços de marketing e queremos propor uma parceria
+    - Olá, bom dia, preciso de ajuda
+    - Quero um empréstimo e aumentar o limite do cartão
+    - Tem uma compra no meu cartão que eu não reconheço, acho que é fraude
+    - Qual a previsão do tempo para amanhã?
+    - Meu nome está negativado por uma dívida que não é minha
+    - Meu cupom de desconto venceu, podem mandar outro?
+    - Essa jaqueta vai voltar ao estoque na cor azul?
+    - Sim, já fiz isso, um momento
+    - Minha internet caiu e o celular está sem sinal
+    - Preciso remarcar o meu voo
+    - Fiz uma transferência pelo banco e ela não apareceu
+    - I want to speak to a manager
+    - Are you hiring? I'd like to send my CV
+    - Please change the delivery address on my order
+    - Delete my account and all my personal data
+    - We offer SEO services and would like to propose a partnership
+    - There is an account on my credit report that isn't mine
+    - My bank transfer to a friend is still pending
+    - I lost my debit card and the cash machine gave me no money
+    - What's the weather like tomorrow?
+    - Hello, I need help
