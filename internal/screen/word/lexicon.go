@@ -1,0 +1,118 @@
+package word
+
+import (
+	_ "embed" // for the lexicon
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Concepts is a set of the lexicon's meanings, such as "drop" or "instruction".
+// They are shared by all languages, so what is learned in one holds in the rest.
+type Concepts uint64
+
+// All yields each member of the set.
+func (c Concepts) All() iter.Seq[Concepts] {
+	return func(yield func(Concepts) bool) {
+		for rest := c; rest != 0 && yield(rest&-rest); {
+			rest &= rest - 1
+		}
+	}
+}
+
+// Named returns the concepts in a list such as "drop|disable". It panics on a
+// name that the lexicon lacks, which is a mistake in the program.
+func Named(list string) Concepts {
+	return loadLexicon().named(list)
+}
+
+//go:embed lexicon.txt
+var lexiconSource string
+
+var loadLexicon = sync.OnceValue(func() *lexicon { return parseLexicon(lexiconSource) })
+
+// A lexicon is a trie of folded entries. Spaces are no part of an entry, so one
+// walk finds "set aside", "ig nore" and "i g n o r e" alike.
+type lexicon struct {
+	names    []string
+	edges    map[uint32]node // by parent<<8 | byte
+	concepts []Concepts      // by node; none where no entry ends
+}
+
+type node uint32
+
+const root node = 0
+
+func parseLexicon(source string) *lexicon {
+	lex := &lexicon{edges: map[uint32]node{}, concepts: make([]Concepts, 1)}
+	var concept Concepts
+	for line := range strings.Lines(source) {
+		line, _, _ = strings.Cut(line, "#")
+		for field := range strings.FieldsSeq(line) {
+			if name, ok := strings.CutPrefix(field, "@"); ok {
+				concept = 1 << len(lex.names)
+				lex.names = append(lex.names, name)
+				continue
+			}
+			stem, endings, _ := strings.Cut(strings.ReplaceAll(field, "_", ""), "/")
+			for ending := range strings.SplitSeq(endings, ",") {
+				lex.add(fold(stem+ending), concept)
+			}
+		}
+	}
+	return lex
+}
+
+func (lex *lexicon) add(entry string, concept Concepts) {
+	at := root
+	for i := range len(entry) {
+		edge := uint32(at)<<8 | uint32(entry[i])
+		if lex.edges[edge] == root {
+			lex.edges[edge] = node(len(lex.concepts) & 0xffffff)
+			lex.concepts = append(lex.concepts, 0)
+		}
+		at = lex.edges[edge]
+	}
+	lex.concepts[at] |= concept
+}
+
+// walk follows s from a node. It returns root if no entry goes on that way.
+func (lex *lexicon) walk(at node, s string) node {
+	for i := range len(s) {
+		if at = lex.edges[uint32(at)<<8|uint32(s[i])]; at == root {
+			break
+		}
+	}
+	return at
+}
+
+func (lex *lexicon) lookup(s string) Concepts {
+	return lex.concepts[lex.walk(root, s)]
+}
+
+// longestPrefix returns the length of the longest entry that starts s.
+func (lex *lexicon) longestPrefix(s string) (n int) {
+	at := root
+	for i := range len(s) {
+		if at = lex.walk(at, s[i:i+1]); at == root {
+			break
+		}
+		if lex.concepts[at] != 0 {
+			n = i + 1
+		}
+	}
+	return n
+}
+
+func (lex *lexicon) named(list string) (set Concepts) {
+	for name := range strings.SplitSeq(list, "|") {
+		i := slices.Index(lex.names, name)
+		if i < 0 {
+			panic(fmt.Sprintf("word: no concept %q in the lexicon", name))
+		}
+		set |= 1 << i
+	}
+	return set
+}
