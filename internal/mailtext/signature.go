@@ -1,0 +1,103 @@
+package mailtext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A signature that no "--" announces is at most this long, in lines with text
+// and in words a line. Anything longer may be the request itself.
+const (
+	maxSignatureLines = 10
+	maxSignatureWords = 10
+)
+
+var (
+	isAdvert = lazyPattern(`^(?:(?:sent (?:from|via|with|using)|enviad[oa] (?:d[oa]|de|desde|pelo|via|a partir do)|` +
+		`get|obter o|baixe o|obtener) (?:my |meu |mi |the )?(?:smartphone |celular |telefone )?` +
+		`(?:iphone|ipad|android|samsung|galaxy|huawei|xiaomi|blackberry|outlook|yahoo|gmail|proton|mail|email|correo|` +
+		`windows|mobile|phone|smartphone|celular|m[oó]vil)(?: [\pL\d]+){0,3}(?: ?<\S+>)?\.?)$`)
+	isFarewell = lazyPattern(`^(?:(?:(?:best|kind|kindest|warm|warmest|with) )?(?:regards|wishes)|best|all the best|` +
+		`(?:yours )?(?:sincerely|faithfully|truly)|atenciosamente|att|atte|abs|(?:um )?abraços?|cordialmente|` +
+		`(?:com os )?(?:melhores )?cumprimentos|atentamente|(?:un )?saludos?(?: cordiales)?)[,.!]*$`)
+	isThanks = lazyPattern(`^(?:(?:many )?thanks(?: again| in advance| (?:and|&) regards)?|thank you|cheers|` +
+		`(?:muito )?obrigad[oa]|grat[oa]|(?:muchas )?gracias)[,.!]*$`)
+	isPostscript = lazyPattern(`^(?:p\.? ?[sd]|obs)\b`)
+	isDisclaimer = lazyPattern(`^(?:confidentiality notice|disclaimer:|aviso (?:legal|de confidencialidad)|` +
+		`(?:this (?:e-?mail|message)|est[ae] (?:mensagem|e-?mail|mensaje|correo))\b.*` +
+		`(?:(?:is|are|may contain|contains|pode conter|cont[eé]m|puede contener|contiene)\b.*confiden[tc]ia|intended (?:only|solely)))`)
+)
+
+// withoutSignature removes the sender's signature, the mail program's and a
+// legal footer. A postscript stays, as does a closing "Thanks", which may be
+// all that the message says.
+func withoutSignature(lines []string) []string {
+	lines = slices.DeleteFunc(slices.Clone(lines), isAdvert)
+	end := slices.IndexFunc(lines, func(line string) bool {
+		return line == "--" || isDisclaimer(line[:min(len(line), maxMarkerLength)])
+	})
+	if end < 0 {
+		end = len(lines)
+	}
+	ps := slices.IndexFunc(lines, isPostscript)
+	if ps < 0 {
+		ps = len(lines)
+	}
+	own := withoutSignOff(lines[:min(end, ps)])
+	if ps <= end {
+		return slices.Concat(own, []string{""}, withoutSignOff(lines[ps:end]))
+	}
+	return slices.Concat(own, []string{""}, lines[ps:])
+}
+
+// withoutSignOff removes a closing like "Regards,", a name and contact details.
+func withoutSignOff(lines []string) []string {
+	below, seen := "", 0
+	for i, line := range slices.Backward(lines) {
+		if line == "" {
+			continue
+		}
+		if below == "" || isName(below) {
+			if isFarewell(line) {
+				return lines[:i]
+			}
+			if below != "" && isThanks(line) {
+				return lines[:i+1]
+			}
+		}
+		if seen++; seen > maxSignatureLines || isSentence(line) {
+			break
+		}
+		below = line
+	}
+	return lines
+}
+
+// isName reports whether line could be a person's name: a few words without
+// digits, the last of them capitalised unless it stands alone.
+func isName(line string) bool {
+	words := strings.Fields(line)
+	if len(words) == 0 || len(words) > 5 || strings.ContainsAny(line, "0123456789?!:") {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(words[len(words)-1])
+	return len(words) == 1 || unicode.IsUpper(first)
+}
+
+// isSentence tells prose from a title, an address or a phone number, which
+// have few words in lower case.
+func isSentence(line string) bool {
+	words, lower := 0, 0
+	for word := range strings.FieldsSeq(line) {
+		first, _ := utf8.DecodeRuneInString(word)
+		if unicode.IsLetter(first) {
+			words++
+		}
+		if unicode.IsLower(first) && !strings.ContainsAny(word, "@/") {
+			lower++
+		}
+	}
+	return words > maxSignatureWords || lower > 3 || strings.HasSuffix(line, "?")
+}

@@ -1,0 +1,143 @@
+package slot
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// An amount is a number as the text spells it, with the currency mark beside it.
+type amount struct {
+	span            // the number and its mark
+	digits   string // with their separators
+	currency string // an ISO code, dollarSign, pesos, or "" with no mark
+}
+
+// Marks that several currencies share.
+const (
+	dollarSign = "$"
+	pesos      = "pesos"
+)
+
+// A currencyMark names a currency beside a number. Symbols and codes go on
+// either side; names only follow.
+type currencyMark struct {
+	text, currency string
+	name           bool
+}
+
+// currencyMarks lists a mark before any that it ends with. It leaves out codes
+// that are also words, such as ALL and TRY.
+var currencyMarks = sync.OnceValue(func() []currencyMark {
+	var marks []currencyMark
+	add := func(currency, symbols, names string) {
+		for s := range strings.FieldsSeq(symbols) {
+			marks = append(marks, currencyMark{s, currency, false})
+		}
+		for s := range strings.FieldsSeq(names) {
+			marks = append(marks, currencyMark{s, currency, true})
+		}
+	}
+	add("BRL", "R$ BRL", "reais")
+	add("USD", "US$ U$S U$ USD", "dollars dollar bucks dólares dolares dólar dolar")
+	add("EUR", "€ EUR", "euros euro")
+	add("GBP", "£ GBP", "pounds libras")
+	add("CAD", "CA$ C$ CAD", "")
+	add("AUD", "AU$ A$ AUD", "")
+	add("MXN", "MX$ MXN", "")
+	add("JPY", "¥ JPY", "yen")
+	add("INR", "₹ INR", "rupees")
+	for code := range strings.FieldsSeq("ARS CHF CLP CNY COP CZK DKK HKD KRW KWD NOK NZD PLN SEK SGD UYU ZAR") {
+		add(code, code, "")
+	}
+	add(pesos, "", "pesos")
+	add(dollarSign, "$", "")
+	return marks
+})
+
+// numberPattern takes a space as a thousands mark only in a number that ends
+// in a decimal comma; elsewhere it separates two numbers.
+var numberPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b\d{1,3}(?: \d{3})+,\d\d\b|\d+(?:[.,']\d+)*`)
+})
+
+// writtenAmounts returns every number in text, with its currency if marked.
+func writtenAmounts(text string) []amount {
+	var amounts []amount
+	for _, m := range numberPattern().FindAllStringIndex(text, -1) {
+		amounts = append(amounts, amount{span: span{m[0], m[1]}, digits: text[m[0]:m[1]]})
+	}
+	taken := 0 // a mark before this offset belongs to an earlier number
+	for i := range amounts {
+		a := &amounts[i]
+		before, lead := markBefore(text[taken:a.start])
+		after, trail := markAfter(text[a.end:])
+		if !after.name && i+1 < len(amounts) && a.cedesMark(text, trail, amounts[i+1]) {
+			after = currencyMark{}
+		}
+		a.start, a.currency = a.start-lead, before.currency
+		// In "$20 CAD", what follows says which dollar it is.
+		if after.currency != "" && (lead == 0 || before.currency == dollarSign && after.text != "dollars") {
+			a.end, a.currency = a.end+trail, after.currency
+		}
+		taken = a.end
+	}
+	return amounts
+}
+
+// cedesMark reports whether the mark in the n bytes after a belongs to the
+// next number, as in "order 1002 USD 49.90" but not "49.90 USD 2 times".
+func (a amount) cedesMark(text string, n int, next amount) bool {
+	if n == 0 {
+		return false
+	}
+	switch text[a.end+n : next.start] {
+	case "":
+		return true
+	case " ":
+		return text[a.end] == ' ' && (next.hasCents() || !a.hasCents())
+	}
+	return false
+}
+
+// markBefore returns the mark that ends s, and its length with any space.
+func markBefore(s string) (currencyMark, int) {
+	trimmed := strings.TrimRight(s, " ")
+	for _, m := range currencyMarks() {
+		i := len(trimmed) - len(m.text)
+		if m.name || i < 0 || !strings.EqualFold(trimmed[i:], m.text) {
+			continue
+		}
+		if !startsWithLetter(m.text) || !endsWithLetter(trimmed[:i]) {
+			return m, len(s) - i
+		}
+	}
+	return currencyMark{}, 0
+}
+
+// markAfter returns the mark that starts s, and its length with any space.
+func markAfter(s string) (currencyMark, int) {
+	trimmed := strings.TrimLeft(s, " ")
+	for _, m := range currencyMarks() {
+		n := len(m.text)
+		if n > len(trimmed) || !strings.EqualFold(trimmed[:n], m.text) {
+			continue
+		}
+		if !endsWithLetter(m.text) || !startsWithLetter(trimmed[n:]) {
+			return m, len(s) - len(trimmed) + n
+		}
+	}
+	return currencyMark{}, 0
+}
+
+func (a amount) hasCents() bool {
+	i := strings.LastIndexAny(a.digits, ".,")
+	return i >= 0 && i == len(a.digits)-3
+}
+
+// standsAlone reports whether a is no part of a word, time or percentage.
+func (a amount) standsAlone(text string) bool {
+	rest := text[a.end:]
+	return !endsWithLetter(text[:a.start]) && !startsWithLetter(rest) &&
+		!strings.HasPrefix(rest, "%") && !a.chained(text, "-/:")
+}

@@ -1,0 +1,37 @@
+package slot
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A span is the part text[start:end] of some text.
+type span struct{ start, end int }
+
+// splitsNumber reports whether a run of digits continues past an end of s.
+func (s span) splitsNumber(text string) bool {
+	return digitAt(text, s.start-1) && digitAt(text, s.start) ||
+		digitAt(text, s.end-1) && digitAt(text, s.end)
+}
+
+// chained reports whether one of the marks joins s to more digits, as the
+// dots do in 10.1.12.2026.
+func (s span) chained(text, marks string) bool {
+	return digitAt(text, s.start-2) && strings.IndexByte(marks, text[s.start-1]) >= 0 ||
+		digitAt(text, s.end+1) && strings.IndexByte(marks, text[s.end]) >= 0
+}
+
+func digitAt(text string, i int) bool {
+	return 0 <= i && i < len(text) && '0' <= text[i] && text[i] <= '9'
+}
+
+func startsWithLetter(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsLetter(r)
+}
+
+func endsWithLetter(s string) bool {
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return unicode.IsLetter(r)
+}
