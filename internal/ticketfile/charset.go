@@ -1,0 +1,62 @@
+package ticketfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A charset turns a file's bytes into text.
+type charset struct{ encoding.Encoding }
+
+// asUTF8 leaves bad bytes in place to be reported, where unicode.UTF8 would
+// replace them in silence.
+var asUTF8 = charset{encoding.Nop}
+
+func charsetNamed(name string) (charset, error) {
+	if name == "" {
+		return asUTF8, nil
+	}
+	enc, err := htmlindex.Get(name)
+	if err != nil {
+		return charset{}, fmt.Errorf("unknown encoding %q: use a name such as utf-8, windows-1252, latin1 or utf-16le", name)
+	}
+	if enc == unicode.UTF8 {
+		return asUTF8, nil
+	}
+	return charset{enc}, nil
+}
+
+func (c charset) toUTF8(data []byte) ([]byte, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(c.NewDecoder()), data)
+	return data, err
+}
+
+// decode returns data as valid UTF-8 whose lines end in "\n".
+func (c charset) decode(data []byte) (string, error) {
+	data, err := c.toUTF8(data)
+	if err != nil {
+		return "", fmt.Errorf("%w: name the file's encoding with --encoding", err)
+	}
+	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 {
+		return "", errors.New("this is not UTF-8 text: if it is UTF-16, pass --encoding utf-16le or utf-16be")
+	}
+	text, n := unixLines(string(data)), 0
+	for line := range strings.Lines(text) {
+		if n++; !utf8.ValidString(line) {
+			return "", fmt.Errorf("line %d is not UTF-8: name the file's encoding, as in --encoding windows-1252", n)
+		}
+	}
+	return text, nil
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

@@ -1,0 +1,116 @@
+package ticketfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// objectRecord reads one JSON row. Its keys are matched as headers are, with
+// those of an inner object written like "requester.email".
+func (s source) objectRecord(text string) record {
+	object, err := decodeObject(text)
+	if err != nil {
+		return record{err: err}
+	}
+	var r record
+	r.headers, r.err = objectHeaders(object["headers"])
+	values := flatten(object)
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), s.names.ignoresKey)
+	l, err := s.names.layout(keys)
+	r.err = cmp.Or(r.err, err)
+	for f := range fieldCount {
+		i, ok := l[f]
+		if !ok {
+			continue
+		}
+		switch v := values[keys[i]].(type) {
+		case string:
+			r.values[f] = v
+		case json.Number:
+			r.values[f] = v.String()
+		case bool:
+			if f == fieldVerified || f == fieldIntent {
+				r.values[f] = strconv.FormatBool(v)
+				continue
+			}
+			r.err = cmp.Or(r.err, fmt.Errorf("%q is %t: make it a string", keys[i], v))
+		default:
+			if keys[i] == f.String() || keys[i] == s.names.chosen[f] || f == fieldBody || f >= fieldRequesterID {
+				r.err = cmp.Or(r.err, fmt.Errorf("%q is a list or an object: make it a string", keys[i]))
+			}
+		}
+	}
+	if _, ok := l[fieldBody]; !ok && r.values[fieldID] == "" {
+		r.err = cmp.Or(r.err, errNoText)
+	}
+	return r
+}
+
+func decodeObject(text string) (map[string]any, error) {
+	d := json.NewDecoder(strings.NewReader(text))
+	d.UseNumber() // a float would round long ids
+	var value any
+	if err := d.Decode(&value); err != nil {
+		return nil, fmt.Errorf("the row is not valid JSON: %w", err)
+	}
+	object, ok := value.(map[string]any)
+	if !ok {
+		return nil, errors.New(`the row is not a JSON object: write it like {"id":"T-1","body":"…"}`)
+	}
+	if int(d.InputOffset()) < len(text) {
+		return nil, errors.New("the row goes on after its closing brace: put one object on each line, with no comma")
+	}
+	return object, nil
+}
+
+// flatten adds the members of inner objects under dotted keys, and drops nulls.
+func flatten(object map[string]any) map[string]any {
+	flat := make(map[string]any, len(object))
+	for key, value := range object {
+		inner, ok := value.(map[string]any)
+		if !ok || fold(key) != "requester" {
+			flat[key] = value
+		}
+		for name, member := range inner {
+			flat[key+"."+name] = member
+		}
+	}
+	maps.DeleteFunc(flat, func(_ string, value any) bool { return value == nil })
+	return flat
+}
+
+// ignoresKey reports whether a JSON key is to be left unread although a table's
+// header of that name is read. As on the bus, only "requester" says who a
+// ticket is from, and a loose "date" isn't when it was written.
+func (n *fieldNames) ignoresKey(key string) bool {
+	name := fold(key)
+	for f := fieldCreatedAt; f < fieldCount; f++ {
+		if n.chosen[f] == "" && slices.Contains(n.folded[f], name) {
+			return !strings.HasPrefix(name, "requester") && !strings.HasPrefix(name, "created")
+		}
+	}
+	return false
+}
+
+func objectHeaders(value any) (map[string]string, error) {
+	object, ok := value.(map[string]any)
+	if !ok && value != nil {
+		return nil, errors.New(`"headers" is not an object: write it like {"Auto-Submitted":"auto-replied"}`)
+	}
+	headers := map[string]string{}
+	for name, v := range object {
+		if list, ok := v.([]any); ok && len(list) > 0 {
+			v = list[0]
+		}
+		if text, ok := v.(string); ok {
+			headers[name] = text
+		}
+	}
+	return robotHeaders(headers), nil
+}

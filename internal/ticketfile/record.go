@@ -1,0 +1,78 @@
+package ticketfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A record is a row of a table or of JSON, with its fields still as text.
+type record struct {
+	where   string
+	values  [fieldCount]string
+	headers map[string]string
+	err     error
+}
+
+var errNoText = errors.New("the row has no text and no id: give it a body, or name its column with --column body=NAME")
+
+// rowsOf checks and converts records. Dates like 03/04/2026 are read in the
+// order that the file's other dates show, or else in the given one.
+func rowsOf(records []record, order dateOrder) []Row {
+	order = cmp.Or(orderShownBy(records), order)
+	rows := make([]Row, len(records))
+	for i := range records {
+		rows[i] = records[i].row(order)
+	}
+	return rows
+}
+
+func (r *record) row(order dateOrder) Row {
+	value := func(f field) string { return strings.TrimSpace(r.values[f]) }
+	verified, verifiedErr := verifiedField(value(fieldVerified))
+	createdAt, timeErr := parseTime(value(fieldCreatedAt), order)
+	return Row{
+		Where:          r.where,
+		ID:             value(fieldID),
+		ConversationID: value(fieldConversation),
+		Subject:        r.values[fieldSubject],
+		Body:           r.values[fieldBody],
+		Language:       languageTag(value(fieldLanguage)),
+		Intent:         value(fieldIntent),
+		Requester: Requester{
+			ID:       value(fieldRequesterID),
+			Email:    value(fieldEmail),
+			Phone:    value(fieldPhone),
+			Verified: verified,
+		},
+		CreatedAt: createdAt,
+		Headers:   r.headers,
+		Err:       cmp.Or(r.err, verifiedErr, timeErr),
+	}
+}
+
+// verifiedField refuses "true", which doesn't say what was proven.
+func verifiedField(value string) (string, error) {
+	switch name := fold(value); name {
+	case "id", "email", "phone":
+		return name, nil
+	case "", "-", "0", "false", "no", "nao", "none", "null", "na":
+		return "", nil
+	}
+	return "", fmt.Errorf("verified is %.40q: write id, email or phone for the one that is proven, or leave it empty", value)
+}
+
+// languageTag turns the names that helpdesks export into tags.
+func languageTag(value string) string {
+	name, _, _ := strings.Cut(value, "(") // "Português (Brasil)"
+	switch fold(name) {
+	case "english", "ingles":
+		return "en"
+	case "portuguese", "portugues":
+		return "pt"
+	case "spanish", "espanol", "espanhol":
+		return "es"
+	}
+	return value
+}

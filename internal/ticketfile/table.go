@@ -1,0 +1,139 @@
+package ticketfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The header is looked for in this much of a table's start.
+const (
+	maxTitleRows   = 20
+	maxHeaderBytes = 64 << 10
+)
+
+// noDelimiter makes each line of a one-column table a cell, commas and all.
+const noDelimiter = '\x1f'
+
+// A header is the row that names a table's columns.
+type header struct {
+	cells     []string
+	layout    layout
+	err       error // from matching cells to fields
+	delimiter rune
+	line      int
+}
+
+func (s source) parseTable(text string) ([]Row, error) {
+	h, err := s.findHeader(text)
+	if err != nil {
+		return nil, err
+	}
+	var records []record
+	for row := range splitTable(text, h.delimiter) {
+		// Exports that were joined together repeat their header.
+		if row.line <= h.line || slices.Equal(row.cells, h.cells) {
+			continue
+		}
+		if len(records) == MaxRows {
+			return nil, errTooManyRows
+		}
+		r := h.record(row)
+		r.where = s.where(row.line)
+		records = append(records, r)
+	}
+	var order dateOrder
+	if i, ok := h.layout[fieldCreatedAt]; ok {
+		order = orderImpliedBy(h.cells[i])
+	}
+	return rowsOf(records, order), nil
+}
+
+// findHeader tries each delimiter on the first rows, and takes the row that
+// names the most fields. That passes over titles and Excel's "sep=;".
+func (s source) findHeader(text string) (header, error) {
+	text = text[:min(len(text), maxHeaderBytes)]
+	var best header
+	for _, delimiter := range delimitersOf(text) {
+		tried := 0
+		for row := range splitTable(text, delimiter) {
+			h := header{cells: row.cells, delimiter: delimiter, line: row.line}
+			h.layout, h.err = s.names.layout(row.cells)
+			if h.beats(best) {
+				best = h
+			}
+			if tried++; tried > maxTitleRows {
+				break
+			}
+		}
+	}
+	if len(best.cells) == 1 {
+		best.delimiter = noDelimiter
+	}
+	for f := range fieldCount {
+		if _, ok := best.layout[f]; !ok && s.names.chosen[f] != "" {
+			return best, fmt.Errorf("no column is named %q: give --column %s= one of %s", s.names.chosen[f], f, best)
+		}
+	}
+	if _, ok := best.layout[fieldBody]; !ok {
+		return best, fmt.Errorf("no column holds the text: add a header row, or give --column body= one of %s", best)
+	}
+	return best, best.err
+}
+
+func delimitersOf(text string) []rune {
+	first, _, _ := strings.Cut(text, "\n")
+	if d, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep="); ok && d != "" {
+		return []rune{rune(d[0]), ',', ';', '\t', '|'}
+	}
+	return []rune{',', ';', '\t', '|'}
+}
+
+// beats reports whether h is a likelier header than other. Where neither names
+// a field, the wider one makes the better error message.
+func (h header) beats(other header) bool {
+	if len(h.layout) != len(other.layout) {
+		return len(h.layout) > len(other.layout)
+	}
+	return len(h.cells) > len(other.cells) && (len(h.layout) == 0 || h.line == other.line)
+}
+
+// String lists the first few cells for a message.
+func (h header) String() string {
+	var names []string
+	for _, cell := range h.cells[:min(len(h.cells), 30)] {
+		names = append(names, fmt.Sprintf("%.40q", cell))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+func (h header) record(row tableRow) record {
+	if row.err != nil {
+		return record{err: row.err}
+	}
+	var r record
+	for f, i := range h.layout {
+		if i < len(row.cells) {
+			r.values[f] = row.cells[i]
+		}
+	}
+	r.values[fieldEmail] = address(r.values[fieldEmail])
+	switch id := r.values[fieldID]; {
+	case filled(row.cells) > len(h.cells):
+		r.err = fmt.Errorf("the row has %d cells and the header %d: put double quotes around text that contains %q",
+			filled(row.cells), len(h.cells), h.delimiter)
+	case len(row.cells) <= h.layout[fieldBody]:
+		r.err = fmt.Errorf("the row ends after cell %d of %d, before its text: complete or remove it", len(row.cells), len(h.cells))
+	case id == "" && r.values[fieldBody] == "":
+		r.err = errNoText
+	case isRounded(id), isRounded(r.values[fieldRequesterID]), isRounded(r.values[fieldPhone]):
+		r.err = errors.New("a spreadsheet has rounded an id or phone number to a form like 1.2E+11: export it again as text")
+	}
+	return r
+}
+
+func isRounded(cell string) bool {
+	mantissa, exponent, ok := strings.Cut(strings.ToUpper(cell), "E+")
+	return ok && mantissa != "" && exponent != "" && strings.Trim(mantissa+exponent, "0123456789.,") == ""
+}
