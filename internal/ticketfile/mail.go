@@ -44,7 +44,8 @@ func parseMail(where string, data []byte) Row {
 	for _, name := range env.GetHeaderKeys() {
 		headers[name] = validText(env.GetHeader(name))
 	}
-	if headers["From"] == "" && headers["Subject"] == "" && headers["Message-Id"] == "" {
+	id := firstMessageID(env.GetHeader("Message-ID"))
+	if headers["From"] == "" && headers["Subject"] == "" && id == "" {
 		return Row{Where: where, Err: errors.New("this is not a mail, for it has no From or Subject header: save the whole message as .eml")}
 	}
 	row := Row{
@@ -60,7 +61,6 @@ func parseMail(where string, data []byte) Row {
 	if date, err := env.Date(); err == nil { // the sender's clock is no reason to lose a mail
 		row.CreatedAt = date.UTC()
 	}
-	id := firstMessageID(headers["Message-Id"])
 	row.ConversationID = cmp.Or(firstMessageID(headers["References"]), firstMessageID(headers["In-Reply-To"]), id)
 	if id != "" {
 		// Senders choose the Message-ID, and some reuse it. With the digest, a
@@ -131,6 +131,7 @@ func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 // robotHeaders keeps the headers that mark mail as automated. The others are
 // personal data that nothing reads.
 func robotHeaders(headers map[string]string) map[string]string {
+	headers = maps.Clone(headers)
 	maps.DeleteFunc(headers, func(name, value string) bool {
 		_, ok := mailtext.Automated(map[string]string{name: value})
 		return !ok
@@ -143,7 +144,7 @@ func robotHeaders(headers map[string]string) map[string]string {
 
 func firstMessageID(header string) string {
 	for id := range strings.FieldsFuncSeq(header, func(r rune) bool { return strings.ContainsRune("<>, \t", r) }) {
-		return id
+		return validText(id)
 	}
 	return ""
 }
