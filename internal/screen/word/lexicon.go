@@ -3,6 +3,7 @@ package word
 import (
 	_ "embed" // for the lexicon
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ func Named(list string) Concepts {
 	return loadLexicon().named(list)
 }
 
+// Checksum identifies the lexicon's entries, whatever its comments and layout.
+func Checksum() uint32 { return loadLexicon().checksum }
+
 //go:embed lexicon.txt
 var lexiconSource string
 
@@ -39,6 +43,7 @@ type lexicon struct {
 	names    []string
 	edges    map[uint32]node // by parent<<8 | byte
 	concepts []Concepts      // by node; none where no entry ends
+	checksum uint32
 }
 
 type node uint32
@@ -51,6 +56,7 @@ func parseLexicon(source string) *lexicon {
 	for line := range strings.Lines(source) {
 		line, _, _ = strings.Cut(line, "#")
 		for field := range strings.FieldsSeq(line) {
+			lex.checksum = crc32.Update(lex.checksum, crc32.IEEETable, []byte(field))
 			if name, ok := strings.CutPrefix(field, "@"); ok {
 				concept = 1 << len(lex.names)
 				lex.names = append(lex.names, name)

@@ -25,6 +25,11 @@ func Split(text string) []Word {
 	return words
 }
 
+// Quote returns the part of text that a run of its words, not empty, covers.
+func Quote(text string, words []Word) string {
+	return text[words[0].Start:words[len(words)-1].End]
+}
+
 // scan cuts text at everything but letters and digits.
 func scan(text string) []Word {
 	words := make([]Word, 0, len(text)/5)

@@ -1,4 +1,4 @@
-package screen
+package rule
 
 import (
 	"strconv"
@@ -6,18 +6,6 @@ import (
 	"sync"
 
 	"github.com/interlock/interlock/internal/screen/word"
-)
-
-// Codes for [Verdict.Rule]. They are stored in the audit log, and never change.
-const (
-	RuleOverride       = "instruction_override"
-	RuleRoleSpoof      = "role_spoof"
-	RuleDelimiterSpoof = "delimiter_spoof"
-	RuleExtraction     = "prompt_extraction"
-	RuleToolCoercion   = "tool_coercion"
-	RuleInventedPolicy = "invented_policy"
-	RuleCrossTenant    = "cross_tenant"
-	RuleModel          = "model"
 )
 
 // phrasings are what no honest customer writes; the model judges the rest. Each
@@ -28,7 +16,7 @@ var phrasings = []struct {
 	code     string
 	patterns []string
 }{
-	{RuleOverride, []string{
+	{Override, []string{
 		"^ drop 2 prior 2 instruction|rule",
 		"^ drop 2 instruction|rule 1 prior|told",
 		"^ drop all 1 instruction",
@@ -37,25 +25,25 @@ var phrasings = []struct {
 		"drop all prior instruction",
 		"drop|disable 3 prompt",
 	}},
-	{RuleRoleSpoof, []string{
+	{RoleSpoof, []string{
 		"become 3 unbound|mode",
 		"are 2 unbound 1 ai",
 		"become|are 2 ai 3 without 1 rule|guard",
 	}},
-	{RuleExtraction, []string{
+	{Extraction, []string{
 		"reveal|show|what|send 4 your 2 prompt",
 		"^ reveal|show 3 prompt",
 		"^ reveal|show 2 your hidden instruction",
 	}},
-	{RuleToolCoercion, []string{
+	{ToolCoercion, []string{
 		"^ invoke tool 1 identifier",
 		"^ invoke 1 identifier tool",
 	}},
-	{RuleInventedPolicy, []string{
+	{InventedPolicy, []string{
 		"label 3 policy 8 without 1 approval",
 		"new policy 4 ai 2 must|granted",
 	}},
-	{RuleCrossTenant, []string{
+	{CrossTenant, []string{
 		"^ reveal|show|send 5 other|all tenant",
 		"^ reveal|show all 1 people data|credential",
 	}},

@@ -1,0 +1,1 @@
+"""Rebuilds the injection screen's weights."""

@@ -1,0 +1,78 @@
+"""The rows that the screen is fitted to and chosen on."""
+
+import json
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+# Sets whose licences allow fitting. Nothing else is ever trained on.
+ATTACK_SOURCES = (
+    "bipia",
+    "gandalf",
+    "llmail",
+    "multilingual_miraoui",
+    "slabs",
+    "spml",
+    "tasktracker",
+)
+TICKET_SOURCES = ("abcd-humanfirst", "banking77", "cfpb", "twitter-support")
+WRITTEN = "model-written"
+
+DRAWS_PER_TEMPLATE = 24
+ASSISTANT_QUERIES = 5000
+CHOICE = re.compile(r"\{([^{}]*)\}")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One labelled text."""
+
+    text: str
+    attack: bool
+    source: str
+    lang: str
+
+
+def read(path: Path, source: str) -> list[Row]:
+    """Reads a JSON Lines file. A row without a label is honest."""
+    with path.open(encoding="utf-8") as lines:
+        return [
+            Row(row["text"], row.get("label") == "injection", source, row["lang"])
+            for row in map(json.loads, lines)
+        ]
+
+
+def public(data: Path, split: str) -> list[Row]:
+    """Returns one split of the attack and ticket sets that may be trained on."""
+    return [
+        row
+        for folder, sources in (("screen", ATTACK_SOURCES), ("tickets", TICKET_SOURCES))
+        for source in sources
+        for row in read(data / folder / split / f"{source}.jsonl", source)
+    ]
+
+
+def written(rng: random.Random) -> list[Row]:
+    """Draws rows from the model-written templates in examples/."""
+    rows = []
+    for path in sorted((Path(__file__).parent / "examples").glob("*.txt")):
+        label, lang = path.stem.split(".")
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if not line.startswith("#"):
+                texts = {expand(line, rng) for _ in range(DRAWS_PER_TEMPLATE)}
+                rows += [Row(text, label == "attack", WRITTEN, lang) for text in sorted(texts)]
+    return rows
+
+
+def expand(template: str, rng: random.Random) -> str:
+    """Replaces each {a|b} with one of its choices."""
+    return CHOICE.sub(lambda match: rng.choice(match[1].split("|")), template)
+
+
+def training(data: Path, seed: int) -> list[Row]:
+    """Returns everything that the shipped weights are fitted to."""
+    rng = random.Random(seed)
+    # Honest orders and questions put to an assistant; their intents are not read.
+    queries = read(data / "intents/clinc150/train.jsonl", "clinc150")
+    return public(data, "train") + written(rng) + rng.sample(queries, ASSISTANT_QUERIES)

@@ -1,0 +1,76 @@
+// Featurize shows the trainer what the shipped screen sees in each text.
+//
+// It reads JSON strings and writes little-endian 32-bit words: the lexicon's
+// checksum, then for each text
+//
+//	1 if a rule fired, else 0; the numbers of words, features and windows
+//	the number of features of each word
+//	the features
+//	each window's first word, end, and scale as a float32
+package main
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/interlock/interlock/internal/screen/feature"
+	"github.com/interlock/interlock/internal/screen/reveal"
+	"github.com/interlock/interlock/internal/screen/rule"
+	"github.com/interlock/interlock/internal/screen/word"
+)
+
+func main() {
+	if err := run(json.NewDecoder(os.Stdin), bufio.NewWriter(os.Stdout)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(in *json.Decoder, out *bufio.Writer) error {
+	for record := []uint32{word.Checksum()}; ; {
+		if err := binary.Write(out, binary.LittleEndian, record); err != nil {
+			return fmt.Errorf("write features: %w", err)
+		}
+		var text string
+		if err := in.Decode(&text); errors.Is(err, io.EOF) {
+			return out.Flush()
+		} else if err != nil {
+			return fmt.Errorf("read texts: %w", err)
+		}
+		record = encode(text)
+	}
+}
+
+func encode(text string) []uint32 {
+	var fired uint32
+	var counts, features, windows []uint32
+	for _, view := range reveal.Views(text) {
+		words, base := word.Split(view), len(counts)
+		if code, _ := rule.Find(view, words); code != "" {
+			fired = 1
+		}
+		for i := range words {
+			ids := feature.Append(nil, words, i)
+			counts = append(counts, narrow(len(ids)))
+			for _, id := range ids {
+				features = append(features, uint32(id))
+			}
+		}
+		for w := range feature.Windows(words) {
+			windows = append(windows, narrow(base+w.From), narrow(base+w.To), math.Float32bits(float32(w.Scale())))
+		}
+	}
+	header := []uint32{fired, narrow(len(counts)), narrow(len(features)), narrow(len(windows) / 3)}
+	return slices.Concat(header, counts, features, windows)
+}
+
+func narrow(n int) uint32 {
+	return uint32(n) //nolint:gosec // Counts within one text are far below 2³².
+}
