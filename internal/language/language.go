@@ -78,6 +78,8 @@ func (t *tally) count(word string) {
 	switch {
 	case listed&accented != 0:
 		t.add(listed&accented, listedPoints)
+	case accented&byEnding(plain) != 0:
+		t.add(accented&byEnding(plain), spellingPoints)
 	case accented != 0:
 		t.add(accented, spellingPoints)
 	case listed != 0 && len(word) == 1: // as likely an initial or a size

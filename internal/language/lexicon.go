@@ -21,7 +21,7 @@ var lexicon = sync.OnceValue(func() map[string]set {
 })
 
 const english = `
-a i s t m about after again ago all already also am an and another any anyone anything are aren as at away back be
+a i s t m about after again ago ai all already also am an and another any anyone anything are aren as at away back be
 because been before being both but by can cannot cant come could couldn day days did didn didnt do does doesn doesnt
 don done dont down each even ever every few first for from get give go going good got great had has hasn have haven he
 hello help her here hey hi him his how if im in into is isn it its just keep know last later let like ll long look made
@@ -43,7 +43,7 @@ a e o agora ai ainda alem algo alguem algum alguma antes ao aos apenas apos aqui
 com comigo como consegui consigo contra da dar das de dela dele depois desde dessa desse desta deste deu deve devo dia
 dias disse disso diz do dois dos duas ela ele eles em entao entre era essa esse esta estao estar estas estava este
 estou eu fala falar favor faco faz fazer feito fez fica ficou fiz foi foram fui gente gostaria ha hoje hora horas isso
-isto ja la lhe mais mas me mes meses mesma mesmo meu meus mim minha minhas muita muito na nada nao nas nem nenhum
+isto ja lhe mais mas me mes meses mesma mesmo meu meus mim minha minhas muita muito na nada nao nas nem nenhum
 nenhuma nesse neste ninguem no noite nos nossa nosso nova novo novamente num numa nunca obg obrigada obrigado brigado
 oi ola onde ontem os ou outra outro para pela pelo pf pfv pode podem poderia pois por porque posso pq pra preciso
 primeiro pro quais qual qualquer quando quanto quantos que quem quer queria quero saber se segunda segundo sei seja sem
@@ -79,7 +79,7 @@ a c d j l m n s y ai alors apres au aucun aujourd aussi aux avec avez avoir beau
 cette chez combien comment dans de deja depuis des deux dois donc du elle en encore entre es est et ete etes etre faire
 fait fois il ils je jamais jour jours la le les leur ma mais me merci mes moi mon ne non nos notre nous on ont ou oui par
 pas peut peux plait plus pour pourquoi pouvez qu quand que quel quelle qui rien sa salut sans se ses si son sont souhaite
-suis sur svp te toujours tous tout toutes tres tu un une va veux vos votre voudrais vous
+suis sur svp ta te tes ton toujours tous tout toutes tres tu un une va veux vos votre voudrais vous
 abonnement adresse aide annuler argent arrive carte code colis commande compte facture information livraison message mot
 numero paiement passe probleme produit question recu remboursement retour service urgent`
 
@@ -96,7 +96,7 @@ const italian = `
 a e i l o al alla anche ancora avere buongiorno buonasera che chi ci ciao come con cosa cui da dal dei del della delle
 devo di dove dopo due ed fa fare fatto favore gia giorni gli grazie ha hai hanno ho ieri il in io la le lo loro ma mai me
 mi mia mie miei mille mio molto ne nel nella nessun niente no noi non oggi ogni ora per perche piu posso potete prima puo
-puoi qual quale quando quanto quello questa questo salve se sei sempre senza si sia solo sono stata stato su sua sul suo
+puoi qual quale quando quanto quello questa questo se sei sempre senza si sia solo sono stata stato su sua sul suo
 te ti tra tu tua tuo tutte tutti tutto un una uno va voglio volte vorrei
 abbonamento aiuto annullare arrivato carta cliente consegna conto fattura indirizzo nome numero ordine pacco pagamento
 problema prodotto reso ricevuto rimborso soldi spedizione urgente`

@@ -24,6 +24,7 @@ var (
 		`(?:com os )?(?:melhores )?cumprimentos|atentamente|(?:un )?saludos?(?: cordiales)?)[,.!]*$`)
 	isThanks = lazyPattern(`^(?:(?:many )?thanks(?: again| in advance| (?:and|&) regards)?|thank you|cheers|` +
 		`(?:muito )?obrigad[oa]|grat[oa]|(?:muchas )?gracias)[,.!]*$`)
+	isReference  = lazyPattern(`^(?:order|invoice|pedido|encomenda|fatura|factura)\b.*\d`)
 	isPostscript = lazyPattern(`^(?:p\.? ?[sd]|obs)\b`)
 	isDisclaimer = lazyPattern(`^(?:confidentiality notice|disclaimer:|aviso (?:legal|de confidencialidad)|` +
 		`(?:this (?:e-?mail|message)|est[ae] (?:mensagem|e-?mail|mensaje|correo))\b.*` +
@@ -67,7 +68,7 @@ func withoutSignOff(lines []string) []string {
 				return lines[:i+1]
 			}
 		}
-		if seen++; seen > maxSignatureLines || isSentence(line) {
+		if seen++; seen > maxSignatureLines || isSentence(line) || isReference(line) {
 			break
 		}
 		below = line

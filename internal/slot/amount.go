@@ -135,6 +135,17 @@ func (a amount) hasCents() bool {
 	return i >= 0 && i == len(a.digits)-3
 }
 
+// isMultiplied reports whether a is only the start of "$5k" or "R$ 2 mil".
+func (a amount) isMultiplied(text string) bool {
+	rest := strings.TrimPrefix(text[a.end:], " ")
+	for _, word := range [...]string{"k", "m", "mil", "thousand", "million", "milhão", "milhões", "millón", "millones"} {
+		if len(rest) >= len(word) && strings.EqualFold(rest[:len(word)], word) && !startsWithLetter(rest[len(word):]) {
+			return true
+		}
+	}
+	return false
+}
+
 // standsAlone reports whether a is no part of a word, time or percentage.
 func (a amount) standsAlone(text string) bool {
 	rest := text[a.end:]

@@ -34,8 +34,8 @@ var monthPrefixes = [...]string{
 	"jul", "aug ago", "sep set", "oct out", "nov", "dec dez dic",
 }
 
-// datePattern has an alternative for each way to write a date. Its groups are
-// named for the parts; a and b are a day and a month in either order.
+// datePattern has an alternative for each way to write a date, in lower case.
+// Its groups are named for the parts; a and b are a day and a month in either order.
 var datePattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		year  = `(?P<year>(?:19|20)\d\d)`
@@ -44,8 +44,8 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp {
 		month = `(?P<month>` + monthNames + `)`
 		brief = `(?P<month>` + shortMonthNames + `)`
 	)
-	return regexp.MustCompile(`(?i)\b(?:` + strings.Join([]string{
-		year + `[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|\b)`,
+	return regexp.MustCompile(`\b(?:` + strings.Join([]string{
+		year + `[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:t|\b)`,
 		`(?P<a>\d\d?)[-/](?P<b>\d\d?)[-/]` + short + `\b`,
 		`(?P<a>\d\d?)\.(?P<b>\d\d?)\.` + year + `\b`,
 		`(?P<a>\d\d)/(?P<b>\d\d)\b`,
@@ -74,7 +74,7 @@ func writtenDates(text string) []writtenDate {
 		d := writtenDate{span{m[0], m[1]}, map[string]string{}}
 		for i, name := range re.SubexpNames() {
 			if name != "" && m[2*i] >= 0 {
-				d.parts[name] = strings.ToLower(text[m[2*i]:m[2*i+1]])
+				d.parts[name] = text[m[2*i]:m[2*i+1]]
 			}
 		}
 		dates = append(dates, d)
@@ -84,8 +84,9 @@ func writtenDates(text string) []writtenDate {
 
 func scanDates(text string, c Context) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, d := range writtenDates(text) {
-			if d.chained(text, "./") {
+		lower := lowerAligned(text)
+		for _, d := range writtenDates(lower) {
+			if d.chained(lower, "./") || d.endsInVerb(lower) {
 				continue
 			}
 			for _, t := range d.readings(c) {
@@ -95,6 +96,13 @@ func scanDates(text string, c Context) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// endsInVerb spots the "may" of "these 2 may be broken".
+func (d writtenDate) endsInVerb(text string) bool {
+	rest := text[d.end:]
+	return strings.HasSuffix(text[:d.end], "may") &&
+		(strings.HasPrefix(rest, " be ") || strings.HasPrefix(rest, " have ") || strings.HasPrefix(rest, " not "))
 }
 
 // readings returns the days that d may mean: none, one or two.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/currency"
@@ -41,10 +42,11 @@ func pricedAmounts(text, fallback string) []amount {
 	answer := strings.Trim(text, " \t\r\n.!")
 	for _, a := range writtenAmounts(text) {
 		switch {
+		case a.isMultiplied(text):
 		case a.currency == dollarSign:
 			a.currency = cmp.Or(fallback, "USD")
 			marked = append(marked, a)
-		case a.currency == pesos && strings.Contains("MXN ARS CLP COP UYU DOP PHP", fallback) && fallback != "":
+		case a.currency == pesos && isPeso(fallback):
 			a.currency = fallback
 			marked = append(marked, a)
 		case a.currency == pesos: // of an unknown country
@@ -97,6 +99,10 @@ func (a amount) canonical(whole, fraction string) []string {
 	fraction = strings.TrimRight(fraction, "0")
 	fraction += strings.Repeat("0", max(0, scale(a.currency)-len(fraction)))
 	return []string{strings.TrimSuffix(a.currency+" "+whole+"."+fraction, ".")}
+}
+
+func isPeso(code string) bool {
+	return slices.Contains([]string{"ARS", "CLP", "COP", "DOP", "MXN", "PHP", "UYU"}, code)
 }
 
 // scale is the number of decimals of a valid currency code.

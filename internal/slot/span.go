@@ -22,6 +22,17 @@ func (s span) chained(text, marks string) bool {
 		digitAt(text, s.end+1) && strings.IndexByte(marks, text[s.end]) >= 0
 }
 
+// lowerAligned lowers the letters that keep their width in bytes, so that a
+// span of the result is the same span of text, which must be valid UTF-8.
+func lowerAligned(text string) string {
+	return strings.Map(func(r rune) rune {
+		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			return lower
+		}
+		return r
+	}, text)
+}
+
 func digitAt(text string, i int) bool {
 	return 0 <= i && i < len(text) && '0' <= text[i] && text[i] <= '9'
 }

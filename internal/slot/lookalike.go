@@ -1,0 +1,74 @@
+package slot
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A lookalike is a shape that has digits but is no id.
+type lookalike struct {
+	// cues are strings of which every match has one. Most tickets have none, and
+	// looking for them costs a hundredth of running the pattern.
+	cues    []string
+	pattern *regexp.Regexp
+}
+
+// lookalikes are written for text in lower case.
+var lookalikes = sync.OnceValue(func() []lookalike {
+	shape := func(cues, pattern string) lookalike {
+		return lookalike{strings.Split(cues, "|"), regexp.MustCompile(pattern)}
+	}
+	const (
+		ending = `card|cartao|cartão|tarjeta|visa|amex`
+		phone  = `phone|tel|fone|mobile|cell|celular|movil|móvil|whatsapp|call me`
+		digits = `\d(?:[ .-]?\d){6,10}\b`
+	)
+	return []lookalike{
+		// Commas and slashes also separate ids in a list, so they join digits
+		// only in the shapes that numbers and dates have.
+		shape(`-|.|:|,|/`, `\d+(?:[-.:]\d+)+|\d+,\d\d?\b|\b\d{1,3}(?:,\d{3})+\b|\b\d\d?(?:/\d\d?)?/(?:\d{4}|\d\d?)\b|\b\d{4}(?:/\d\d?){2}\b`),
+		// Card and phone numbers in groups.
+		shape(`0 |1 |2 |3 |4 |5 |6 |7 |8 |9 `, `\b(?:\d{4} \d{4} \d{4}|\d{3} \d{3}|\d\d 9\d{4}|0\d{2,4} \d{3,4}) \d{4}\b`),
+		shape(`**|••|xxxx`, `(?:[*•]{2,}|\bx{4})[ -]?\d{4}\b`),
+		shape(ending, `(?:`+ending+`)[^\d\n.,]{0,24}\b(?:end(?:ing|s)|final|termina\w*)(?: (?:in|with|em|en))? \d{4}\b`),
+		shape(`+|(`, `\+\d{1,3}[ .-]?(?:\(\d{1,4}\) ?)?`+digits+`|\(\d{2,4}\) ?(?:9 )?\d{3,5}[ .-]?\d{4}\b`),
+		shape(phone, `\b(?:tel[eé]fon[eo]|telephone|`+phone+`)(?: (?:number|is|at|on|[eé]|es))*[.: ]+`+digits),
+		shape(`/|www.`, `\b(?:https?://|www\.|[a-z\d-]+\.[a-z]{2,6}/)[^\s<>"]+`),
+		{[]string{"@"}, emailPattern()},
+		// A year, after a word that announces one or after a date's month.
+		shape(`19|20`, `\b(?:since|in|year|desde|em|en|a[nñ]o|(?:`+shortMonthNames+`)\.?(?: (?:the )?\d\d?(?:st|nd|rd|th)?)?,?(?: (?:of|del?))?)`+
+			`[ /-](?:19|20)\d\d\b`),
+		// The day of a date, for tenants whose ids are that short.
+		shape(`jan|ene|fe|mar|apr|abr|may|mai|jun|jul|aug|ago|se|oct|out|nov|de|dic`,
+			`\b\d\d?(?:st|nd|rd|th|º)?[ /-](?:of |de )?(?:`+monthNames+`)\b|\b(?:`+monthNames+`)\.? \d\d?\b`),
+	}
+})
+
+// lookalikeInteriors marks each offset that falls strictly within a lookalike
+// or an amount of money. An id may contain such a thing whole, as
+// INV-2026-03-12 does, but can't start or end in one.
+func lookalikeInteriors(text string) []bool {
+	inside := make([]bool, len(text)+1)
+	mark := func(s span) {
+		for i := s.start + 1; i < s.end; i++ {
+			inside[i] = true
+		}
+	}
+	lower := lowerAligned(text)
+	for _, l := range lookalikes() {
+		if !slices.ContainsFunc(l.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+			continue
+		}
+		for _, m := range l.pattern.FindAllStringIndex(lower, -1) {
+			mark(span{m[0], m[1]})
+		}
+	}
+	for _, a := range writtenAmounts(text) {
+		if a.currency != "" {
+			mark(a.span)
+		}
+	}
+	return inside
+}
