@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"strings"
 
 	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 
 	"github.com/interlock/interlock/internal/mailtext"
 )
@@ -89,6 +91,8 @@ func readEnvelope(data []byte) (*enmime.Envelope, error) {
 	env, err := enmime.NewParser(
 		enmime.DisableTextConversion(true),
 		enmime.DisableCharacterDetection(true),
+		enmime.MinCharsetDetectRunes(math.MaxInt), // nor guess for a part that names no charset
+		enmime.SetCustomParseMediaType(parseMediaType),
 		enmime.MultipartWOBoundaryAsSinglePart(true),
 		enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy),
 		enmime.MaxMIMEParts(maxMailParts),
@@ -100,12 +104,24 @@ func readEnvelope(data []byte) (*enmime.Envelope, error) {
 	return env, nil
 }
 
+// parseMediaType widens ASCII, which is also the default, to UTF-8. Scripts
+// and editors write that without saying so.
+func parseMediaType(header string) (mediaType string, params map[string]string, invalid []string, err error) {
+	mediaType, params, invalid, err = mediatype.Parse(header)
+	if strings.EqualFold(params["charset"], "us-ascii") {
+		params["charset"] = "utf-8"
+	}
+	return mediaType, params, invalid, err
+}
+
 // mailBody joins every text part, since some programs start a new one after
 // each picture. A mail with no text gets a note, so that it is still a ticket.
 func mailBody(root *enmime.Part) string {
 	var plain, html, attached []string
 	for _, p := range root.DepthMatchAll(func(p *enmime.Part) bool { return p.FirstChild == nil }) {
-		switch inline := p.Disposition != "attachment"; {
+		// p.Disposition is unset in a part that has no Content-Type.
+		disposition := strings.ToLower(p.Header.Get("Content-Disposition"))
+		switch inline := !strings.HasPrefix(disposition, "attachment"); {
 		case inline && p.ContentType == "text/html":
 			html = append(html, string(p.Content))
 		case inline && (p.ContentType == "text/plain" || p.ContentType == "" || strings.HasPrefix(p.ContentType, "multipart/")):

@@ -33,7 +33,7 @@ func (s source) parseTable(text string) ([]Row, error) {
 	var records []record
 	for row := range splitTable(text, h.delimiter) {
 		// Exports that were joined together repeat their header.
-		if row.line <= h.line || slices.Equal(row.cells, h.cells) {
+		if row.line <= h.line || slices.Equal(row.cells, h.cells) || h.isTotal(row) {
 			continue
 		}
 		if len(records) == MaxRows {
@@ -108,6 +108,12 @@ func (h header) String() string {
 	return "[" + strings.Join(names, ", ") + "]"
 }
 
+// isTotal spots the line that reports add below their rows.
+func (h header) isTotal(row tableRow) bool {
+	body := h.layout[fieldBody]
+	return body > 0 && body < len(row.cells) && row.cells[body] == "" && strings.EqualFold(row.cells[0], "total")
+}
+
 func (h header) record(row tableRow) record {
 	if row.err != nil {
 		return record{err: row.err}
@@ -119,6 +125,9 @@ func (h header) record(row tableRow) record {
 		}
 	}
 	r.values[fieldEmail] = address(r.values[fieldEmail])
+	for _, f := range [...]field{fieldID, fieldConversation, fieldRequesterID, fieldPhone} {
+		r.values[f] = wholeNumber(r.values[f])
+	}
 	switch id := r.values[fieldID]; {
 	case filled(row.cells) > len(h.cells):
 		r.err = fmt.Errorf("the row has %d cells and the header %d: put double quotes around text that contains %q",
@@ -131,6 +140,14 @@ func (h header) record(row tableRow) record {
 		r.err = errors.New("a spreadsheet has rounded an id or phone number to a form like 1.2E+11: export it again as text")
 	}
 	return r
+}
+
+// wholeNumber undoes the "1001.0" of tools that hold ids as floats.
+func wholeNumber(cell string) string {
+	if digits, ok := strings.CutSuffix(cell, ".0"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
+		return digits
+	}
+	return cell
 }
 
 func isRounded(cell string) bool {
