@@ -6,7 +6,6 @@
 package language
 
 import (
-	"math/bits"
 	"strings"
 	"unicode"
 
@@ -31,33 +30,34 @@ const (
 
 var codes = [...]string{"en", "pt", "es", "fr", "de", "it", "nl"}
 
-// Points for one word, shared among the languages that it could belong to.
-const (
-	listedPoints   = 420 // divisible by every size of set
-	spellingPoints = listedPoints / 2
-)
+// other is ISO 639's code for an undetermined language.
+const other = "und"
 
-// Detect returns the ISO 639-1 code of text's language, or "" if the text
-// gives no evidence, like "1001" or "ok".
+// Detect returns the ISO 639-1 code of text's language, "und" if it is plainly
+// none that Detect knows, or "" if it gives too little evidence, like "1001"
+// or "ok".
 //
 // It knows en, pt, es, fr, de, it and nl, with or without accents, and names
 // ru, el, ar, he, hi, th, ko, ja and zh by their script alone. Text that is
 // equally Portuguese and Spanish ("cancelar pedido") is "pt".
 func Detect(text string) string {
-	text = strings.ToLower(norm.NFC.String(text[:min(len(text), maxBytes)]))
+	text = norm.NFC.String(text[:min(len(text), maxBytes)])
 	if code := byScript(text); code != "" {
 		return code
 	}
 	var t tally
+	first := true
 	for field := range strings.FieldsSeq(text) {
-		if isIdentifier(field) {
+		if isIdentifier(strings.ToLower(field)) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(field, isNotLetter) {
-			t.count(word)
+			lower := strings.ToLower(word)
+			t.count(lower, !first && lower != word)
+			first = false
 		}
 	}
-	return t.winner()
+	return t.verdict()
 }
 
 // isIdentifier spots addresses, links, handles and codes, whose letters belong
@@ -68,51 +68,3 @@ func isIdentifier(field string) bool {
 }
 
 func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
-
-// A tally holds each language's points.
-type tally [len(codes)]int
-
-func (t *tally) count(word string) {
-	plain := strings.Map(unaccented, word)
-	listed, accented := lexicon()[plain], byAccents(word)
-	switch {
-	case listed&accented != 0:
-		t.add(listed&accented, listedPoints)
-	case accented&byEnding(plain) != 0:
-		t.add(accented&byEnding(plain), spellingPoints)
-	case accented != 0:
-		t.add(accented, spellingPoints)
-	case listed != 0 && len(word) == 1: // as likely an initial or a size
-		t.add(listed, spellingPoints)
-	case listed != 0:
-		t.add(listed, listedPoints)
-	default:
-		t.add(byEnding(plain), spellingPoints)
-	}
-}
-
-func (t *tally) add(languages set, points int) {
-	for i := range t {
-		if languages&(1<<i) != 0 {
-			t[i] += points / bits.OnesCount8(uint8(languages))
-		}
-	}
-}
-
-// winner breaks a tie by the order of codes, except that a tie with English
-// ("no") tells nothing.
-func (t *tally) winner() string {
-	best, tied := 0, false
-	for i := 1; i < len(t); i++ {
-		switch {
-		case t[i] > t[best]:
-			best, tied = i, false
-		case t[i] == t[best]:
-			tied = true
-		}
-	}
-	if tied && best == 0 {
-		return ""
-	}
-	return codes[best]
-}

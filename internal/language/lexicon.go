@@ -7,7 +7,7 @@ import (
 
 // lexicon maps a word, without case or accents, to the languages that have it.
 //
-// The lists are model-written and fitted to no data. A word that several
+// The lists are model-written. A word that several
 // languages share must be in each of their lists, or it counts for one alone.
 // Words that everyone borrows (ok, email, app, login, status) are in none.
 var lexicon = sync.OnceValue(func() map[string]set {
@@ -32,7 +32,7 @@ think this those though through thx time to today told tomorrow too try twice tw
 was wasn way we week weeks well went were what whats when where which while who why will with without won work works
 would write wrong year yeah yep yes yesterday yet you your bye cheers perfect awesome
 account address agent amount answer arrive arrived available balance bank bill book bought box broken buy call cancel
-card cash change charge charges check code cost credit customer damaged debit delay deliver delivery discount double
+card cash change charge charges check code cost credit customer data damaged debit delay deliver delivery discount double
 duplicate error exchange fee fees find fix forgot free human information invoice issue item items late latest locked
 lost message missing money month name number order orders package paid parcel password pay payment person phone price
 problem product purchase question receipt receive refund refunds replace replacement request reset return send sent
@@ -56,7 +56,8 @@ compra comprar comprei conta credito dados defeito desconto devolucao devolver d
 endereco entrar entrega entregue enviado enviar envio erro esqueci estorno faltando faltou fatura fiscal frete funciona
 item itens loja mensagem mudar nome nota numero pacote pagamento pagar pago paguei pedi pedido pedidos pendente pix
 plano prazo preco problema produto quebrado rastreamento rastrear rastreio receber recebi recusado reembolso resposta
-senha troca trocar urgente valor reais`
+senha troca trocar urgente valor reais
+aguardando data devolvam espero esperando poderiam quantas sessao tamanho tento tres usar uso`
 
 const spanish = `
 a o y ahora al algo alguien algun alguna antes aqui asi aun ayer bien buen buena buenas bueno buenos cada como con
@@ -72,7 +73,9 @@ acceder acceso ayuda ayudar aparece cambiar cambio cancelada cancelado cancelar 
 codigo compra comprar compre contrasena correo credito cuenta datos descuento devolucion devolver dinero direccion
 duplicado entrar entrega entregado enviado enviar envio error factura falta funciona llega llegado llegar llego mensaje
 nombre numero olvide pagar pago pague paquete pedi pedido pedidos pendiente plazo precio pregunta problema producto
-rastrear rechazado recibi recibido reembolso respuesta retraso roto seguimiento suscripcion tarjeta tienda urgente valor`
+rastrear rechazado recibi recibido reembolso respuesta retraso roto seguimiento suscripcion tarjeta tienda urgente valor
+anular atencion devuelvan devuelto ayudarme ayuden disculpe enviaron envien equivocado fecha haya hicieron llegara
+necesita podrian recibir reembolsen sesion talla ud unas unos vino espero esperando`
 
 const french = `
 a c d j l m n s y ai alors apres au aucun aujourd aussi aux avec avez avoir beaucoup bien bonjour bonsoir ca ce cela ces
@@ -81,7 +84,8 @@ fait fois il ils je jamais jour jours la le les leur ma mais me merci mes moi mo
 pas peut peux plait plus pour pourquoi pouvez qu quand que quel quelle qui rien sa salut sans se ses si son sont souhaite
 suis sur svp ta te tes ton toujours tous tout toutes tres tu un une va veux vos votre voudrais vous
 abonnement adresse aide annuler argent arrive carte code colis commande compte facture information livraison message mot
-numero paiement passe probleme produit question recu remboursement retour service urgent`
+numero paiement passe probleme produit question recu remboursement retour service urgent
+doit entre nombre nouveau nouvelle tant trois`
 
 const german = `
 aber alle als also am an auch auf aus bei bin bis bitte da danke dank dann das dass dem den der des die diese dir doch du
@@ -99,7 +103,8 @@ mi mia mie miei mille mio molto ne nel nella nessun niente no noi non oggi ogni 
 puoi qual quale quando quanto quello questa questo se sei sempre senza si sia solo sono stata stato su sua sul suo
 te ti tra tu tua tuo tutte tutti tutto un una uno va voglio volte vorrei
 abbonamento aiuto annullare arrivato carta cliente consegna conto fattura indirizzo nome numero ordine pacco pagamento
-problema prodotto reso ricevuto rimborso soldi spedizione urgente`
+problema prodotto reso ricevuto rimborso soldi spedizione urgente
+data deve essere numeri pagare pagato quali valore vostro`
 
 const dutch = `
 aan al alle als alstublieft bedankt ben bij dan dank dat de deze die dit door een en er geen graag hallo heb hebben heeft

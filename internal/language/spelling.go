@@ -92,7 +92,7 @@ var endings = [...]struct {
 	{"mento", pt | it}, {"mente", pt | es | it}, {"ando", pt | es | it},
 	{"ado", pt | es}, {"ada", pt | es}, {"ido", pt | es}, {"ida", pt | es}, {"ados", pt | es}, {"amos", pt | es},
 	{"ung", de}, {"ungen", de}, {"keit", de}, {"lich", de}, {"isch", de}, {"lijk", nl}, {"heid", nl},
-	{"eux", fr}, {"aux", fr}, {"eur", fr}, {"tion", en | fr}, {"tions", en | fr}, {"ment", en | fr},
+	{"eux", fr}, {"aux", fr}, {"eur", fr}, {"sion", en | es | fr}, {"tion", en | fr}, {"tions", en | fr}, {"ment", en | fr},
 	{"ing", en}, {"ed", en}, {"ly", en}, {"ness", en}, {"ght", en}, {"ship", en}, {"ty", en}, {"ful", en},
 }
 
