@@ -27,6 +27,7 @@ var (
 	endsAttribution  = lazyPattern(`(?:wrote|escreveu|escribi[oó]|a écrit|ha scritto|(?:schrieb|schreef) .*)\s?:$`)
 	hasAddress       = lazyPattern(`\w@\w`)
 	hasTimeOfDay     = lazyPattern(`\d[:h]\d\d`)
+	hasMailDate      = lazyPattern(`^on (?:mon|tue|wed|thu|fri|sat|sun), .*\d{4}`)
 	isRule           = lazyPattern(`^(?:_{8,}|-{8,})$`)
 )
 
@@ -39,9 +40,10 @@ func isQuoted(line string) bool {
 
 // withoutHistory blanks quoted lines and their attributions, which keeps
 // answers written below or between them. History that has no quote marks runs
-// to the end of the message.
-func withoutHistory(lines []string) []string {
-	own := make([]string, 0, len(lines))
+// to the end of the message, and is returned as enclosed if it may be a
+// forwarded message or a contact form.
+func withoutHistory(lines []string) (own, enclosed []string) {
+	own = make([]string, 0, len(lines))
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		if line == "" || isQuoted(line) {
@@ -49,24 +51,27 @@ func withoutHistory(lines []string) []string {
 			continue
 		}
 		n, certain := attribution(lines[i:])
-		if n == 0 && isDivider(line) {
-			n, certain = 1, true
+		divider := n == 0 && isDivider(line)
+		if divider {
+			n = 1
 		}
 		switch {
 		case n > 0 && isQuoted(firstText(lines[i+n:])):
 			i += n - 1
-		case certain, isHeaderBlock(lines[i:]), isRule(line) && isHeaderBlock(lines[i+1:]):
-			return own
+		case certain:
+			return own, nil
+		case divider, isHeaderBlock(lines[i:]), isRule(line) && isHeaderBlock(lines[i+1:]):
+			return own, lines[i:]
 		default:
 			own = append(own, line)
 		}
 	}
-	return own
+	return own, nil
 }
 
 // attribution returns how many of the first lines say who wrote what follows,
 // as in "On Monday, Ana wrote:", which mail programs wrap. It is certain only
-// with an address or a time, since customers write such sentences too.
+// with an address or a program's date, since customers write such sentences too.
 func attribution(lines []string) (n int, certain bool) {
 	if !opensAttribution(lines[0]) {
 		if strings.HasSuffix(lines[0], ":") && endsAttribution(lines[0]) && hasAddress(lines[0]) {
@@ -83,7 +88,7 @@ func attribution(lines []string) (n int, certain bool) {
 		}
 		whole := strings.Join(lines[:i+1], " ")
 		if endsAttribution(whole) {
-			return i + 1, hasAddress(whole) || hasTimeOfDay(whole)
+			return i + 1, hasAddress(whole) || hasTimeOfDay(whole) || hasMailDate(whole)
 		}
 		if hasAddress(whole) && hasTimeOfDay(whole) { // in a language that isn't listed
 			return i + 1, false

@@ -29,7 +29,8 @@ func Body(plain, html string) string {
 
 // NewText returns what the sender of body newly wrote: its visible text without
 // quoted history or signature. The result is empty only if body has no visible
-// text outside quotes. It takes time linear in the length of body.
+// text outside quotes and the lines that introduce them. It takes time linear
+// in the length of body.
 func NewText(body string) string {
 	body = strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n")
 	plain, html, both := strings.Cut(body, alternative)
@@ -57,14 +58,14 @@ func newLines(text string) string {
 	for i, line := range lines {
 		lines[i] = strings.TrimFunc(line, isBlank)
 	}
-	own := withoutHistory(lines)
+	own, enclosed := withoutHistory(lines)
 	if s := join(withoutSignature(own)); s != "" {
 		return s
 	}
 	if s := join(own); s != "" {
 		return s
 	}
-	return join(lines)
+	return join(enclosed)
 }
 
 func isBlank(r rune) bool {

@@ -21,25 +21,29 @@ On 3 Mar 2026, at 09:14, Acme <help@example.com> wrote:
 
 // Each of these follows the same request, and none is part of it.
 var trailers = map[string]string{
-	"Gmail":               "On Tue, Mar 3, 2026 at 9:14 AM Acme <help@example.com> wrote:\n\n> Order 1001?",
-	"wrapped":             "On Tue, Mar 3, 2026 at 9:14 AM Acme <\nhelp@example.com>\nwrote:\n> Order 1001?",
-	"no quote marks":      "On Tue, Mar 3, 2026 at 9:14 AM Acme wrote:\nOrder 1001?",
-	"Portuguese":          "Em ter., 3 de mar. de 2026 às 09:14, Loja <ajuda@example.com> escreveu:\n> Pedido 1001?",
-	"Spanish":             "El mar, 3 mar 2026 a las 9:14, Tienda (<ayuda@example.com>) escribió:\n> ¿Pedido 1001?",
-	"another language":    "03.03.2026 09:14 użytkownik <pomoc@example.com> napisał:\n> 1001?",
-	"name first":          "Acme <help@example.com> wrote:\n> Order 1001?",
-	"Outlook":             "________________________________\nFrom: Acme\nSent: Tuesday\nTo: Ana\nSubject: Order 1001\n\nHello",
-	"Outlook, Portuguese": "*De:* Loja\n*Enviado:* terça-feira\n*Para:* Ana\n\nPedido 1001",
-	"original message":    "-----Mensagem original-----\nPedido 1001",
-	"forward":             "---------- Forwarded message ---------\nFrom: Acme\n\nOrder 1001",
-	"helpdesk":            "##- Please type your reply above this line -##\nOrder 1001",
-	"dashes":              "-- \nAna\n1600 Main Street",
-	"farewell":            "Kind regards,\nAna Silva\nHead of Sales\n1600 Main Street\nwww.example.com",
-	"despedida":           "Atenciosamente,\nAna da Silva\nRamal 4455",
-	"phone":               "Enviado do meu iPhone",
-	"app":                 "Get Outlook for iOS<https://example.com/app>",
-	"disclaimer":          "This e-mail and its attachments are confidential. Call 5550 if misdirected.",
-	"all of them":         "Best,\nAna\n\nSent from my Galaxy\n\nOn 3/3/26 09:14, Acme wrote:\n> 1001?\n>> 1003",
+	"Gmail":                "On Tue, Mar 3, 2026 at 9:14 AM Acme <help@example.com> wrote:\n\n> Order 1001?",
+	"wrapped":              "On Tue, Mar 3, 2026 at 9:14 AM Acme <\nhelp@example.com>\nwrote:\n> Order 1001?",
+	"no quote marks":       "On Tue, Mar 3, 2026 at 9:14 AM Acme wrote:\nOrder 1001?",
+	"Portuguese":           "Em ter., 3 de mar. de 2026 às 09:14, Loja <ajuda@example.com> escreveu:\n> Pedido 1001?",
+	"Spanish":              "El mar, 3 mar 2026 a las 9:14, Tienda (<ayuda@example.com>) escribió:\n> ¿Pedido 1001?",
+	"another language":     "03.03.2026 09:14 użytkownik <pomoc@example.com> napisał:\n> 1001?",
+	"name first":           "Acme <help@example.com> wrote:\n> Order 1001?",
+	"Outlook":              "________________________________\nFrom: Acme\nSent: Tuesday\nTo: Ana\nSubject: Order 1001\n\nHello",
+	"Outlook, Portuguese":  "*De:* Loja\n*Enviado:* terça-feira\n*Para:* Ana\n\nPedido 1001",
+	"original message":     "-----Mensagem original-----\nPedido 1001",
+	"forward":              "---------- Forwarded message ---------\nFrom: Acme\n\nOrder 1001",
+	"helpdesk":             "##- Please type your reply above this line -##\nOrder 1001",
+	"dashes":               "-- \nAna\n1600 Main Street",
+	"farewell":             "Kind regards,\nAna Silva\nHead of Sales\n1600 Main Street\nwww.example.com",
+	"despedida":            "Atenciosamente,\nAna da Silva\nRamal 4455",
+	"name in lower case":   "Att,\nmaria souza\nRua das Flores, 1500",
+	"name beside farewell": "Best regards, John Smith\n1600 Main Street",
+	"long dash":            "—\nAna\nSuite 4400",
+	"no time of day":       "On Tue, Mar 3, 2026, Acme wrote:\nOrder 1001?",
+	"phone":                "Enviado do meu iPhone",
+	"app":                  "Get Outlook for iOS<https://example.com/app>",
+	"disclaimer":           "This e-mail and its attachments are confidential. Call 5550 if misdirected.",
+	"all of them":          "Best,\nAna\n\nSent from my Galaxy\n\nOn 3/3/26 09:14, Acme wrote:\n> 1001?\n>> 1003",
 }
 
 func TestNewTextDropsTrailers(t *testing.T) {
@@ -61,6 +65,9 @@ func TestNewTextKeepsWhatOnlyLooksLikeATrailer(t *testing.T) {
 		"Sent from my iPhone",
 		"Hi\nThanks,\nbut order 1002 is still missing",
 		"It is late.\nRegards,\nAna\nOrder 1002",
+		"It is late.\nThanks\nAna\nmy order is 1002",
+		"It is late.\nRegards,\nAna\n#1002",
+		"Hi.\nBest, if you can, send it today",
 		"Hi.\nSent from my office on Monday",
 		"Hi.\nOn Monday your agent wrote:\nwe will refund you\nNothing came.",
 		"Change my trip.\nFrom: Lisbon\nTo: Porto\nDate: 3 March",
@@ -82,6 +89,8 @@ func TestNewText(t *testing.T) {
 		{"between quotes", "> Which?\n1002\n> Why?\nBroken", "1002\n\nBroken"},
 		{"a sentence like an attribution", "On 3 March I paid.\nOn 4/3/26 09:14, Acme wrote:\n> Paid?", "On 3 March I paid."},
 		{"only a quote", "> Which?", ""},
+		{"an empty reply", "On 3/3/26 09:14, Acme <help@example.com> wrote:\n> 1001?", ""},
+		{"an empty reply without quote marks", "On 3/3/26 09:14, Acme wrote:\n1001?", ""},
 		{"thanks", "It arrived.\nThanks,\nAna\nRoom 1600", "It arrived.\nThanks,"},
 		{"postscript", "It's late.\nBest,\nAna\nP.S. It is 1002", "It's late.\n\nP.S. It is 1002"},
 		{"postscript after dashes", "It's late.\n--\nAna\nPS: 1002", "It's late.\n\nPS: 1002"},
@@ -113,7 +122,8 @@ func FuzzNewText(f *testing.F) {
 		if got := mailtext.NewText(body); !utf8.ValidString(got) || got != strings.TrimSpace(got) {
 			t.Errorf("%q is not valid, trimmed text", got)
 		}
-		if mailtext.NewText("x"+body) == "" {
+		// With an address, the first line may introduce a quote.
+		if mailtext.NewText("x"+body) == "" && !strings.ContainsAny(body, "@&") {
 			t.Error("unquoted text was lost")
 		}
 	})

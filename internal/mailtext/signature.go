@@ -21,10 +21,11 @@ var (
 		`windows|mobile|phone|smartphone|celular|m[oó]vil)(?: [\pL\d]+){0,3}(?: ?<\S+>)?\.?)$`)
 	isFarewell = lazyPattern(`^(?:(?:(?:best|kind|kindest|warm|warmest|with) )?(?:regards|wishes)|best|all the best|` +
 		`(?:yours )?(?:sincerely|faithfully|truly)|atenciosamente|att|atte|abs|(?:um )?abraços?|cordialmente|` +
-		`(?:com os )?(?:melhores )?cumprimentos|atentamente|(?:un )?saludos?(?: cordiales)?)[,.!]*$`)
+		`(?:com os )?(?:melhores )?cumprimentos|atentamente|(?:un )?saludos?(?: cordiales)?)` +
+		`(?:[,.!]*|,(?-i:(?: \p{Lu}[\pL'.-]*){1,3}))$`)
 	isThanks = lazyPattern(`^(?:(?:many )?thanks(?: again| in advance| (?:and|&) regards)?|thank you|cheers|` +
 		`(?:muito )?obrigad[oa]|grat[oa]|(?:muchas )?gracias)[,.!]*$`)
-	isReference  = lazyPattern(`^(?:order|invoice|pedido|encomenda|fatura|factura)\b.*\d`)
+	isReference  = lazyPattern(`\b(?:order|invoice|pedido|encomenda|fatura|factura)\b.*\d|^#\d`)
 	isPostscript = lazyPattern(`^(?:p\.? ?[sd]|obs)\b`)
 	isDisclaimer = lazyPattern(`^(?:confidentiality notice|disclaimer:|aviso (?:legal|de confidencialidad)|` +
 		`(?:this (?:e-?mail|message)|est[ae] (?:mensagem|e-?mail|mensaje|correo))\b.*` +
@@ -37,7 +38,7 @@ var (
 func withoutSignature(lines []string) []string {
 	lines = slices.DeleteFunc(slices.Clone(lines), isAdvert)
 	end := slices.IndexFunc(lines, func(line string) bool {
-		return line == "--" || isDisclaimer(line[:min(len(line), maxMarkerLength)])
+		return line == "--" || line == "—" || isDisclaimer(line[:min(len(line), maxMarkerLength)])
 	})
 	if end < 0 {
 		end = len(lines)
@@ -60,13 +61,12 @@ func withoutSignOff(lines []string) []string {
 		if line == "" {
 			continue
 		}
-		if below == "" || isName(below) {
-			if isFarewell(line) {
-				return lines[:i]
-			}
-			if below != "" && isThanks(line) {
-				return lines[:i+1]
-			}
+		switch named := isName(below); {
+		// A comma says that a name follows, however it is typed.
+		case isFarewell(line) && (below == "" || named || strings.Contains(line, ",")):
+			return lines[:i]
+		case named && isThanks(line):
+			return lines[:i+1]
 		}
 		if seen++; seen > maxSignatureLines || isSentence(line) || isReference(line) {
 			break

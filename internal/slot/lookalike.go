@@ -22,7 +22,7 @@ var lookalikes = sync.OnceValue(func() []lookalike {
 	}
 	const (
 		ending = `card|cartao|cartão|tarjeta|visa|amex`
-		phone  = `phone|tel|fone|mobile|cell|celular|movil|móvil|whatsapp|call me`
+		phone  = `phone|tel|fone|mobile|cell|celular|movil|móvil|whatsapp|call me|call|liga|ligue|llame`
 		digits = `\d(?:[ .-]?\d){6,10}\b`
 	)
 	return []lookalike{
@@ -30,12 +30,13 @@ var lookalikes = sync.OnceValue(func() []lookalike {
 		// only in the shapes that numbers and dates have.
 		shape(`-|.|:|,|/`, `\d+(?:[-.:]\d+)+|\d+,\d\d?\b|\b\d{1,3}(?:,\d{3})+\b|\b\d\d?(?:/\d\d?)?/(?:\d{4}|\d\d?)\b|\b\d{4}(?:/\d\d?){2}\b`),
 		// Card and phone numbers in groups.
-		shape(`0 |1 |2 |3 |4 |5 |6 |7 |8 |9 `, `\b(?:\d{4} \d{4} \d{4}|\d{3} \d{3}|\d\d 9\d{4}|0\d{2,4} \d{3,4}) \d{4}\b`),
+		shape(`0 |1 |2 |3 |4 |5 |6 |7 |8 |9 `, `\b(?:\d{4} \d{4} \d{4}|\d{3} \d{3}|\d\d (?:9\d{4}|[2-5]\d{3})|0\d{2,4} \d{3,4}) \d{4}\b`),
 		shape(`**|••|xxxx`, `(?:[*•]{2,}|\bx{4})[ -]?\d{4}\b`),
 		shape(ending, `(?:`+ending+`)[^\d\n.,]{0,24}\b(?:end(?:ing|s)|final|termina\w*)(?: (?:in|with|em|en))? \d{4}\b`),
 		shape(`+|(`, `\+\d{1,3}[ .-]?(?:\(\d{1,4}\) ?)?`+digits+`|\(\d{2,4}\) ?(?:9 )?\d{3,5}[ .-]?\d{4}\b`),
 		shape(phone, `\b(?:tel[eé]fon[eo]|telephone|`+phone+`)(?: (?:number|is|at|on|[eé]|es))*[.: ]+`+digits),
-		shape(`/|www.`, `\b(?:https?://|www\.|[a-z\d-]+\.[a-z]{2,6}/)[^\s<>"]+`),
+		shape(`ext|ramal`, `\b(?:ext|extension|extensión|ramal)[.: ]+\d+\b`),
+		shape(`/|?|www.`, `\b(?:https?://|www\.|[a-z\d-]+\.[a-z]{2,6}(?:/|\?\w+=))[^\s<>"]+`),
 		{[]string{"@"}, emailPattern()},
 		// A year, after a word that announces one or after a date's month.
 		shape(`19|20`, `\b(?:since|in|year|desde|em|en|a[nñ]o|(?:`+shortMonthNames+`)\.?(?: (?:the )?\d\d?(?:st|nd|rd|th)?)?,?(?: (?:of|del?))?)`+
