@@ -1,6 +1,7 @@
 package ticketfile
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"iter"
@@ -21,8 +22,9 @@ var errQuote = errors.New(`a quote is out of place: put " at both ends of the ce
 // row up to the next quote.
 func splitTable(text string, delimiter rune) iter.Seq[tableRow] {
 	return func(yield func(tableRow) bool) {
-		for line := 1; text != ""; {
-			cells, n, err := firstRow(text, delimiter)
+		s := splitter{delimiter, bufio.NewReader(nil)}
+		for line, text := 1, text; text != ""; {
+			cells, n, err := s.firstRow(text)
 			for i, cell := range cells {
 				cells[i] = strings.TrimSpace(cell)
 			}
@@ -35,15 +37,22 @@ func splitTable(text string, delimiter rune) iter.Seq[tableRow] {
 	}
 }
 
+// A splitter reads rows one by one, sharing a buffer that encoding/csv would
+// allocate anew for each.
+type splitter struct {
+	delimiter rune
+	buffer    *bufio.Reader
+}
+
 // firstRow returns the cells of text's first row and its length in bytes.
-func firstRow(text string, delimiter rune) ([]string, int, error) {
+func (s splitter) firstRow(text string) ([]string, int, error) {
 	line, _, _ := strings.Cut(text, "\n")
 	lineLength := min(len(line)+1, len(text))
 	quotes := strings.Count(line, `"`)
 	if quotes == 0 {
-		return strings.Split(line, string(delimiter)), lineLength, nil
+		return strings.Split(line, string(s.delimiter)), lineLength, nil
 	}
-	r := newCSVReader(text, delimiter)
+	r := s.reader(text)
 	cells, err := r.Read()
 	if err == nil {
 		return cells, int(r.InputOffset()), nil
@@ -51,20 +60,21 @@ func firstRow(text string, delimiter rune) ([]string, int, error) {
 	// Stray quotes are forgiven within one line, where they can swallow nothing.
 	switch {
 	case errors.Is(err, csv.ErrBareQuote): // my 24" monitor
-		r = newCSVReader(line+"\n", delimiter)
+		r = s.reader(line + "\n")
 		r.LazyQuotes = true
 		if cells, err = r.Read(); err == nil && !strings.HasSuffix(cells[len(cells)-1], "\n") {
 			return cells, lineLength, nil
 		}
-	case quotes%2 == 0 && (delimiter == '\t' || delimiter == noDelimiter): // "Urgent" was my subject
-		return strings.Split(line, string(delimiter)), lineLength, nil
+	case quotes%2 == 0 && (s.delimiter == '\t' || s.delimiter == noDelimiter): // "Urgent" was my subject
+		return strings.Split(line, string(s.delimiter)), lineLength, nil
 	}
 	return nil, lineLength, errQuote
 }
 
-func newCSVReader(text string, delimiter rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.TrimLeadingSpace = delimiter, delimiter != '\t'
+func (s splitter) reader(text string) *csv.Reader {
+	s.buffer.Reset(strings.NewReader(text))
+	r := csv.NewReader(s.buffer)
+	r.Comma, r.TrimLeadingSpace = s.delimiter, s.delimiter != '\t'
 	return r
 }
 

@@ -30,6 +30,9 @@ func (s source) parseJSON(text string) ([]Row, error) {
 		records[i] = s.objectRecord(v.text)
 		records[i].where = s.where(line)
 	}
+	if err := s.missingKey(records); err != nil {
+		return nil, err
+	}
 	return rowsOf(records, 0), nil
 }
 

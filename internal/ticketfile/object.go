@@ -24,11 +24,15 @@ func (s source) objectRecord(text string) record {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), s.names.ignoresKey)
 	l, err := s.names.layout(keys)
 	r.err = cmp.Or(r.err, err)
+	if _, ok := l[fieldBody]; !ok {
+		r.otherText = unreadText(values, keys, l)
+	}
 	for f := range fieldCount {
 		i, ok := l[f]
 		if !ok {
 			continue
 		}
+		r.has[f] = true
 		switch v := values[keys[i]].(type) {
 		case string:
 			r.values[f] = v
@@ -50,6 +54,37 @@ func (s source) objectRecord(text string) record {
 		r.err = cmp.Or(r.err, errNoText)
 	}
 	return r
+}
+
+// unreadText returns the key of the longest string that fills no field.
+func unreadText(values map[string]any, keys []string, l layout) (key string) {
+	read, longest := slices.Collect(maps.Values(l)), 0
+	for i, k := range keys {
+		if text, _ := values[k].(string); len(text) > longest && !slices.Contains(read, i) {
+			key, longest = k, len(text)
+		}
+	}
+	return key
+}
+
+// missingKey does for JSON what a header does for a table. One row may lack a
+// key, but if all do, they would pass for tickets with nothing in them.
+func (s source) missingKey(records []record) error {
+	if !slices.ContainsFunc(records, func(r record) bool { return r.err == nil }) {
+		return nil // each row has its own error
+	}
+	for f := range fieldCount {
+		if slices.ContainsFunc(records, func(r record) bool { return r.has[f] }) {
+			continue
+		}
+		if name := s.names.chosen[f]; name != "" {
+			return fmt.Errorf("no row has a value for the key %q: correct --column %s=", name, f)
+		}
+		if i := slices.IndexFunc(records, func(r record) bool { return r.otherText != "" }); f == fieldBody && i >= 0 {
+			return fmt.Errorf(`no row has "body" or "text": name the key that holds it, as in --column body=%.40q`, records[i].otherText)
+		}
+	}
+	return nil
 }
 
 func decodeObject(text string) (map[string]any, error) {

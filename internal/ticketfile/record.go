@@ -13,6 +13,10 @@ type record struct {
 	values  [fieldCount]string
 	headers map[string]string
 	err     error
+
+	// Only JSON rows differ in their keys.
+	has       [fieldCount]bool
+	otherText string // in a row with no body, the key most likely to hold it
 }
 
 var errNoText = errors.New("the row has no text and no id: give it a body, or name its column with --column body=NAME")

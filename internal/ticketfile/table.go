@@ -3,6 +3,7 @@ package ticketfile
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -30,15 +31,11 @@ func (s source) parseTable(text string) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	if h.hasTooManyRows(text) {
+		return nil, errTooManyRows
+	}
 	var records []record
-	for row := range splitTable(text, h.delimiter) {
-		// Exports that were joined together repeat their header.
-		if row.line <= h.line || slices.Equal(row.cells, h.cells) || h.isTotal(row) {
-			continue
-		}
-		if len(records) == MaxRows {
-			return nil, errTooManyRows
-		}
+	for row := range h.rows(text) {
 		r := h.record(row)
 		r.where = s.where(row.line)
 		records = append(records, r)
@@ -48,6 +45,32 @@ func (s source) parseTable(text string) ([]Row, error) {
 		order = orderImpliedBy(h.cells[i])
 	}
 	return rowsOf(records, order), nil
+}
+
+// rows yields the rows of text that hold data.
+func (h header) rows(text string) iter.Seq[tableRow] {
+	return func(yield func(tableRow) bool) {
+		for row := range splitTable(text, h.delimiter) {
+			// Exports that were joined together repeat their header.
+			if row.line > h.line && !slices.Equal(row.cells, h.cells) && !h.isFooter(row) && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// hasTooManyRows counts before any row is kept, so that a refusal is quick.
+func (h header) hasTooManyRows(text string) bool {
+	if strings.Count(text, "\n") <= MaxRows {
+		return false
+	}
+	n := 0
+	for range h.rows(text) {
+		if n++; n > MaxRows {
+			return true
+		}
+	}
+	return false
 }
 
 // findHeader tries each delimiter on the first rows, and takes the row that
@@ -108,8 +131,11 @@ func (h header) String() string {
 	return "[" + strings.Join(names, ", ") + "]"
 }
 
-// isTotal spots the line that reports add below their rows.
-func (h header) isTotal(row tableRow) bool {
+// isFooter spots a report's total, and the fence below rows pasted from Markdown.
+func (h header) isFooter(row tableRow) bool {
+	if len(row.cells) == 1 && row.cells[0] == "```" {
+		return true
+	}
 	body := h.layout[fieldBody]
 	return body > 0 && body < len(row.cells) && row.cells[body] == "" && strings.EqualFold(row.cells[0], "total")
 }

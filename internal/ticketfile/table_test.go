@@ -27,6 +27,7 @@ func TestUntidyTablesReadAsCleanOnes(t *testing.T) {
 		"blank rows":    replace("\n2", "\n\n,,,\n2") + " \n",
 		"joined":        replace("\n2", "\nid,subject,body,email\n2"),
 		"total":         cleanTable + "Total,2,,\n",
+		"fenced":        "```csv\n" + cleanTable + "```\n",
 		"floats":        replace("\n2", "\n2.0"),
 		"ragged":        replace("com\n", "com,,\n", "Cadê?,", "Cadê?"),
 		"display names": replace("ana@example.com", "Ana <ana@example.com>", "Cadê?,", "Cadê?,Bob"),

@@ -84,15 +84,18 @@ func TestUnusableInputNamesTheCause(t *testing.T) {
 		{name: "a.csv", content: "id,body", want: `no column is named "Ref"`, options: Options{Columns: map[string]string{"id": "Ref"}}},
 		{name: "a.csv", want: `unknown field "bdy"`, options: Options{Columns: map[string]string{"bdy": "Words"}}},
 		{name: "a.csv", want: `unknown encoding "ansi"`, options: Options{Encoding: "ansi"}},
+		{name: "long.csv", content: "text\n" + strings.Repeat("a\n", MaxRows+1), want: "more than 1000000 rows"},
 		{name: "a.xlsx", content: "PK\x03\x04", want: "save the sheet as CSV"},
 		{name: "a.mbox", content: "From a", want: "folder of .eml files"},
 		{name: "a.json", content: "[\n{\"text\":\"a\"},\n{\"text\":\"b\"}\n{}]", want: "line 4 is not valid JSON"},
 		{name: "a.json", content: "{\n\"text\":\"a\"", want: "ends too early"},
+		{name: "a.json", content: `{"id":1,"kind":"a","words":"Where is it?"}`, want: `--column body="words"`},
+		{name: "a.json", content: `{"text":"a"}`, want: `the key "Ref"`, options: Options{Columns: map[string]string{"id": "Ref"}}},
 		{name: "a.eml", content: "Dear shop,\nwhere is it?", want: "save"},
 	} {
 		write(t, c.name, c.content)
 		if _, err := Read(c.name, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%q: got %v, want an error with %q", c.content, err, c.want)
+			t.Errorf("%.80q: got %v, want an error with %q", c.content, err, c.want)
 		}
 	}
 	if _, err := Read("missing.csv", Options{}); err == nil || strings.Count(err.Error(), "missing.csv") != 1 {
