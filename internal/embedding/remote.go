@@ -101,7 +101,7 @@ func (r *Remote) vector(values []float64) ([]float32, error) {
 	for i, x := range values {
 		v[i] = float32(x)
 	}
-	if !normalize(v) {
+	if !Normalize(v) {
 		return nil, errors.New("a vector is empty, zero or not finite")
 	}
 	r.dim.CompareAndSwap(0, int64(len(v)))

@@ -1,10 +1,12 @@
-// Package intent learns what customers ask for from a few examples of each intent.
 package intent
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/interlock/interlock/internal/embedding"
 )
@@ -12,12 +14,15 @@ import (
 // Unknown is the intent of examples that are out of scope. Predicting it means abstaining.
 const Unknown = "unknown"
 
+// DefaultMinConfidence is the confidence below which a Classifier abstains.
+const DefaultMinConfidence = 0.8
+
 // The reasons for abstaining.
 const (
-	ReasonOutOfScope      = "out_of_scope"
-	ReasonLowConfidence   = "low_confidence"
-	ReasonNegated         = "negated"
-	ReasonSeveralRequests = "several_requests"
+	ReasonOutOfScope      = "out_of_scope"     // like no example, or like those of Unknown
+	ReasonLowConfidence   = "low_confidence"   // between intents
+	ReasonNegated         = "negated"          // says what not to do
+	ReasonSeveralRequests = "several_requests" // asks for more than one thing
 )
 
 // An Example is a text and the intent that it expresses.
@@ -31,62 +36,113 @@ type Embedder interface {
 // Options adjust a Classifier.
 type Options struct {
 	Embedder      Embedder // nil means the embedded table
-	MinConfidence float64  // 0 means the default
+	MinConfidence float64  // 0 means DefaultMinConfidence
 }
 
 // A Prediction is what a text asks for.
 type Prediction struct {
-	Intent     string // the best intent, even when abstaining
-	Confidence float64
+	Intent     string  // the best intent, even when abstaining
+	Confidence float64 // the estimated chance that Intent is right
 	Abstain    bool
 	Reason     string // why it abstains
 }
 
 // A Classifier is safe for concurrent use.
 type Classifier struct {
-	examples []Example
-	grams    []map[string]bool
+	intents       []string // sorted; a label is an index into it
+	space         *space
+	model         *model
+	sharpness     float64
+	refusals      [][]point // by label: what the intent's own examples refuse
+	minConfidence float64
 }
 
 // Learn builds a Classifier from examples.
-func Learn(_ context.Context, examples []Example, _ Options) (*Classifier, error) {
-	if len(examples) == 0 {
-		return nil, errors.New("no examples to learn from")
+func Learn(ctx context.Context, examples []Example, opts Options) (*Classifier, error) {
+	if err := validate(examples, opts); err != nil {
+		return nil, err
 	}
-	c := &Classifier{examples: examples}
-	for _, e := range examples {
-		c.grams = append(c.grams, grams(e.Text))
+	if opts.Embedder == nil {
+		opts.Embedder = embedding.Static()
 	}
+	c := &Classifier{minConfidence: cmp.Or(opts.MinConfidence, DefaultMinConfidence)}
+	var texts []string
+	var labels []int
+	c.intents, texts, labels = index(examples)
+	c.space = newSpace(opts.Embedder, texts)
+
+	points, err := c.space.learn(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.learnRefusals(ctx, texts, labels); err != nil {
+		return nil, err
+	}
+	var trials []trial
+	if c.model, trials, err = fit(ctx, points, labels, len(c.intents)); err != nil {
+		return nil, err
+	}
+	c.sharpness = calibrate(trials)
 	return c, nil
 }
 
-// Classify finds the intent of text.
-func (c *Classifier) Classify(_ context.Context, text string) (Prediction, error) {
-	p, own := Prediction{Intent: Unknown}, grams(text)
-	for i, other := range c.grams {
-		shared := 0.0
-		for g := range other {
-			if own[g] {
-				shared++
-			}
+func validate(examples []Example, opts Options) error {
+	if len(examples) == 0 {
+		return errors.New("no examples to learn from")
+	}
+	if !(opts.MinConfidence >= 0 && opts.MinConfidence <= 1) {
+		return fmt.Errorf("the minimum confidence is %v, but must be between 0 and 1", opts.MinConfidence)
+	}
+	for i, e := range examples {
+		if strings.TrimSpace(e.Intent) == "" {
+			return fmt.Errorf("example %d has no intent", i+1)
 		}
-		if s := shared / math.Sqrt(float64(len(own)*len(other))); s > p.Confidence {
-			p.Intent, p.Confidence = c.examples[i].Intent, s
+		if strings.TrimSpace(e.Text) == "" {
+			return fmt.Errorf("example %d, of intent %q, has no text", i+1, e.Intent)
 		}
 	}
-	if p.Intent == Unknown || p.Confidence < 0.35 {
-		p.Abstain, p.Reason = true, ReasonOutOfScope
-	}
-	return p, nil
+	return nil
 }
 
-func grams(text string) map[string]bool {
-	set := map[string]bool{}
-	for _, w := range embedding.Words(text) {
-		w = " " + w + " "
-		for i := range len(w) - 2 {
-			set[w[i:i+3]] = true
+// index sorts the examples, so that their order can't matter, and drops
+// repeats, which would vouch for each other when left out.
+func index(examples []Example) (intents, texts []string, labels []int) {
+	sorted := slices.SortedFunc(slices.Values(examples), func(a, b Example) int {
+		return cmp.Or(cmp.Compare(a.Intent, b.Intent), cmp.Compare(a.Text, b.Text))
+	})
+	for _, e := range slices.Compact(sorted) {
+		if len(intents) == 0 || intents[len(intents)-1] != e.Intent {
+			intents = append(intents, e.Intent)
 		}
+		texts, labels = append(texts, shorten(e.Text)), append(labels, len(intents)-1)
 	}
-	return set
+	return intents, texts, labels
+}
+
+// Classify finds the intent of a ticket's text.
+func (c *Classifier) Classify(ctx context.Context, text string) (Prediction, error) {
+	t := parse(text)
+	if len(t.clauses) == 0 {
+		return Prediction{Intent: Unknown, Abstain: true, Reason: ReasonOutOfScope}, nil
+	}
+	r, err := c.read(ctx, t)
+	if err != nil {
+		return Prediction{}, err
+	}
+
+	request := r.request()
+	label, inScope := request.best(), request.inScope()
+	p := Prediction{Intent: c.intents[label], Confidence: inScope * request.share(label, c.sharpness)}
+	switch {
+	case p.Intent == Unknown || inScope < 0.5 && p.Confidence < c.minConfidence:
+		p.Reason = ReasonOutOfScope
+	case t.withdrawn || c.negated(r, label):
+		p.Reason = ReasonNegated
+	case r.several(label):
+		p.Reason = ReasonSeveralRequests
+	case p.Confidence < c.minConfidence:
+		p.Reason = ReasonLowConfidence
+	}
+	p.Abstain = p.Reason != ""
+	return p, nil
 }

@@ -1,5 +1,6 @@
-# What customers write about. Give each intent about ten varied examples; there
-# is no training step. Examples under `unknown` teach what is out of scope.
+# What customers write about. Give each intent about ten varied examples in each
+# language; there is no training step. Examples under `unknown` teach what is
+# out of scope.
 #
 # These examples are model-written. None comes from a real customer.
 
@@ -24,6 +25,10 @@ refund_pending:
     - Qual é o status do meu reembolso?
     - O pedido foi cancelado e o valor ainda não voltou para a minha conta
     - Estorno pendente
+    - Devolvi o produto há duas semanas e continuo esperando o reembolso
+    - Quanto tempo falta para o estorno aparecer?
+    - Prometeram o ressarcimento e até agora nada
+    - Já fizeram a devolução do valor da compra?
 
 duplicate_charge:
   description: Was charged more than once for one order.
@@ -46,6 +51,10 @@ duplicate_charge:
     - Paguei duas vezes sem querer
     - O valor foi debitado duas vezes da minha conta
     - Pagamento em duplicidade
+    - Por que tem uma segunda cobrança do meu pedido?
+    - Fiz só uma compra e passaram o cartão 2x
+    - O Pix saiu duplicado, podem devolver um deles?
+    - Tem um lançamento repetido da loja no meu extrato
 
 payment_failed:
   description: Could not pay.
@@ -68,6 +77,10 @@ payment_failed:
     - Por que o meu cartão foi negado?
     - Dá erro toda vez que tento pagar com Pix
     - Falha no pagamento
+    - Apareceu transação não autorizada
+    - O site não aceita o meu cartão de crédito
+    - Tentei pagar o boleto e não deu certo
+    - Tentei dois cartões e os dois foram rejeitados
 
 order_cancelled:
   description: Asks why an order was cancelled.
@@ -90,6 +103,10 @@ order_cancelled:
     - Qual foi o motivo do cancelamento?
     - Pedido cancelado sem explicação
     - Por que cancelaram meu pedido?
+    - Minha compra foi cancelada automaticamente e não entendi o porquê
+    - Quem cancelou o meu pedido? Eu não pedi isso
+    - Gostaria de saber por que a compra foi cancelada
+    - O status mudou para cancelado do nada
 
 cancel_order:
   description: Asks us to cancel an order.
@@ -112,6 +129,10 @@ cancel_order:
     - Como faço para cancelar o pedido que acabei de fazer?
     - Não quero mais o produto, pode cancelar a compra
     - Gostaria de solicitar o cancelamento do pedido
+    - Cancelar pedido
+    - Ainda dá tempo de cancelar? Achei mais barato em outra loja
+    - Preciso cancelar a compra que fiz ontem
+    - Cancela minha encomenda, mudei de ideia
 
 order_not_received:
   description: Asks where an order is, or says that it is late.
@@ -128,6 +149,7 @@ order_not_received:
     - Order delayed, any update on where it is?
     - I'm still waiting for my purchase to be delivered
     - I'd like to track my shipment
+    - My order never came
     - Cadê o meu pedido?
     - O pedido 5521 ainda não chegou
     - Podem me passar o código de rastreio?
@@ -136,6 +158,10 @@ order_not_received:
     - Qual é o status do meu pedido?
     - Já faz duas semanas e não recebi a minha compra
     - Onde está a minha encomenda?
+    - Meu pedido já foi enviado?
+    - Consta como entregue, mas não recebi nada
+    - Pedido atrasado, qual a previsão de entrega?
+    - Quero rastrear o meu pedido
 
 item_missing:
   description: The parcel came without part of the order.
@@ -158,6 +184,10 @@ item_missing:
     - Está faltando parte da minha compra
     - O carregador não veio na embalagem
     - Recebi só metade do que paguei
+    - Produto faltando
+    - A encomenda chegou sem o segundo par de tênis
+    - Esqueceram de colocar uma peça na caixa
+    - Cadê o resto do pedido? Veio apenas um item
 
 return_or_defect:
   description: Wants to return or exchange something, or got it broken or wrong.
@@ -169,6 +199,7 @@ return_or_defect:
     - The shirt doesn't fit, can I exchange it for another size?
     - My order came damaged and I'd like my money back
     - The headphones are defective
+    - The lamp was damaged when it arrived
     - How do I send this back? Please give me a return label
     - The screen was cracked when I opened the box
     - It's not the colour I ordered and I want to swap it
@@ -180,6 +211,10 @@ return_or_defect:
     - A camisa não serviu, posso trocar por outro tamanho?
     - Meu pedido veio danificado e quero o dinheiro de volta
     - O fone veio com defeito
+    - Como faço a devolução? Preciso da etiqueta de postagem
+    - A tela estava trincada quando abri a caixa
+    - Veio de outra cor e quero fazer a troca
+    - O aparelho está estragado e não liga
 
 invoice_question:
   description: Needs an invoice or a receipt, or asks about one.
@@ -201,6 +236,9 @@ invoice_question:
     - O CNPJ na nota está errado
     - Tenho uma dúvida sobre o valor da fatura
     - Segunda via da NF-e
+    - Reenviem a nota em PDF, por favor
+    - Preciso de um comprovante da compra para a minha empresa
+    - Quero entender os impostos que aparecem na nota
 
 subscription_question:
   description: Asks about a subscription, or wants to change it.
@@ -222,6 +260,9 @@ subscription_question:
     - Minha assinatura ainda está ativa?
     - Posso pausar o plano mensal?
     - Qual o valor da mensalidade e quando é a próxima cobrança?
+    - Desativem a renovação automática, por favor
+    - Tenho uma dúvida sobre a minha assinatura
+    - Gostaria de passar para o plano anual
 
 password_reset:
   description: Cannot sign in.
@@ -243,6 +284,9 @@ password_reset:
     - O e-mail de redefinição de senha não chegou
     - Meu login foi bloqueado
     - Diz que a senha está incorreta
+    - Preciso trocar a minha senha
+    - Perdi o acesso à conta e não consigo logar
+    - Não lembro a senha
 
 faq:
   description: A general question that the knowledge base answers.
@@ -267,6 +311,10 @@ faq:
     - Quais formas de pagamento vocês aceitam?
     - Como funciona a política de trocas e devoluções?
     - Os produtos têm garantia?
+    - Vocês abrem no sábado?
+    - Quanto tempo costuma levar o envio?
+    - Vocês têm loja física?
+    - Dá para parcelar sem juros?
 
 thanks:
   description: Says thank you and asks for nothing.
@@ -288,6 +336,9 @@ thanks:
     - Perfeito, agradeço o retorno rápido
     - Deu tudo certo, obrigada
     - Era só isso, tenha um bom dia
+    - Grato pela atenção
+    - Recebi o estorno, obrigado
+    - Ok, obrigada
 
 technical_issue:
   description: The site or the app misbehaves.
@@ -309,6 +360,9 @@ technical_issue:
     - O botão de adicionar ao carrinho não funciona
     - A busca do site não está funcionando
     - O site está muito lento e fica travando
+    - Encontrei um bug no app
+    - Só aparece uma tela branca no navegador
+    - Estou com um problema técnico no site, as imagens não abrem
 
 unknown:
   description: Out of scope. Tickets like these go to a person.
@@ -339,3 +393,9 @@ unknown:
     - Tem uma compra no meu cartão que eu não reconheço, acho que é fraude
     - Qual a previsão do tempo para amanhã?
     - Meu nome está negativado por uma dívida que não é minha
+    - Meu cupom de desconto venceu, podem mandar outro?
+    - Essa jaqueta vai voltar ao estoque na cor azul?
+    - Sim, já fiz isso, um momento
+    - Minha internet caiu e o celular está sem sinal
+    - Preciso remarcar o meu voo
+    - Fiz uma transferência pelo banco e ela não apareceu

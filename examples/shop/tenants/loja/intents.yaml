@@ -1,5 +1,6 @@
-# What customers write about. Give each intent about ten varied examples; there
-# is no training step. Examples under `unknown` teach what is out of scope.
+# What customers write about. Give each intent about ten varied examples in each
+# language; there is no training step. Examples under `unknown` teach what is
+# out of scope.
 #
 # These examples are model-written. None comes from a real customer.
 
@@ -24,6 +25,10 @@ refund_pending:
     - How long until the refund shows up in my account?
     - What's the status of my refund?
     - I sent the item back two weeks ago and I'm still waiting to be reimbursed
+    - My order was cancelled and the money has not come back
+    - Refund not received
+    - Has my refund been processed yet?
+    - The credit you promised hasn't appeared on my card
 
 duplicate_charge:
   description: Was charged more than once for one order.
@@ -46,6 +51,10 @@ duplicate_charge:
     - My statement shows the same payment taken twice
     - Double charged
     - I paid twice by mistake and want the extra payment back
+    - The money left my account two times, but I only ordered once
+    - Why is there a second charge for my order?
+    - I see a duplicated transaction from your shop
+    - My card was debited twice, can you reverse one of the charges?
 
 payment_failed:
   description: Could not pay.
@@ -68,6 +77,10 @@ payment_failed:
     - I can't pay for my order, it says transaction not authorised
     - Your site won't accept my credit card
     - I keep getting an error when I try to pay
+    - Payment unsuccessful, what should I do?
+    - I tried two cards and both were refused
+    - It says my payment could not be processed
+    - PayPal payment not working
 
 order_cancelled:
   description: Asks why an order was cancelled.
@@ -90,6 +103,10 @@ order_cancelled:
     - What is the reason for the cancellation of my purchase?
     - Order cancelled for no reason
     - Why did you cancel my order?
+    - Who cancelled my order? I didn't ask for that
+    - My purchase was canceled automatically and I don't understand why
+    - Can you explain why my order got cancelled?
+    - The status changed to canceled overnight
 
 cancel_order:
   description: Asks us to cancel an order.
@@ -112,6 +129,10 @@ cancel_order:
     - How do I cancel the order I just placed?
     - I don't want this order any more, cancel it
     - I'd like to request the cancellation of my order
+    - Please stop my order, I no longer need it
+    - Cancel my order
+    - Is it too late to cancel? I found it cheaper elsewhere
+    - I need you to call off the purchase I made yesterday
 
 order_not_received:
   description: Asks where an order is, or says that it is late.
@@ -136,6 +157,11 @@ order_not_received:
     - What's the status of my order?
     - It's been two weeks and the parcel still hasn't arrived
     - Has my order shipped yet?
+    - Tracking says delivered, but I never got it
+    - Order delayed, any update on where it is?
+    - I'm still waiting for my purchase to be delivered
+    - I'd like to track my shipment
+    - My order never came
 
 item_missing:
   description: The parcel came without part of the order.
@@ -158,6 +184,10 @@ item_missing:
     - Part of my order is missing
     - The charger was not included in the package
     - I only got half of what I paid for
+    - Missing item
+    - The parcel was delivered without the second pair of shoes
+    - You forgot to put one of the things I bought in the box
+    - Where is the rest of my order? Only one item came
 
 return_or_defect:
   description: Wants to return or exchange something, or got it broken or wrong.
@@ -180,6 +210,11 @@ return_or_defect:
     - The shirt doesn't fit, can I exchange it for another size?
     - My order came damaged and I'd like my money back
     - The headphones are defective
+    - The lamp was damaged when it arrived
+    - How do I send this back? Please give me a return label
+    - The screen was cracked when I opened the box
+    - It's not the colour I ordered and I want to swap it
+    - The item is faulty and won't turn on
 
 invoice_question:
   description: Needs an invoice or a receipt, or asks about one.
@@ -201,6 +236,9 @@ invoice_question:
     - The company name on my invoice is wrong
     - I have a question about the tax on my invoice
     - Please resend the VAT invoice as a PDF
+    - Copy of invoice
+    - I need proof of purchase for my expense report
+    - Could you explain the total on this invoice?
 
 subscription_question:
   description: Asks about a subscription, or wants to change it.
@@ -222,6 +260,9 @@ subscription_question:
     - Is my subscription still active?
     - Can I pause my monthly plan?
     - How much does my subscription cost, and when is the next billing date?
+    - Please turn off auto-renewal
+    - I have a question about my subscription
+    - I'd like to switch to the annual plan
 
 password_reset:
   description: Cannot sign in.
@@ -243,6 +284,9 @@ password_reset:
     - The reset email never arrived
     - I'm locked out of my account
     - It says my password is incorrect
+    - I need to change my password
+    - Unable to sign in, help me recover my login
+    - I don't remember my password
 
 faq:
   description: A general question that the knowledge base answers.
@@ -267,6 +311,10 @@ faq:
     - Which payment methods do you accept?
     - What's your return policy? How many days do customers have?
     - Do your products come with a warranty?
+    - Is customer service open on weekends?
+    - What shipping options do you offer?
+    - Do you have a physical store?
+    - Do you deliver to Canada?
 
 thanks:
   description: Says thank you and asks for nothing.
@@ -288,6 +336,9 @@ thanks:
     - Perfect, I appreciate the quick reply
     - All sorted now, cheers
     - Many thanks, have a nice day
+    - That's all I needed, thanks
+    - Got the refund, thank you
+    - OK, thanks
 
 technical_issue:
   description: The site or the app misbehaves.
@@ -309,6 +360,9 @@ technical_issue:
     - The add to cart button does nothing
     - Search on your site isn't working
     - The site is very slow and keeps freezing
+    - I found a bug in your mobile app
+    - I only see a blank screen in my browser
+    - Something is broken on the website, the images don't show
 
 unknown:
   description: Out of scope. Tickets like these go to a person.
@@ -339,3 +393,9 @@ unknown:
     - I lost my debit card and the cash machine gave me no money
     - What's the weather like tomorrow?
     - Hello, I need help
+    - My discount code has expired, can I have another?
+    - Will this jacket be back in stock in blue?
+    - There's a charge on my card that I don't recognise, I think it's fraud
+    - A debt collector keeps calling me about a loan
+    - My phone has had no signal since the last update
+    - I need to rebook my flight

@@ -1,0 +1,79 @@
+package embedding
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// A table's file, which train/embedding writes, is little-endian:
+//
+//	"ILEMBED", version  7 bytes, uint8
+//	rows, dim           uint32 each
+//	scales              float32 for each row
+//	values              dim int8s for each row, to multiply by its scale
+//	keys                a line for each row
+//
+// A line lists the spellings that share the row ("refund estorno reembolso"),
+// or names a pair of earlier words ("top+up"). Frequent words come first.
+const (
+	magic      = "ILEMBED"
+	version    = 1
+	headerSize = len(magic) + 1 + 4 + 4
+)
+
+// parse indexes a table's file. The table points into it and copies nothing.
+func parse(file string) (*Table, error) {
+	if len(file) < headerSize || !strings.HasPrefix(file, magic) {
+		return nil, errors.New("not an embedding table")
+	}
+	if v := file[len(magic)]; v != version {
+		return nil, fmt.Errorf("the table has version %d, but this build reads version %d", v, version)
+	}
+	rows, dim := uint64(uint32At(file, headerSize-8)), uint64(uint32At(file, headerSize-4))
+	body := file[headerSize:]
+	if rows == 0 || dim == 0 || rows > uint64(len(body))/(4+dim) {
+		return nil, errors.New("the table is cut short")
+	}
+	t := &Table{
+		dim:    int(dim),
+		scales: body[:4*rows],
+		values: body[4*rows : (4+dim)*rows],
+		words:  make(map[string]row, rows),
+		pairs:  make(map[[2]row]row, rows/2),
+	}
+	keys := body[(4+dim)*rows:]
+	if uint64(strings.Count(keys, "\n")) != rows || !strings.HasSuffix(keys, "\n") {
+		return nil, errors.New("the table's keys don't match its rows")
+	}
+
+	var r row
+	for line := range strings.SplitSeq(keys[:len(keys)-1], "\n") {
+		if a, b, ok := strings.Cut(line, "+"); ok {
+			t.pairs[[2]row{t.words[a], t.words[b]}] = r
+		} else {
+			for spelling := range strings.SplitSeq(line, " ") {
+				t.words[spelling] = r
+			}
+		}
+		r++
+	}
+	return t, nil
+}
+
+// add adds the vector of r to sum.
+//
+//go:norace
+func (t *Table) add(sum []float32, r row) {
+	scale := math.Float32frombits(uint32At(t.scales, 4*int(r)))
+	values := t.values[int(r)*t.dim:][:len(sum)]
+	for i := range sum {
+		sum[i] += scale * float32(int8(values[i]))
+	}
+}
+
+func uint32At(s string, i int) uint32 {
+	return binary.LittleEndian.Uint32([]byte(s[i : i+4]))
+}

@@ -1,0 +1,76 @@
+package embedding
+
+const (
+	// A shorter word is one edit away from too many others to guess which was meant.
+	minTypoBytes = 5
+	// A shorter beginning says little about its word.
+	minStemBytes = 4
+	// Anything longer is a code or a link.
+	maxWordBytes = 24
+	// A guess costs hundreds of look-ups, so a text of gibberish gets few.
+	maxGuesses = 8
+)
+
+// tokenize returns the rows of the words of text. It reads an unknown word as
+// a typo or, failing that, by its longest known beginning.
+func (t *Table) tokenize(text string) []row {
+	words := Words(text)
+	rows := make([]row, 0, len(words))
+	guesses := 0
+	for _, word := range words {
+		if len(word) > maxWordBytes {
+			continue
+		}
+		r, ok := t.words[word]
+		if !ok && len(word) >= minTypoBytes && guesses < maxGuesses {
+			guesses++
+			r, ok = t.correct(word)
+		}
+		if ok {
+			rows = append(rows, r)
+		} else {
+			rows = t.appendStems(rows, word)
+		}
+	}
+	return rows
+}
+
+// correct finds the most frequent word that is one edit away.
+func (t *Table) correct(word string) (best row, found bool) {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	var buf [maxWordBytes + 1]byte
+	try := func(head, middle, tail string) {
+		edited := append(append(append(buf[:0], head...), middle...), tail...)
+		if r, ok := t.words[string(edited)]; ok && (!found || r < best) {
+			best, found = r, true
+		}
+	}
+	// People seldom mistype the first letter.
+	for i := 1; i <= len(word); i++ {
+		head, tail := word[:i], word[i:]
+		for l := range len(letters) {
+			try(head, letters[l:l+1], tail)
+			if tail != "" {
+				try(head, letters[l:l+1], tail[1:])
+			}
+		}
+		if tail != "" {
+			try(head, "", tail[1:])
+		}
+		if len(tail) > 1 {
+			try(head, string([]byte{tail[1], tail[0]}), tail[2:])
+		}
+	}
+	return best, found
+}
+
+// appendStems appends the longest known word that begins word, and so on with
+// the rest. That covers both unseen endings and missing spaces.
+func (t *Table) appendStems(rows []row, word string) []row {
+	for end := len(word); end >= minStemBytes; end-- {
+		if r, ok := t.words[word[:end]]; ok {
+			return t.appendStems(append(rows, r), word[end:])
+		}
+	}
+	return rows
+}

@@ -1,0 +1,149 @@
+package intent
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+const (
+	// decay is how fast an example's influence falls: by e^decay at the usual
+	// distance between intents.
+	decay = 2.5
+	// ridge keeps a mislabelled example from bending its neighbourhood.
+	ridge = 0.05
+	// maxTrials is enough left-out examples to fit one number.
+	maxTrials = 600
+	// batch is how many examples' kernels fit the processor's cache together.
+	batch = 128
+)
+
+// A model is kernel ridge regression from points to one-hot labels, through
+// landmarks (the Nyström method).
+type model struct {
+	landmarks *landmarks
+	spread    float64     // the usual distance between intents
+	weights   [][]float64 // by label, then landmark
+}
+
+// A trial is how an example scores in a model that has not seen it.
+type trial struct {
+	scores []float64
+	label  int
+}
+
+func fit(ctx context.Context, points []point, labels []int, intents int) (*model, []trial, error) {
+	m := &model{landmarks: newLandmarks(points, labels, intents), spread: spread(points, labels)}
+	size := len(m.landmarks.points)
+
+	// With P the examples' kernels and K the landmarks', solve (PᵀP + ridge·K)W = PᵀY.
+	system := newTriangle(size)
+	for i, p := range m.landmarks.points {
+		for j, k := range m.kernel(p)[:i+1] {
+			system[i][j] = ridge * k
+		}
+	}
+	for range intents {
+		m.weights = append(m.weights, make([]float64, size))
+	}
+	columns := make([][]float64, size)
+	for start := 0; start < len(points); start += batch {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		for j := range columns {
+			columns[j] = columns[j][:0]
+		}
+		for i := start; i < min(start+batch, len(points)); i++ {
+			spill(m.kernel(points[i]), columns, m.weights[labels[i]])
+		}
+		system.addProducts(columns)
+	}
+	system.factor()
+	for _, w := range m.weights {
+		system.forward(w)
+		system.backward(w)
+	}
+	return m, m.leaveOut(system, points, labels), nil
+}
+
+// spill appends each value of a kernel to its column, and adds it to its sum.
+//
+//go:norace
+func spill(kernel []float64, columns [][]float64, sums []float64) {
+	for j, k := range kernel {
+		columns[j] = append(columns[j], k)
+		sums[j] += k
+	}
+}
+
+// leaveOut scores examples as if each had been left out, which ridge regression
+// gives without fitting again.
+func (m *model) leaveOut(factor triangle, points []point, labels []int) []trial {
+	counts := make([]int, len(m.weights))
+	for _, label := range labels {
+		counts[label]++
+	}
+	var trials []trial
+	n := min(len(points), maxTrials)
+	for t := range n {
+		i := t * len(points) / n
+		if counts[labels[i]] == 1 {
+			continue // nothing would be left of its intent
+		}
+		kernel := m.kernel(points[i])
+		scores := m.scores(kernel)
+		factor.forward(kernel)
+		leverage := min(dot(kernel, kernel), 1/(1+ridge))
+		scores[labels[i]] -= leverage
+		for label := range scores {
+			scores[label] /= 1 - leverage
+		}
+		trials = append(trials, trial{scores, labels[i]})
+	}
+	return trials
+}
+
+// spread estimates the mean distance between examples of different intents. It
+// makes one decay suit all embedders, though some call any two texts alike.
+func spread(points []point, labels []int) float64 {
+	const sample, least = 64, 0.05
+	n := min(len(points), sample)
+	sum, pairs := 1.0, 1.0 // all there is to go by with one intent
+	for a := range n {
+		for b := range a {
+			if i, j := a*len(points)/n, b*len(points)/n; labels[i] != labels[j] {
+				sum += 1 - points[i].similarity(points[j])
+				pairs++
+			}
+		}
+	}
+	return max(sum/pairs, least)
+}
+
+// kernel returns the influence of each landmark on p, from 0 to 1.
+//
+//go:norace
+func (m *model) kernel(p point) []float64 {
+	kernel := m.landmarks.similarities(p)
+	for i, s := range kernel {
+		kernel[i] = math.Exp(decay * (s - 1) / m.spread)
+	}
+	return kernel
+}
+
+func (m *model) scores(kernel []float64) []float64 {
+	scores := make([]float64, len(m.weights))
+	for label, w := range m.weights {
+		scores[label] = dot(w, kernel)
+	}
+	return scores
+}
+
+func (m *model) judge(p point) evidence {
+	kernel := m.kernel(p)
+	return evidence{
+		scores:    m.scores(kernel),
+		closeness: max(0, 1+math.Log(slices.Max(kernel))/decay),
+	}
+}

@@ -1,0 +1,81 @@
+package intent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Most negatives report a problem: "it didn't arrive". The patterns here find
+// those that refuse an action. Each sees one phrase, as words between spaces.
+const opening = `^ (?:(?:and|but|so|just|please|pls|kindly|actually|now|wait|no|ok|hi|hello|you|do|whatever|` +
+	`e|mas|entao|so|por|favor|gentileza|oi|ola|y|pero) )*`
+
+var (
+	negatives = set("not no dont never didnt doesnt shouldnt mustnt wouldnt nao nunca nem " +
+		"nevermind instead rather without sem sin ignore disregard forget scratch undo withdraw " +
+		"desconsidere desconsiderem desconsiderar ignorem esquece esqueca esquecam deixa desisti olvide")
+
+	// What follows a wish is refused, whatever it is.
+	wish = regexp.MustCompile(` (?:` +
+		`(?:dont|not|no longer|didnt|never|doesnt|wouldnt) (?:really |actually |even )?` +
+		`(?:want|wanna|wanted|wish|need|intend|mean|meant|like to|ask(?:ed)? (?:you )?to|have to)|` +
+		`not (?:asking|looking|trying|requesting|going to)|no need|rather (?:you )?(?:not|didnt|than)|instead of|` +
+		`(?:decided|prefer|you|asked|like|sure) not to|(?:should not|shouldnt|must not|mustnt)(?: be)?|` +
+		`sure (?:that )?(?:you|they) (?:dont|do not)|(?:could|can|would|will) you (?:please )?not|` +
+		`(?:ignore|disregard|withdraw|undo|forget) (?:about )?(?:my|the) (?:\w+ )?request|` +
+		`(?:nao|nunca|nem) (?:quero|queria|queremos|desejo|pretendo|preciso|precisa|precisam|vou|gostaria|` +
+		`e (?:para|pra|necessario|preciso)|era (?:para|pra)|estou pedindo|pedi (?:para|pra)|deve|devem)|` +
+		`(?:para|pra|que|decidi|prefiro) nao (?:o |a )?(\w+(?:ar|em))|desisti d[eo] (cancel\w+)|(?:em vez|ao inves) de|` +
+		`no (?:quiero|deseo|necesito|hace falta|es necesario)` +
+		`) `)
+
+	// An order begins its phrase or follows "please", and captures its verb.
+	order = regexp.MustCompile(`(?:` + opening + `|(?: please| pls| favor| 0) )(?:` +
+		`(?:dont|do not) (\w+)|` +
+		`(?:nao|nunca) (?:me |o |a )?(\w+(?:e|em|a|am|ar|er|ir))|` +
+		`no (?:me |lo |la )(\w+(?:e|en|es))|no (\w+(?:e|en|es|ar)) (?:el|la|los|las|mi|mis|nada)` +
+		`) `)
+
+	// With these verbs, the shape of an order is a report that dropped its subject.
+	reports = set("know understand remember recall recognize recognise see have get think like seem work " +
+		"forget hesitate worry believe find receive " +
+		"funciona funcionam aparece aparecem abre abrem carrega carregam chega chegam tem consta aceita aceitam " +
+		"passa liga serve atualiza entra esta estava era havia consegue existe sabia responde respondem " +
+		"chegaram vieram foram recebe reconhece finaliza sai da ha llega llegan tiene")
+
+	withdrawal = regexp.MustCompile(opening + `(?:never ?mind|scratch that|forget (?:it|that|about it)|` +
+		`(?:dont|do not)(?: do (?:it|that|this))?|deixa (?:pra|para) la|esquece|esqueca|nao precisa(?: mais)?|olvidelo) $`)
+
+	// Words between a wish and what is wished.
+	links = set("to you for mais que voces de")
+)
+
+// refusal returns what a phrase says not to do, or that it withdraws a request.
+func refusal(words []string) (refused []string, withdrawn bool) {
+	if !anyIn(words, negatives) {
+		return nil, false
+	}
+	phrase := " " + strings.Join(words, " ") + " "
+	if withdrawal.MatchString(phrase) {
+		return nil, true
+	}
+	for _, pattern := range []*regexp.Regexp{wish, order} {
+		match := pattern.FindStringSubmatchIndex(phrase)
+		if match == nil {
+			continue
+		}
+		start := match[1]
+		if verb := slices.IndexFunc(match[2:], func(i int) bool { return i >= 0 }); verb >= 0 {
+			start = match[2+verb]
+		}
+		refused = strings.Fields(phrase[start:])
+		for len(refused) > 0 && links[refused[0]] {
+			refused = refused[1:]
+		}
+		if len(refused) > 0 && !reports[refused[0]] {
+			return refused, false
+		}
+	}
+	return nil, false
+}

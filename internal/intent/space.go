@@ -1,0 +1,162 @@
+package intent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/interlock/interlock/internal/embedding"
+)
+
+// wordShare is how much of the similarity of two texts comes from their words.
+// They carry what no embedding knows, such as a tenant's product names.
+const wordShare = 0.2
+
+// A point is a text as the model sees it. Each half has length one at most.
+type point struct {
+	meaning []float32
+	terms   []term // sorted by id
+}
+
+// A term is a word, a stem or a pair of words, with its TF-IDF weight.
+type term struct {
+	id     int32
+	weight float32
+}
+
+// similarity is 1 for equal texts and about 0 for unrelated ones.
+func (p point) similarity(q point) float64 {
+	var shared float32
+	for a, b := p.terms, q.terms; len(a) > 0 && len(b) > 0; {
+		switch {
+		case a[0].id < b[0].id:
+			a = a[1:]
+		case a[0].id > b[0].id:
+			b = b[1:]
+		default:
+			shared += a[0].weight * b[0].weight
+			a, b = a[1:], b[1:]
+		}
+	}
+	return blend(embedding.Dot(p.meaning, q.meaning), shared)
+}
+
+func blend(meaning, words float32) float64 {
+	return (1-wordShare)*float64(meaning) + wordShare*float64(words)
+}
+
+// A space turns texts into points.
+type space struct {
+	embedder Embedder
+	dim      int
+	ids      map[termKey]int32
+	rarity   []float32 // by id
+	unseen   float32   // the rarity of a term that no example has
+}
+
+// A termKey is two words, or one with an empty second.
+type termKey [2]string
+
+func newSpace(embedder Embedder, examples []string) *space {
+	s := &space{embedder: embedder, ids: map[termKey]int32{}}
+	var counts []float64
+	for _, text := range examples {
+		for _, key := range termKeys(text) {
+			id, ok := s.ids[key]
+			if !ok {
+				id = int32(len(counts))
+				s.ids[key], counts = id, append(counts, 0)
+			}
+			counts[id]++
+		}
+	}
+	rarity := func(count float64) float32 {
+		return float32(1 + math.Log(float64(1+len(examples))/(1+count)))
+	}
+	for _, count := range counts {
+		s.rarity = append(s.rarity, rarity(count))
+	}
+	s.unseen = rarity(0)
+	return s
+}
+
+// termKeys returns the distinct terms of text.
+func termKeys(text string) []termKey {
+	const stemBytes = 4
+	words := embedding.Words(text)
+	keys := make([]termKey, 0, 3*len(words))
+	seen := make(map[termKey]bool, 3*len(words))
+	add := func(key termKey) {
+		if !seen[key] {
+			seen[key], keys = true, append(keys, key)
+		}
+	}
+	for i, w := range words {
+		add(termKey{w})
+		if len(w) >= stemBytes {
+			add(termKey{w[:stemBytes], "-"})
+		}
+		if i > 0 {
+			add(termKey{words[i-1], w})
+		}
+	}
+	return keys
+}
+
+// learn returns the examples' points, and fixes the length of all later vectors.
+func (s *space) learn(ctx context.Context, examples []string) ([]point, error) {
+	points, err := s.points(ctx, examples)
+	if err == nil {
+		s.dim = len(points[0].meaning)
+	}
+	return points, err
+}
+
+func (s *space) points(ctx context.Context, texts []string) ([]point, error) {
+	vectors, err := s.embedder.Embed(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	if len(vectors) != len(texts) {
+		return nil, fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), len(texts))
+	}
+	points := make([]point, len(texts))
+	for i, v := range vectors {
+		if len(v) == 0 || len(v) != len(vectors[0]) || s.dim != 0 && len(v) != s.dim {
+			return nil, errors.New("the embedder's vectors are empty or differ in length")
+		}
+		if !(embedding.Dot(v, v) < 1.01) {
+			return nil, errors.New("the embedder gave a vector that is not of length one")
+		}
+		points[i] = point{meaning: v, terms: s.terms(texts[i])}
+	}
+	return points, nil
+}
+
+// terms weighs the terms of text. Those that no example has still count
+// towards its length, so that a strange text is far from every example.
+func (s *space) terms(text string) []term {
+	var terms []term
+	var squares float32
+	for _, key := range termKeys(text) {
+		weight := s.unseen
+		if id, ok := s.ids[key]; ok {
+			weight = s.rarity[id]
+			terms = append(terms, term{id, weight})
+		}
+		squares += weight * weight
+	}
+	return scaleTerms(terms, squares)
+}
+
+// scaleTerms sorts terms and divides them by the root of squares.
+func scaleTerms(terms []term, squares float32) []term {
+	length := float32(math.Sqrt(float64(squares)))
+	for i := range terms {
+		terms[i].weight /= length
+	}
+	slices.SortFunc(terms, func(a, b term) int { return int(a.id - b.id) })
+	return terms
+}

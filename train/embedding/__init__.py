@@ -1,0 +1,1 @@
+"""Distils the static embedding table that internal/embedding embeds."""
