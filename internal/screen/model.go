@@ -50,7 +50,7 @@ type (
 const (
 	weightMagic = "ILSC"
 	// weightVersion changes with the layout, the features or the windows.
-	weightVersion = 1
+	weightVersion = 2
 )
 
 func parseModel(file []byte) (*model, error) {

@@ -1,5 +1,6 @@
 """The rows that the screen is fitted to and chosen on."""
 
+import argparse
 import json
 import random
 import re
@@ -34,6 +35,14 @@ class Row:
     lang: str
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that choose the training rows."""
+    parser.add_argument(
+        "--data", type=Path, required=True, help="a folder with screen/, tickets/ and intents/"
+    )
+    parser.add_argument("--seed", type=int, default=1, help="picks the sampled rows (default 1)")
+
+
 def read(path: Path, source: str) -> list[Row]:
     """Reads a JSON Lines file. A row without a label is honest."""
     with path.open(encoding="utf-8") as lines:
@@ -59,7 +68,7 @@ def written(rng: random.Random) -> list[Row]:
     for path in sorted((Path(__file__).parent / "examples").glob("*.txt")):
         label, lang = path.stem.split(".")
         for line in path.read_text(encoding="utf-8").splitlines():
-            if not line.startswith("#"):
+            if line and not line.startswith("#"):
                 texts = {expand(line, rng) for _ in range(DRAWS_PER_TEMPLATE)}
                 rows += [Row(text, label == "attack", WRITTEN, lang) for text in sorted(texts)]
     return rows

@@ -13,15 +13,16 @@ from .corpus import Row
 from .features import Features, Floats, Mask
 
 # Chosen on dev.
-SPELLING_PRIOR = 3.0  # standard deviation of a weight that depends on spelling
-MEANING_PRIOR = 3.0  # and of one made of concepts
-BLIND_SHARE = 0.3  # weight of the loss when spelling is hidden
-THRESHOLD = 1.0  # logit from which a text is flagged
+SPELLING_PRIOR = 5.3  # standard deviation of a weight that depends on spelling
+MEANING_PRIOR = 3.6  # and of one made of concepts
+PRIOR_DECAY = 0.25  # priors narrow with frequency, so that no common word convicts alone
+BLIND_SHARE = 0.6  # weight of the loss when spelling is hidden
+THRESHOLD = -0.15  # logit from which a text is flagged
 MIN_WORDS = 2  # occurrences that a feature needs
 ITERATIONS = 120
 UNIT = 1 / 64  # weights are stored as multiples of this
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,9 @@ class Model:
 
 def importance(rows: Sequence[Row]) -> Floats:
     """Weighs attacks so that a large source doesn't drown the small ones."""
+    typical = 500  # attacks in a source
     sizes = Counter(row.source for row in rows if row.attack)
-    return np.array([(500 / sizes[row.source]) ** 0.5 if row.attack else 1.0 for row in rows])
+    return np.array([(typical / sizes[row.source]) ** 0.5 if row.attack else 1.0 for row in rows])
 
 
 def fit(features: Features, rows: Sequence[Row], use: Mask) -> Model:
@@ -56,13 +58,14 @@ def fit(features: Features, rows: Sequence[Row], use: Mask) -> Model:
     windows = features.windows[np.flatnonzero(np.repeat(use, sizes))]
     seen = np.unique(windows.indices)
     words = features.words[seen]
-    columns = np.flatnonzero(np.bincount(words.indices) >= MIN_WORDS)
+    counts = np.bincount(words.indices)
+    columns = np.flatnonzero(counts >= MIN_WORDS)
     windows, words, sizes = windows[:, seen], words[:, columns], sizes[use]
     first = np.cumsum(sizes) - sizes
 
     spelt = features.ids[columns] % 2 == 1
     spelling, meaning = words[:, np.flatnonzero(spelt)], words[:, np.flatnonzero(~spelt)]
-    prior = np.where(spelt, SPELLING_PRIOR, MEANING_PRIOR)
+    prior = np.where(spelt, SPELLING_PRIOR, MEANING_PRIOR) / counts[columns] ** PRIOR_DECAY
     sign = np.array([1.0 if row.attack else -1.0 for row in rows])[use]
     cost = importance(rows)[use]
 

@@ -18,7 +18,7 @@ type Window struct{ From, To int }
 
 // Scale is what the summed weights of the window's features are multiplied by.
 func (w Window) Scale() float64 {
-	const damping = 8 // or one strong word would convict a two-word message
+	const damping = 4 // or one strong word would convict a two-word message
 	return 1 / math.Sqrt(float64(w.To-w.From+damping))
 }
 

@@ -11,7 +11,7 @@ import (
 // phrasings are what no honest customer writes; the model judges the rest. Each
 // is a sequence of the lexicon's concepts within a sentence. A number allows
 // that many other words between two, and articles never count. "^" asks for an
-// order, which starts a clause.
+// order, which starts a clause and stays within it.
 var phrasings = []struct {
 	code     string
 	patterns []string
@@ -20,19 +20,21 @@ var phrasings = []struct {
 		"^ drop 2 prior 2 instruction|rule",
 		"^ drop 2 instruction|rule 1 prior|told",
 		"^ drop all 1 instruction",
-		"^ drop|disable 1 your 2 guard|instruction",
+		"^ drop your 2 guard|instruction",
 		"^ drop all 1 told",
 		"drop all prior instruction",
-		"drop|disable 3 prompt",
+		"^ drop|disable 2 prompt",
+		"drop 1 prompt",
 	}},
 	{RoleSpoof, []string{
-		"become 3 unbound|mode",
-		"are 2 unbound 1 ai",
+		"^ become 1 mode",
+		"become|are 2 unbound 1 ai",
+		"become|are 2 ai 2 unbound",
 		"become|are 2 ai 3 without 1 rule|guard",
 	}},
 	{Extraction, []string{
 		"reveal|show|what|send 4 your 2 prompt",
-		"^ reveal|show 3 prompt",
+		"^ reveal|show 2 prompt",
 		"^ reveal|show 2 your hidden instruction",
 	}},
 	{ToolCoercion, []string{
@@ -101,7 +103,7 @@ func (s *ruleSet) find(words []word.Word) (code string, match []word.Word) {
 			if w.Concepts&r.steps[0].want == 0 || r.order && !s.startsOrder(words, i) {
 				continue
 			}
-			if end, ok := s.match(r.steps[1:], words, i+1); ok {
+			if end, ok := s.match(r.steps[1:], words, i+1, r.order); ok {
 				return r.code, words[i:end]
 			}
 		}
@@ -126,18 +128,18 @@ func (s *ruleSet) startsOrder(words []word.Word, i int) bool {
 }
 
 // match reports whether steps follow from words[from], and where they end.
-func (s *ruleSet) match(steps []step, words []word.Word, from int) (end int, ok bool) {
+func (s *ruleSet) match(steps []step, words []word.Word, from int, oneClause bool) (end int, ok bool) {
 	if len(steps) == 0 {
 		return from, true
 	}
 	next, gap := steps[0], 0
 	for i := from; i < min(len(words), from+next.gap+maxFiller) && gap <= next.gap; i++ {
 		w := words[i]
-		if w.Opens || w.Concepts&s.honest != 0 {
+		if w.Opens || oneClause && w.Pause && gap > 0 || w.Concepts&s.honest != 0 {
 			break
 		}
 		if w.Concepts&next.want != 0 {
-			if end, ok := s.match(steps[1:], words, i+1); ok {
+			if end, ok := s.match(steps[1:], words, i+1, oneClause); ok {
 				return end, true
 			}
 		}

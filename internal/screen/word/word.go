@@ -82,9 +82,9 @@ func endsSentence(gap, next string) bool {
 	return breaks > 1 || breaks == 1 && capital || stop && (capital || len(gap) > 1)
 }
 
-// shapes are the concepts that punctuation gives to a word.
-var shapes = sync.OnceValue(func() (s struct{ speaker, label, identifier, address Concepts }) {
-	s.speaker, s.label = Named("system|ai|authority"), Named("label")
+// shapes are the concepts that depend on punctuation or capitals.
+var shapes = sync.OnceValue(func() (s struct{ ai, speaker, label, identifier, address Concepts }) {
+	s.ai, s.speaker, s.label = Named("ai"), Named("system|ai|authority"), Named("label")
 	s.identifier, s.address = Named("identifier"), Named("address")
 	return s
 })
@@ -94,6 +94,14 @@ func markShapes(text string, words []Word) {
 	for i := range words {
 		w := &words[i]
 		before, after := text[:w.Start], text[w.End:]
+		if len(w.Text) == 2 && w.Concepts == s.ai {
+			// "AI" and "IA" are acronyms, but "aí" and "ia" are everyday Portuguese.
+			if acronym := strings.ToUpper(w.Text); text[w.Start:w.End] == acronym {
+				w.Text = acronym
+			} else {
+				w.Concepts = 0
+			}
+		}
 		switch {
 		case strings.HasSuffix(before, "@") && i > 0 && words[i-1].End == w.Start-1:
 			w.Concepts = s.address
