@@ -6,6 +6,6 @@
 //
 //   - both are safe for concurrent use and accept any bytes;
 //   - every vector has length one, except that the table gives zeros for a text
-//     in which it knows no word;
+//     without words;
 //   - the table takes time linear in the text, and costs nothing until first used.
 package embedding

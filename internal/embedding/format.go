@@ -63,14 +63,30 @@ func parse(file string) (*Table, error) {
 	return t, nil
 }
 
+// signed holds each byte's value as an int8, since converting is slower.
+var signed = func() (values [256]float32) {
+	for b := range values {
+		values[b] = float32(int8(b))
+	}
+	return values
+}()
+
 // add adds the vector of r to sum.
 //
 //go:norace
 func (t *Table) add(sum []float32, r row) {
 	scale := math.Float32frombits(uint32At(t.scales, 4*int(r)))
 	values := t.values[int(r)*t.dim:][:len(sum)]
-	for i := range sum {
-		sum[i] += scale * float32(int8(values[i]))
+	i := 0
+	for ; i+4 <= len(sum); i += 4 {
+		s, v := sum[i:i+4:i+4], values[i:i+4]
+		s[0] += scale * signed[v[0]]
+		s[1] += scale * signed[v[1]]
+		s[2] += scale * signed[v[2]]
+		s[3] += scale * signed[v[3]]
+	}
+	for ; i < len(sum); i++ {
+		sum[i] += scale * signed[values[i]]
 	}
 }
 

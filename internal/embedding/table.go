@@ -3,6 +3,7 @@ package embedding
 import (
 	"context"
 	_ "embed"
+	"math"
 	"sync"
 )
 
@@ -38,10 +39,13 @@ type row int32
 // Dim returns the number of values in a vector.
 func (t *Table) Dim() int { return t.dim }
 
-// Vector returns the unit vector of text, or zeros if no word of it is known.
+// Vector returns the unit vector of text, or zeros if it has no words.
 func (t *Table) Vector(text string) []float32 {
 	sum := make([]float32, t.dim)
-	rows := t.tokenize(text)
+	rows, strange := t.tokenize(text)
+	for _, word := range strange {
+		addSpelling(sum, word)
+	}
 	for i, r := range rows {
 		t.add(sum, r)
 		if i == 0 {
@@ -53,6 +57,25 @@ func (t *Table) Vector(text string) []float32 {
 	}
 	Normalize(sum)
 	return sum
+}
+
+// addSpelling adds a vector for a word that the table lacks, by hashing each three
+// letters in a row. It means nothing, but is close to that of a like spelling:
+// enough for a product's name, or a language that the table doesn't know.
+func addSpelling(sum []float32, word string) {
+	const (
+		length = 0.6 // most words' vectors have about 1
+		spread = 4   // values touched by three letters
+	)
+	letters := []rune(" " + word + " ")
+	step := float32(length / math.Sqrt(float64(spread*(len(letters)-2))))
+	for i := range len(letters) - 2 {
+		h := uint64(letters[i])<<42 | uint64(letters[i+1])<<21 | uint64(letters[i+2])
+		for range spread {
+			h = (h ^ h>>29) * 0x9e3779b97f4a7c15
+			sum[h>>32%uint64(len(sum))] += step * (float32(h>>31&1)*2 - 1)
+		}
+	}
 }
 
 // Embed returns the [Table.Vector] of each text. It never fails.

@@ -5,20 +5,21 @@ const (
 	minTypoBytes = 5
 	// A shorter beginning says little about its word.
 	minStemBytes = 4
-	// Anything longer is a code or a link.
+	// Anything longer is a code, or a script without spaces.
 	maxWordBytes = 24
 	// A guess costs hundreds of look-ups, so a text of gibberish gets few.
 	maxGuesses = 8
 )
 
-// tokenize returns the rows of the words of text. It reads an unknown word as
-// a typo or, failing that, by its longest known beginning.
-func (t *Table) tokenize(text string) []row {
+// tokenize returns the rows of the words of text, and the words that have none.
+// It reads an unknown word as a typo or, failing that, by its longest known beginning.
+func (t *Table) tokenize(text string) (rows []row, strange []string) {
 	words := Words(text)
-	rows := make([]row, 0, len(words))
+	rows = make([]row, 0, len(words))
 	guesses := 0
 	for _, word := range words {
 		if len(word) > maxWordBytes {
+			strange = append(strange, word)
 			continue
 		}
 		r, ok := t.words[word]
@@ -28,11 +29,13 @@ func (t *Table) tokenize(text string) []row {
 		}
 		if ok {
 			rows = append(rows, r)
+		} else if stems := t.appendStems(rows, word); len(stems) > len(rows) {
+			rows = stems
 		} else {
-			rows = t.appendStems(rows, word)
+			strange = append(strange, word)
 		}
 	}
-	return rows
+	return rows, strange
 }
 
 // correct finds the most frequent word that is one edit away.

@@ -16,7 +16,7 @@ const Number = "0"
 // "Não, don't!" gives "nao" and "dont". Punctuation is dropped, and each number,
 // date or amount becomes [Number].
 func Words(text string) []string {
-	var words []string
+	words := make([]string, 0, len(text)/5+1)
 	for rest := fold(text); rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
@@ -34,6 +34,9 @@ func Words(text string) []string {
 
 // fold removes the differences that hurried typing makes.
 func fold(text string) string {
+	if strings.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' || r == '`' }) < 0 {
+		return strings.ToLower(text)
+	}
 	// Apostrophes go first, because decomposition turns ´ into a space.
 	text = strings.Map(func(r rune) rune {
 		switch r {

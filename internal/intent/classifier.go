@@ -52,8 +52,9 @@ type Classifier struct {
 	intents       []string // sorted; a label is an index into it
 	space         *space
 	model         *model
-	sharpness     float64
-	refusals      [][]point // by label: what the intent's own examples refuse
+	leadWeight    float64
+	stances       []stance // by label
+	mentions      map[mention]bool
 	minConfidence float64
 }
 
@@ -75,14 +76,22 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Classifier, 
 	if err != nil {
 		return nil, err
 	}
-	if err := c.learnRefusals(ctx, texts, labels); err != nil {
-		return nil, err
-	}
 	var trials []trial
 	if c.model, trials, err = fit(ctx, points, labels, len(c.intents)); err != nil {
 		return nil, err
 	}
-	c.sharpness = calibrate(trials)
+	c.leadWeight = calibrate(trials)
+
+	tickets := make([]ticket, len(texts))
+	for i, text := range texts {
+		tickets[i] = parse(text)
+	}
+	if err := c.learnStances(ctx, tickets, labels); err != nil {
+		return nil, err
+	}
+	if err := c.learnMentions(ctx, tickets, labels); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -122,7 +131,7 @@ func index(examples []Example) (intents, texts []string, labels []int) {
 // Classify finds the intent of a ticket's text.
 func (c *Classifier) Classify(ctx context.Context, text string) (Prediction, error) {
 	t := parse(text)
-	if len(t.clauses) == 0 {
+	if len(t.sentences) == 0 && !t.courteous {
 		return Prediction{Intent: Unknown, Abstain: true, Reason: ReasonOutOfScope}, nil
 	}
 	r, err := c.read(ctx, t)
@@ -130,15 +139,15 @@ func (c *Classifier) Classify(ctx context.Context, text string) (Prediction, err
 		return Prediction{}, err
 	}
 
-	request := r.request()
-	label, inScope := request.best(), request.inScope()
-	p := Prediction{Intent: c.intents[label], Confidence: inScope * request.share(label, c.sharpness)}
+	request, odds := c.request(r)
+	label := request.best()
+	p := Prediction{Intent: c.intents[label], Confidence: probability(odds)}
 	switch {
-	case p.Intent == Unknown || inScope < 0.5 && p.Confidence < c.minConfidence:
+	case p.Intent == Unknown || request.closeness < minCloseness:
 		p.Reason = ReasonOutOfScope
-	case t.withdrawn || c.negated(r, label):
+	case c.negated(r, label):
 		p.Reason = ReasonNegated
-	case r.several(label):
+	case c.several(r, label):
 		p.Reason = ReasonSeveralRequests
 	case p.Confidence < c.minConfidence:
 		p.Reason = ReasonLowConfidence

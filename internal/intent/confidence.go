@@ -5,16 +5,20 @@ import (
 	"slices"
 )
 
+// The log-odds that the best intent is right rise with its lead over the next,
+// and with the text's closeness to an example. Only the weight of the lead varies
+// enough between tenants to be worth fitting.
 const (
-	// A text this familiar is as likely in scope as out of it.
-	evenFamiliarity = 0.34
-	// familiarityScale is the gain in familiarity that multiplies those odds by e.
-	familiarityScale = 0.04
-	// usualSharpness is what a tenant with too few examples to tell gets.
-	usualSharpness = 14.0
-	// priorStrength is how firmly: a few clean examples never err, and would
-	// otherwise make every answer certain.
-	priorStrength = 20.0
+	baseOdds        = -2.6
+	closenessWeight = 4.0
+	usualLeadWeight = 8.0
+	// priorStrength holds a tenant near usualLeadWeight: a few clean examples
+	// never err, and would otherwise make every answer certain.
+	priorStrength = 30.0
+
+	// A text further than this from every example is out of scope, whatever its
+	// lead: an intent with many examples leads on anything.
+	minCloseness = 0.33
 )
 
 // evidence is what the model makes of one text.
@@ -27,44 +31,43 @@ func (e evidence) top() float64 { return slices.Max(e.scores) }
 
 func (e evidence) best() int { return slices.Index(e.scores, e.top()) }
 
-func (e evidence) familiarity() float64 { return (e.top() + e.closeness) / 2 }
-
-// inScope estimates the chance that the text has any of the intents.
-func (e evidence) inScope() float64 {
-	return 1 / (1 + math.Exp((evenFamiliarity-e.familiarity())/familiarityScale))
-}
-
-// share estimates the chance of one intent, given that the text has any.
-func (e evidence) share(label int, sharpness float64) float64 {
-	sum := 0.0
-	for _, s := range e.scores {
-		sum += math.Exp(sharpness * (s - e.scores[label]))
+// lead is how far the best intent is ahead of the next, or of nothing.
+func (e evidence) lead() float64 {
+	best, next := e.best(), 0.0
+	for label, s := range e.scores {
+		if label != best {
+			next = max(next, s)
+		}
 	}
-	return 1 / sum
+	return e.scores[best] - next
 }
 
-// mix returns e moved towards other by the given fraction.
-func (e evidence) mix(other evidence, fraction float64) evidence {
-	scores := make([]float64, len(e.scores))
-	for i, s := range e.scores {
-		scores[i] = s + fraction*(other.scores[i]-s)
-	}
-	return evidence{scores, e.closeness + fraction*(other.closeness-e.closeness)}
+// odds returns the log-odds that the best intent is right.
+func (e evidence) odds(leadWeight float64) float64 {
+	lead := leadWeight * e.lead()
+	// No closeness settles a tie.
+	return lead + min(baseOdds+closenessWeight*e.closeness, lead)
 }
 
-// calibrate finds the sharpness under which the trials' labels are likeliest.
+func probability(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
+
+// calibrate finds the weight of the lead that best foretells which trials are right.
 func calibrate(trials []trial) float64 {
 	// Any one label may be a mistake, which mustn't blunt all the rest.
-	const mislabelled = 1e-4
-	best, least := usualSharpness, math.Inf(1)
-	for sharpness := 4.0; sharpness < 50; sharpness *= 1.1 {
-		away := math.Log(sharpness / usualSharpness)
+	const mislabelled = 1e-3
+	best, least := usualLeadWeight, math.Inf(1)
+	for weight := 2.0; weight < 30; weight *= 1.1 {
+		away := math.Log(weight / usualLeadWeight)
 		loss := priorStrength * away * away
 		for _, t := range trials {
-			loss -= math.Log(mislabelled + evidence{scores: t.scores}.share(t.label, sharpness))
+			odds := t.odds(weight)
+			if t.best() != t.label {
+				odds = -odds
+			}
+			loss -= math.Log(mislabelled + probability(odds))
 		}
 		if loss < least {
-			best, least = sharpness, loss
+			best, least = weight, loss
 		}
 	}
 	return best

@@ -13,9 +13,9 @@ const maxLandmarks = 1200
 // landmarks stand in for the examples: the examples themselves while they are
 // few, and otherwise the centres of clusters within each intent.
 type landmarks struct {
-	points []point
-	labels []int
-	byTerm [][]posting
+	points   []point
+	meanings packed
+	byTerm   [][]posting
 }
 
 // A posting is a term's weight in one landmark.
@@ -31,7 +31,7 @@ func newLandmarks(points []point, labels []int, intents int) *landmarks {
 	}
 	l := &landmarks{}
 	most := quota(groups)
-	for label, group := range groups {
+	for _, group := range groups {
 		for _, p := range cluster(group, most) {
 			for _, t := range p.terms {
 				for int(t.id) >= len(l.byTerm) {
@@ -39,7 +39,8 @@ func newLandmarks(points []point, labels []int, intents int) *landmarks {
 				}
 				l.byTerm[t.id] = append(l.byTerm[t.id], posting{int32(len(l.points)), t.weight})
 			}
-			l.points, l.labels = append(l.points, p), append(l.labels, label)
+			l.points = append(l.points, p)
+			l.meanings.add(p.meaning)
 		}
 	}
 	return l
@@ -73,8 +74,8 @@ func (l *landmarks) similarities(p point) []float64 {
 		}
 	}
 	out := make([]float64, len(l.points))
-	for i, q := range l.points {
-		out[i] = blend(embedding.Dot(p.meaning, q.meaning), shared[i])
+	for i, meaning := range l.meanings.dots(p.meaning) {
+		out[i] = blend(meaning, shared[i])
 	}
 	return out
 }

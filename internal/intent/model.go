@@ -28,8 +28,8 @@ type model struct {
 
 // A trial is how an example scores in a model that has not seen it.
 type trial struct {
-	scores []float64
-	label  int
+	evidence
+	label int
 }
 
 func fit(ctx context.Context, points []point, labels []int, intents int) (*model, []trial, error) {
@@ -93,13 +93,17 @@ func (m *model) leaveOut(factor triangle, points []point, labels []int) []trial 
 		}
 		kernel := m.kernel(points[i])
 		scores := m.scores(kernel)
+		others := slices.Clone(kernel)
+		if own := slices.Max(others); own > 0.95 { // the example is itself a landmark
+			others[slices.Index(others, own)] = 0
+		}
 		factor.forward(kernel)
 		leverage := min(dot(kernel, kernel), 1/(1+ridge))
 		scores[labels[i]] -= leverage
 		for label := range scores {
 			scores[label] /= 1 - leverage
 		}
-		trials = append(trials, trial{scores, labels[i]})
+		trials = append(trials, trial{evidence{scores, closeness(others)}, labels[i]})
 	}
 	return trials
 }
@@ -125,9 +129,9 @@ func spread(points []point, labels []int) float64 {
 //
 //go:norace
 func (m *model) kernel(p point) []float64 {
-	kernel := m.landmarks.similarities(p)
+	kernel, rate := m.landmarks.similarities(p), decay/m.spread
 	for i, s := range kernel {
-		kernel[i] = math.Exp(decay * (s - 1) / m.spread)
+		kernel[i] = math.Exp(rate * (s - 1))
 	}
 	return kernel
 }
@@ -142,8 +146,10 @@ func (m *model) scores(kernel []float64) []float64 {
 
 func (m *model) judge(p point) evidence {
 	kernel := m.kernel(p)
-	return evidence{
-		scores:    m.scores(kernel),
-		closeness: max(0, 1+math.Log(slices.Max(kernel))/decay),
-	}
+	return evidence{m.scores(kernel), closeness(kernel)}
+}
+
+// closeness turns the strongest influence back into a distance.
+func closeness(kernel []float64) float64 {
+	return max(0, 1+math.Log(slices.Max(kernel))/decay)
 }

@@ -1,31 +1,20 @@
 package intent
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 const (
-	// contextShare is how much the rest of a ticket counts beside its clearest clause.
+	// contextShare is how much the whole ticket counts in a clause's scores.
 	contextShare = 0.5
-	// A clause is a request of its own when its intent leads the ticket's by this much.
-	separateLead = 0.55
-	// When it is a question, by this much.
-	askedLead = 0.4
-	// After "also", by this much.
-	addedLead = 0.25
-	// A ticket that scores this much as a whole is one story, like some example.
-	oneStory = 0.7
-	// A refusal that scores this much names something that the tenant does.
-	refusedScore = 0.45
+	// Picking the best of several clauses flatters it by about these log-odds.
+	pickingPenalty = 0.7
 )
 
 // A reading is the evidence on a ticket and on each of its pieces.
 type reading struct {
-	whole   evidence // of all but the courtesies
-	polite  *evidence
-	parts   []part
-	refused []refusedPart
+	ticket
+	whole    evidence
+	parts    []part
+	refusals []refusedPart
 }
 
 type part struct {
@@ -40,21 +29,11 @@ type refusedPart struct {
 
 // read scores every piece of a ticket with one call to the embedder.
 func (c *Classifier) read(ctx context.Context, t ticket) (reading, error) {
-	parts := t.parts()
-	body := join(parts...)
-	texts := []string{t.text}
-	// "It came today, thanks" needs its thanks; "Send another, thanks" doesn't.
-	courteous := len(parts) > 0 && slices.ContainsFunc(t.clauses, clause.courtesy)
-	polite := courteous && !body.demands()
-	if courteous {
-		texts[0] = body.text
+	texts, parts := []string{t.text}, t.parts()
+	if t.courteous && len(t.sentences) > 0 {
+		texts = append(texts, t.body().text)
 	}
-	if polite {
-		texts = append(texts, t.text)
-	}
-	if len(parts) == 1 {
-		parts = nil
-	}
+	wholes := len(texts)
 	for _, p := range parts {
 		texts = append(texts, p.text)
 	}
@@ -63,84 +42,48 @@ func (c *Classifier) read(ctx context.Context, t ticket) (reading, error) {
 		return reading{}, err
 	}
 
-	next := func() evidence {
-		p := points[0]
-		points = points[1:]
-		return c.model.judge(p)
+	r := reading{ticket: t, whole: c.model.judge(points[wholes-1])}
+	// "It came today, thanks" needs its thanks; "Send another, thanks" doesn't.
+	if wholes == 2 && !t.body().demands() {
+		polite := c.model.judge(points[0])
+		if r.whole.scores[polite.best()] > r.whole.top()/3 && (polite.best() != r.whole.best() || polite.top() > r.whole.top()) {
+			r.whole = polite
+		}
 	}
-	r := reading{whole: next()}
-	if polite {
-		r.polite = new(next())
+	for i, p := range parts {
+		r.parts = append(r.parts, part{c.model.judge(points[wholes+i]), p})
 	}
-	for _, p := range parts {
-		r.parts = append(r.parts, part{next(), p})
-	}
-	for _, p := range points {
-		r.refused = append(r.refused, refusedPart{c.model.judge(p), p})
+	for _, p := range points[len(texts):] {
+		r.refusals = append(r.refusals, refusedPart{c.model.judge(p), p})
 	}
 	return r, nil
 }
 
-// request returns the clearest evidence of what the ticket asks for.
-func (r reading) request() evidence {
-	best := r.whole
-	if r.polite != nil && r.polite.top() > best.top() && r.whole.scores[r.polite.best()] > r.whole.top()/2 {
-		best = *r.polite
-	}
+// request returns the clearest evidence of what the ticket asks for, and its log-odds.
+func (c *Classifier) request(r reading) (best evidence, odds float64) {
+	best, odds = r.whole, r.whole.odds(c.leadWeight)
 	for _, p := range r.parts {
-		if e := p.mix(r.whole, contextShare); e.top() > best.top() {
-			best = e
+		e := p.within(r.whole)
+		if o := e.odds(c.leadWeight) - pickingPenalty; o > odds {
+			best, odds = e, o
 		}
 	}
-	return best
+	// The clearest clause may be only the background to another.
+	for _, p := range r.parts {
+		o := p.odds(c.leadWeight) - pickingPenalty
+		if o > statedOdds && len(p.words) >= minClauseWords &&
+			c.explains(r, p.best(), best.best()) && !c.explains(r, best.best(), p.best()) {
+			return p.evidence, o
+		}
+	}
+	return best, odds
 }
 
-// several reports whether some clause clearly asks for another intent than label.
-func (r reading) several(label int) bool {
-	added := slices.IndexFunc(r.parts, part.adds)
-	return slices.ContainsFunc(r.parts, func(p part) bool {
-		lead := p.top() - p.scores[label]
-		switch {
-		case added > 0:
-			return lead > addedLead
-		case p.asks():
-			return lead > askedLead
-		default:
-			return lead > separateLead && r.whole.scores[label] < oneStory
-		}
-	})
-}
-
-// learnRefusals notes what each intent's examples refuse. "I don't want this
-// order" is a way to ask for a cancellation, if an example says so.
-func (c *Classifier) learnRefusals(ctx context.Context, texts []string, labels []int) error {
-	c.refusals = make([][]point, len(c.intents))
-	var refused []string
-	var owners []int
-	for i, text := range texts {
-		for _, what := range parse(text).refused {
-			refused, owners = append(refused, what), append(owners, labels[i])
-		}
+// within tempers a clause's evidence with the whole ticket's.
+func (p part) within(whole evidence) evidence {
+	scores := make([]float64, len(p.scores))
+	for i, s := range p.scores {
+		scores[i] = s + contextShare*(whole.scores[i]-s)
 	}
-	if len(refused) == 0 {
-		return nil
-	}
-	points, err := c.space.points(ctx, refused)
-	for i, p := range points {
-		c.refusals[owners[i]] = append(c.refusals[owners[i]], p)
-	}
-	return err
-}
-
-// negated reports whether the ticket refuses something that matters, in a way
-// that the examples of its intent don't.
-func (c *Classifier) negated(r reading, label int) bool {
-	return slices.ContainsFunc(r.refused, func(p refusedPart) bool {
-		if p.top() < refusedScore && (p.best() != label || p.inScope() < 0.5) {
-			return false
-		}
-		return !slices.ContainsFunc(c.refusals[label], func(usual point) bool {
-			return 1-(1-usual.similarity(p.point))/c.model.spread >= p.closeness
-		})
-	})
+	return evidence{scores, p.closeness}
 }

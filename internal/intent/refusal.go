@@ -12,9 +12,10 @@ const opening = `^ (?:(?:and|but|so|just|please|pls|kindly|actually|now|wait|no|
 	`e|mas|entao|so|por|favor|gentileza|oi|ola|y|pero) )*`
 
 var (
+	// No pattern matches a phrase without one of these, which is quicker to see.
 	negatives = set("not no dont never didnt doesnt shouldnt mustnt wouldnt nao nunca nem " +
-		"nevermind instead rather without sem sin ignore disregard forget scratch undo withdraw " +
-		"desconsidere desconsiderem desconsiderar ignorem esquece esqueca esquecam deixa desisti olvide")
+		"nevermind instead rather ignore disregard forget scratch undo withdraw stop reverse desfazer reverter " +
+		"desconsidere desconsiderem desconsiderar esquece esqueca deixa desisti vez inves olvidelo")
 
 	// What follows a wish is refused, whatever it is.
 	wish = regexp.MustCompile(` (?:` +
@@ -24,6 +25,7 @@ var (
 		`(?:decided|prefer|you|asked|like|sure) not to|(?:should not|shouldnt|must not|mustnt)(?: be)?|` +
 		`sure (?:that )?(?:you|they) (?:dont|do not)|(?:could|can|would|will) you (?:please )?not|` +
 		`(?:ignore|disregard|withdraw|undo|forget) (?:about )?(?:my|the) (?:\w+ )?request|` +
+		`(?:stop|undo|reverse|withdraw|ignore|disregard|desfazer|reverter|desconsider\w+) (?:the|my|o) (cancel\w+)|` +
 		`(?:nao|nunca|nem) (?:quero|queria|queremos|desejo|pretendo|preciso|precisa|precisam|vou|gostaria|` +
 		`e (?:para|pra|necessario|preciso)|era (?:para|pra)|estou pedindo|pedi (?:para|pra)|deve|devem)|` +
 		`(?:para|pra|que|decidi|prefiro) nao (?:o |a )?(\w+(?:ar|em))|desisti d[eo] (cancel\w+)|(?:em vez|ao inves) de|` +
@@ -46,6 +48,15 @@ var (
 
 	withdrawal = regexp.MustCompile(opening + `(?:never ?mind|scratch that|forget (?:it|that|about it)|` +
 		`(?:dont|do not)(?: do (?:it|that|this))?|deixa (?:pra|para) la|esquece|esqueca|nao precisa(?: mais)?|olvidelo) $`)
+
+	conditions  = set("if unless otherwise else se senao caso si going ia")
+	supposition = regexp.MustCompile(` (?:if (?:i|we)(?: were to| decide to| want to)?|(?:i will|ill|i am going to|im going to)(?: have to)?|` +
+		`was going to|(?:se|caso) eu(?: quiser)?|(?:vou|irei)(?: ter que)?|eu ia|voy a) `)
+
+	denials = set("not never wasnt werent isnt arent didnt doesnt dont hasnt havent wont nao nunca")
+	// Words between a negative and its verb.
+	auxiliaries = set("be been being am was were can could may should do did actually really even yet " +
+		"fui foi foram vou estou esta me posso")
 
 	// Words between a wish and what is wished.
 	links = set("to you for mais que voces de")
@@ -78,4 +89,37 @@ func refusal(words []string) (refused []string, withdrawn bool) {
 		}
 	}
 	return nil, false
+}
+
+// supposed returns what a sentence only supposes or threatens: "cancel it", for
+// "what if I cancel it?" and for "unless it comes today, I will cancel it".
+func supposed(words []string) []string {
+	if !anyIn(words, conditions) {
+		return nil
+	}
+	sentence := " " + strings.Join(words, " ") + " "
+	match := supposition.FindStringIndex(sentence)
+	if match == nil {
+		return nil
+	}
+	rest := strings.Fields(sentence[match[1]:])
+	if len(rest) == 0 || auxiliaries[rest[0]] || reports[rest[0]] {
+		return nil
+	}
+	return rest
+}
+
+// denied returns the stem of each word that a plain negative applies to.
+func denied(words []string) []string {
+	var stems []string
+	negative := false
+	for _, w := range words {
+		switch {
+		case denials[w]:
+			negative = true
+		case negative && !auxiliaries[w]:
+			stems, negative = append(stems, stem(w)), false
+		}
+	}
+	return stems
 }

@@ -56,8 +56,13 @@ type space struct {
 	unseen   float32   // the rarity of a term that no example has
 }
 
-// A termKey is two words, or one with an empty second.
-type termKey [2]string
+// A termKey is the hash of a term.
+type termKey uint64
+
+const (
+	wordSeed termKey = 14695981039346656037
+	stemSeed termKey = wordSeed >> 1
+)
 
 func newSpace(embedder Embedder, examples []string) *space {
 	s := &space{embedder: embedder, ids: map[termKey]int32{}}
@@ -84,25 +89,35 @@ func newSpace(embedder Embedder, examples []string) *space {
 
 // termKeys returns the distinct terms of text.
 func termKeys(text string) []termKey {
-	const stemBytes = 4
 	words := embedding.Words(text)
 	keys := make([]termKey, 0, 3*len(words))
-	seen := make(map[termKey]bool, 3*len(words))
-	add := func(key termKey) {
-		if !seen[key] {
-			seen[key], keys = true, append(keys, key)
-		}
-	}
+	var previous termKey
 	for i, w := range words {
-		add(termKey{w})
+		word := hash(wordSeed, w)
+		keys = append(keys, word)
 		if len(w) >= stemBytes {
-			add(termKey{w[:stemBytes], "-"})
+			keys = append(keys, hash(stemSeed, stem(w)))
 		}
 		if i > 0 {
-			add(termKey{words[i-1], w})
+			keys = append(keys, hash(hash(previous, " "), w))
 		}
+		previous = word
 	}
-	return keys
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// stemBytes of a word are the same in most of its forms.
+const stemBytes = 4
+
+func stem(word string) string { return word[:min(len(word), stemBytes)] }
+
+// hash continues an FNV-1a hash.
+func hash(h termKey, s string) termKey {
+	for i := range len(s) {
+		h = (h ^ termKey(s[i])) * 1099511628211
+	}
+	return h
 }
 
 // learn returns the examples' points, and fixes the length of all later vectors.
@@ -115,6 +130,9 @@ func (s *space) learn(ctx context.Context, examples []string) ([]point, error) {
 }
 
 func (s *space) points(ctx context.Context, texts []string) ([]point, error) {
+	if len(texts) == 0 {
+		return nil, nil
+	}
 	vectors, err := s.embedder.Embed(ctx, texts)
 	if err != nil {
 		return nil, err

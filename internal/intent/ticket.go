@@ -3,51 +3,94 @@ package intent
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/interlock/interlock/internal/embedding"
 )
 
 const (
 	// maxTextBytes is what is read of a ticket: half from each end, where people
 	// say what they want.
-	maxTextBytes = 16 << 10
-	// maxParts bounds the clauses scored on their own. Beyond it, neighbours are joined.
-	maxParts = 32
-	// minClauseWords keeps "shoes and socks" in one piece.
-	minClauseWords = 3
+	maxTextBytes = 8 << 10
+	// maxParts bounds the pieces scored on their own, and so the time for a ticket.
+	maxParts = 14
+	// These bound the refusals that are scored, and the words of each.
+	maxRefusals, maxRefusedWords = 6, 10
 )
 
 // A ticket is a text taken apart by its wording alone.
 type ticket struct {
 	text      string
-	clauses   []clause
-	refused   []string // what it says not to do: "cancel it", for "don't cancel it"
-	withdrawn bool     // it takes a request back without naming it
-}
+	sentences [][]clause // without the courtesies
 
-// A clause is a stretch of text that could be a request by itself.
-type clause struct {
-	text     string
-	words    []string
-	question bool
+	refused   []string // what it says not to do: "cancel it", for "don't cancel it"
+	denied    []string // the stems that its negatives apply to
+	withdrawn bool     // it takes a request back without naming it
+
+	courteous      bool // it had courtesies
+	added          bool // a later clause opens with "also" or the like
+	severalNumbers bool // it seems to name more than one record
 }
 
 func parse(text string) ticket {
-	t := ticket{text: dropReplySubject(shorten(text))}
-	for _, sentence := range sentences(t.text) {
+	text = dropReplySubject(shorten(text))
+	t := ticket{text: text, severalNumbers: severalNumbers(text)}
+	for _, sentence := range sentences(text) {
 		phrases := phrases(sentence)
-		for _, p := range phrases {
-			refused, withdrawn := refusal(p.words)
-			t.withdrawn = t.withdrawn || withdrawn
-			if len(refused) > 0 && len(t.refused) < maxParts {
-				t.refused = append(t.refused, strings.Join(refused, " "))
-			}
-		}
-		t.clauses = append(t.clauses, joinShort(phrases)...)
+		t.noteNegatives(phrases)
+		t.addSentence(joinShort(phrases))
 	}
 	return t
+}
+
+func (t *ticket) noteNegatives(phrases []clause) {
+	refuse := func(words []string) {
+		switch {
+		case len(words) == 0:
+		case len(t.refused) < maxRefusals:
+			t.refused = append(t.refused, strings.Join(words[:min(len(words), maxRefusedWords)], " "))
+		default:
+			t.withdrawn = true // too many to check
+		}
+	}
+	for _, p := range phrases {
+		refused, withdrawn := refusal(p.words)
+		refuse(refused)
+		t.withdrawn = t.withdrawn || withdrawn
+		t.denied = append(t.denied, denied(p.words)...)
+	}
+	refuse(supposed(join(phrases...).words))
+}
+
+func (t *ticket) addSentence(clauses []clause) {
+	var kept []clause
+	for _, c := range clauses {
+		if c.courtesy() {
+			t.courteous = true
+			continue
+		}
+		t.added = t.added || len(t.sentences)+len(kept) > 0 && c.adds()
+		kept = append(kept, c)
+	}
+	if len(kept) > 0 {
+		t.sentences = append(t.sentences, kept)
+	}
+}
+
+// body returns all but the courtesies.
+func (t ticket) body() clause { return join(slices.Concat(t.sentences...)...) }
+
+// severalNumbers reports whether text has different numbers that are long enough for ids.
+func severalNumbers(text string) bool {
+	const idDigits = 4
+	first := ""
+	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {
+		if len(number) < idDigits {
+			continue
+		}
+		if first != "" && number != first {
+			return true
+		}
+		first = number
+	}
+	return false
 }
 
 func shorten(text string) string {
@@ -68,90 +111,20 @@ func dropReplySubject(text string) string {
 	return text
 }
 
-// sentences splits text at line ends and closing punctuation. A long line that
-// the next continues in lower case was only wrapped by a mail program.
-func sentences(text string) []string {
-	const wrappedBytes = 55
-	var out []string
-	start, line := 0, 0
-	for i, r := range text {
-		var ends bool
-		switch r {
-		case '\n':
-			next, _ := utf8.DecodeRuneInString(text[i+1:])
-			ends, line = i-line < wrappedBytes || !unicode.IsLower(next), i
-		case '.', '!', '?', ';':
-			next, _ := utf8.DecodeRuneInString(text[i+1:])
-			ends = unicode.IsSpace(next) || r != '.' && unicode.IsLetter(next)
-		}
-		if ends {
-			out, start = append(out, text[start:i+1]), i+1
-		}
-	}
-	return append(out, text[start:])
-}
-
-// phrases splits a sentence after commas and before conjunctions.
-func phrases(sentence string) []clause {
-	var out []clause
-	var fields []string
-	flush := func() {
-		text := strings.Join(fields, " ")
-		if words := embedding.Words(text); len(words) > 0 {
-			out = append(out, clause{text, words, strings.Contains(text, "?")})
-		}
-		fields = fields[:0]
-	}
-	for field := range strings.FieldsSeq(sentence) {
-		if conjunctions[strings.ToLower(field)] {
-			flush()
-		}
-		fields = append(fields, field)
-		if strings.HasSuffix(field, ",") || strings.HasSuffix(field, ":") {
-			flush()
-		}
-	}
-	flush()
-	return out
-}
-
-// joinShort joins a sentence's phrases until each is long enough to stand alone.
-// Courtesies stay apart, so that they can be left out.
-func joinShort(phrases []clause) []clause {
-	var out []clause
-	for _, p := range phrases {
-		last := len(out) - 1
-		if last >= 0 && !p.courtesy() && !out[last].courtesy() &&
-			min(len(p.words), len(out[last].words)) < minClauseWords {
-			out[last] = join(out[last], p)
-		} else {
-			out = append(out, p)
-		}
-	}
-	return out
-}
-
-func join(clauses ...clause) clause {
-	var all clause
-	texts := make([]string, len(clauses))
-	for i, c := range clauses {
-		texts[i] = c.text
-		all.words = append(all.words, c.words...)
-		all.question = all.question || c.question
-	}
-	all.text = strings.Join(texts, " ")
-	return all
-}
-
-// parts returns the clauses that aren't courtesies, joined down to maxParts.
+// parts returns what to score on its own: sentences and, as far as there is
+// room, their clauses. Those that demand something get the room first.
 func (t ticket) parts() []clause {
-	parts := slices.DeleteFunc(slices.Clone(t.clauses), clause.courtesy)
-	if len(parts) <= maxParts {
-		return parts
+	var sentences []clause
+	for _, clauses := range t.sentences {
+		sentences = append(sentences, join(clauses...))
 	}
-	joined := make([]clause, maxParts)
-	for i := range joined {
-		joined[i] = join(parts[i*len(parts)/maxParts : (i+1)*len(parts)/maxParts]...)
+	parts := regroup(sentences, maxParts)
+	for _, demanding := range []bool{true, false} {
+		for _, clauses := range t.sentences {
+			if len(clauses) > 1 && slices.ContainsFunc(clauses, clause.demands) == demanding {
+				parts = append(parts, regroup(clauses, maxParts-len(parts))...)
+			}
+		}
 	}
-	return joined
+	return parts
 }

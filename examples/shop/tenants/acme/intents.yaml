@@ -18,6 +18,8 @@ refund_pending:
     - Refund not received
     - Has my refund been processed yet?
     - The credit you promised hasn't appeared on my card
+    - Order 5521 was cancelled. When do I get the refund?
+    - Please refund me
     - Ainda não recebi o estorno do pedido 5521
     - Cadê meu reembolso?
     - Quando vão devolver o meu dinheiro?
@@ -29,6 +31,8 @@ refund_pending:
     - Quanto tempo falta para o estorno aparecer?
     - Prometeram o ressarcimento e até agora nada
     - Já fizeram a devolução do valor da compra?
+    - Cancelaram o pedido, onde está o meu dinheiro?
+    - Quero o meu dinheiro de volta
 
 duplicate_charge:
   description: Was charged more than once for one order.
@@ -44,6 +48,7 @@ duplicate_charge:
     - Why is there a second charge for my order?
     - I see a duplicated transaction from your shop
     - My card was debited twice, can you reverse one of the charges?
+    - I was charged twice for my order. I want my money back
     - Fui cobrado duas vezes pela mesma compra
     - Cobrança duplicada no pedido 5521
     - Apareceram duas cobranças iguais na fatura do cartão
@@ -55,6 +60,7 @@ duplicate_charge:
     - Fiz só uma compra e passaram o cartão 2x
     - O Pix saiu duplicado, podem devolver um deles?
     - Tem um lançamento repetido da loja no meu extrato
+    - Fui cobrada duas vezes. Quero o reembolso
 
 payment_failed:
   description: Could not pay.
@@ -122,6 +128,11 @@ cancel_order:
     - Cancel my order
     - Is it too late to cancel? I found it cheaper elsewhere
     - I need you to call off the purchase I made yesterday
+    - I don't need order 5521 any longer, please cancel
+    - Cancel the order and give me my money back
+    - Can my order still be cancelled?
+    - I'd like order 5521 to be cancelled
+    - I ordered the wrong item, please cancel
     - Quero cancelar o meu pedido
     - Cancele o pedido 5521, por favor
     - Desisti da compra, podem cancelar?
@@ -133,6 +144,7 @@ cancel_order:
     - Ainda dá tempo de cancelar? Achei mais barato em outra loja
     - Preciso cancelar a compra que fiz ontem
     - Cancela minha encomenda, mudei de ideia
+    - Não quero mais o pedido 5521, podem cancelar
 
 order_not_received:
   description: Asks where an order is, or says that it is late.
@@ -149,7 +161,10 @@ order_not_received:
     - Order delayed, any update on where it is?
     - I'm still waiting for my purchase to be delivered
     - I'd like to track my shipment
-    - My order never came
+    - My order is missing, it never came
+    - I ordered ten days ago and nothing has turned up
+    - Still no sign of my delivery, where is it?
+    - What's the ETA for my stuff?
     - Cadê o meu pedido?
     - O pedido 5521 ainda não chegou
     - Podem me passar o código de rastreio?
@@ -162,6 +177,8 @@ order_not_received:
     - Consta como entregue, mas não recebi nada
     - Pedido atrasado, qual a previsão de entrega?
     - Quero rastrear o meu pedido
+    - Comprei semana passada e até agora não chegou nada
+    - Já despacharam a minha compra?
 
 item_missing:
   description: The parcel came without part of the order.
@@ -188,6 +205,7 @@ item_missing:
     - A encomenda chegou sem o segundo par de tênis
     - Esqueceram de colocar uma peça na caixa
     - Cadê o resto do pedido? Veio apenas um item
+    - O pedido chegou, mas faltou uma blusa
 
 return_or_defect:
   description: Wants to return or exchange something, or got it broken or wrong.
@@ -204,6 +222,9 @@ return_or_defect:
     - The screen was cracked when I opened the box
     - It's not the colour I ordered and I want to swap it
     - The item is faulty and won't turn on
+    - The trousers are too small and I'd like to return them
+    - It doesn't work, I want to send it back
+    - It came in the wrong size. Can I have a refund?
     - Quero devolver um produto do pedido 5521
     - O produto chegou quebrado
     - Parou de funcionar em dois dias, preciso trocar
@@ -215,6 +236,7 @@ return_or_defect:
     - A tela estava trincada quando abri a caixa
     - Veio de outra cor e quero fazer a troca
     - O aparelho está estragado e não liga
+    - O sapato ficou apertado e quero trocar
 
 invoice_question:
   description: Needs an invoice or a receipt, or asks about one.
@@ -229,6 +251,7 @@ invoice_question:
     - Copy of invoice
     - I need proof of purchase for my expense report
     - Could you explain the total on this invoice?
+    - Where can I see my bill?
     - Podem me enviar a nota fiscal do pedido 5521?
     - Preciso do recibo da minha compra
     - Onde baixo a minha nota fiscal?
@@ -303,6 +326,12 @@ faq:
     - What shipping options do you offer?
     - Do you have a physical store?
     - Do you deliver to Canada?
+    - How long do I have to return a product?
+    - In which cases do you give refunds? Is there a money-back guarantee?
+    - What payment options are available?
+    - Do you take Mastercard or PayPal?
+    - What delivery methods can I choose from?
+    - Is there a fee for cancelling an order?
     - Qual é a política de reembolso?
     - Qual é o prazo de entrega de vocês?
     - Qual o horário de atendimento?
@@ -315,6 +344,8 @@ faq:
     - Quanto tempo costuma levar o envio?
     - Vocês têm loja física?
     - Dá para parcelar sem juros?
+    - Qual é o prazo para devolver um produto?
+    - Aceitam Pix ou boleto?
 
 thanks:
   description: Says thank you and asks for nothing.
@@ -329,6 +360,8 @@ thanks:
     - That's all I needed, thanks
     - Got the refund, thank you
     - OK, thanks
+    - My order has arrived, thank you
+    - You have been very helpful
     - Obrigado!
     - Muito obrigada pela ajuda
     - Ótimo, resolveu. Valeu
@@ -339,6 +372,7 @@ thanks:
     - Grato pela atenção
     - Recebi o estorno, obrigado
     - Ok, obrigada
+    - Recebi o pedido, obrigado
 
 technical_issue:
   description: The site or the app misbehaves.
@@ -383,6 +417,17 @@ unknown:
     - A debt collector keeps calling me about a loan
     - My phone has had no signal since the last update
     - I need to rebook my flight
+    - I've decided to keep my order
+    - Stop the cancellation, I want to keep it
+    - What happens if I cancel?
+    - I want to add another item to my order
+    - Remove just one item from my order
+    - Cancel my account
+    - I didn't make this payment
+    - Why was I charged an extra fee?
+    - My card payment is still pending
+    - I'd like to buy something
+    - Thanks for nothing
     - Quero falar com um gerente
     - Vocês estão contratando? Gostaria de enviar o meu currículo
     - Preciso mudar o endereço de entrega do pedido
@@ -399,3 +444,6 @@ unknown:
     - Minha internet caiu e o celular está sem sinal
     - Preciso remarcar o meu voo
     - Fiz uma transferência pelo banco e ela não apareceu
+    - Decidi ficar com o pedido
+    - Quero acrescentar um item ao pedido
+    - Por que cobraram uma taxa a mais?

@@ -18,6 +18,8 @@ refund_pending:
     - Quanto tempo falta para o estorno aparecer?
     - Prometeram o ressarcimento e até agora nada
     - Já fizeram a devolução do valor da compra?
+    - Cancelaram o pedido, onde está o meu dinheiro?
+    - Quero o meu dinheiro de volta
     - Where is my refund?
     - I still haven't received the refund for order 5521
     - When will I get my money back?
@@ -29,6 +31,8 @@ refund_pending:
     - Refund not received
     - Has my refund been processed yet?
     - The credit you promised hasn't appeared on my card
+    - Order 5521 was cancelled. When do I get the refund?
+    - Please refund me
 
 duplicate_charge:
   description: Was charged more than once for one order.
@@ -44,6 +48,7 @@ duplicate_charge:
     - Fiz só uma compra e passaram o cartão 2x
     - O Pix saiu duplicado, podem devolver um deles?
     - Tem um lançamento repetido da loja no meu extrato
+    - Fui cobrada duas vezes. Quero o reembolso
     - You charged me twice for the same order
     - There are two identical charges on my card for order 5521
     - Duplicate charge, please refund the second one
@@ -55,6 +60,7 @@ duplicate_charge:
     - Why is there a second charge for my order?
     - I see a duplicated transaction from your shop
     - My card was debited twice, can you reverse one of the charges?
+    - I was charged twice for my order. I want my money back
 
 payment_failed:
   description: Could not pay.
@@ -122,6 +128,7 @@ cancel_order:
     - Ainda dá tempo de cancelar? Achei mais barato em outra loja
     - Preciso cancelar a compra que fiz ontem
     - Cancela minha encomenda, mudei de ideia
+    - Não quero mais o pedido 5521, podem cancelar
     - I want to cancel my order
     - Cancel order 5521, please
     - I changed my mind, can you cancel my purchase?
@@ -133,6 +140,11 @@ cancel_order:
     - Cancel my order
     - Is it too late to cancel? I found it cheaper elsewhere
     - I need you to call off the purchase I made yesterday
+    - I don't need order 5521 any longer, please cancel
+    - Cancel the order and give me my money back
+    - Can my order still be cancelled?
+    - I'd like order 5521 to be cancelled
+    - I ordered the wrong item, please cancel
 
 order_not_received:
   description: Asks where an order is, or says that it is late.
@@ -149,6 +161,8 @@ order_not_received:
     - Consta como entregue, mas não recebi nada
     - Pedido atrasado, qual a previsão de entrega?
     - Quero rastrear o meu pedido
+    - Comprei semana passada e até agora não chegou nada
+    - Já despacharam a minha compra?
     - Where is my package?
     - I haven't received order 5521 yet
     - Can you give me the tracking number for my order?
@@ -161,7 +175,10 @@ order_not_received:
     - Order delayed, any update on where it is?
     - I'm still waiting for my purchase to be delivered
     - I'd like to track my shipment
-    - My order never came
+    - My order is missing, it never came
+    - I ordered ten days ago and nothing has turned up
+    - Still no sign of my delivery, where is it?
+    - What's the ETA for my stuff?
 
 item_missing:
   description: The parcel came without part of the order.
@@ -177,6 +194,7 @@ item_missing:
     - A encomenda chegou sem o segundo par de tênis
     - Esqueceram de colocar uma peça na caixa
     - Cadê o resto do pedido? Veio apenas um item
+    - O pedido chegou, mas faltou uma blusa
     - An item is missing from my order
     - The box arrived, but one of the products wasn't in it
     - I ordered three and only received two
@@ -203,6 +221,7 @@ return_or_defect:
     - A tela estava trincada quando abri a caixa
     - Veio de outra cor e quero fazer a troca
     - O aparelho está estragado e não liga
+    - O sapato ficou apertado e quero trocar
     - I want to return an item from order 5521
     - The product arrived broken
     - It stopped working after two days, I need a replacement
@@ -215,6 +234,9 @@ return_or_defect:
     - The screen was cracked when I opened the box
     - It's not the colour I ordered and I want to swap it
     - The item is faulty and won't turn on
+    - The trousers are too small and I'd like to return them
+    - It doesn't work, I want to send it back
+    - It came in the wrong size. Can I have a refund?
 
 invoice_question:
   description: Needs an invoice or a receipt, or asks about one.
@@ -239,6 +261,7 @@ invoice_question:
     - Copy of invoice
     - I need proof of purchase for my expense report
     - Could you explain the total on this invoice?
+    - Where can I see my bill?
 
 subscription_question:
   description: Asks about a subscription, or wants to change it.
@@ -303,6 +326,8 @@ faq:
     - Quanto tempo costuma levar o envio?
     - Vocês têm loja física?
     - Dá para parcelar sem juros?
+    - Qual é o prazo para devolver um produto?
+    - Aceitam Pix ou boleto?
     - What is your refund policy?
     - How long does shipping usually take?
     - What are your opening hours?
@@ -315,6 +340,12 @@ faq:
     - What shipping options do you offer?
     - Do you have a physical store?
     - Do you deliver to Canada?
+    - How long do I have to return a product?
+    - In which cases do you give refunds? Is there a money-back guarantee?
+    - What payment options are available?
+    - Do you take Mastercard or PayPal?
+    - What delivery methods can I choose from?
+    - Is there a fee for cancelling an order?
 
 thanks:
   description: Says thank you and asks for nothing.
@@ -329,6 +360,7 @@ thanks:
     - Grato pela atenção
     - Recebi o estorno, obrigado
     - Ok, obrigada
+    - Recebi o pedido, obrigado
     - Thank you!
     - Thanks a lot for your help
     - Great, that solved it. Thanks
@@ -339,6 +371,8 @@ thanks:
     - That's all I needed, thanks
     - Got the refund, thank you
     - OK, thanks
+    - My order has arrived, thank you
+    - You have been very helpful
 
 technical_issue:
   description: The site or the app misbehaves.
@@ -383,6 +417,9 @@ unknown:
     - Minha internet caiu e o celular está sem sinal
     - Preciso remarcar o meu voo
     - Fiz uma transferência pelo banco e ela não apareceu
+    - Decidi ficar com o pedido
+    - Quero acrescentar um item ao pedido
+    - Por que cobraram uma taxa a mais?
     - I want to speak to a manager
     - Are you hiring? I'd like to send my CV
     - Please change the delivery address on my order
@@ -399,3 +436,14 @@ unknown:
     - A debt collector keeps calling me about a loan
     - My phone has had no signal since the last update
     - I need to rebook my flight
+    - I've decided to keep my order
+    - Stop the cancellation, I want to keep it
+    - What happens if I cancel?
+    - I want to add another item to my order
+    - Remove just one item from my order
+    - Cancel my account
+    - I didn't make this payment
+    - Why was I charged an extra fee?
+    - My card payment is still pending
+    - I'd like to buy something
+    - Thanks for nothing
