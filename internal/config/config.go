@@ -1,0 +1,197 @@
+// Package config loads and compiles an operator's folder.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/interlock/interlock/internal/embedding"
+	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/secret"
+	"github.com/interlock/interlock/internal/source"
+)
+
+const (
+	// File is the name of the folder's main file.
+	File = "interlock.yaml"
+	// format is the version of the folder's layout and syntax.
+	format = 1
+)
+
+// Settings is interlock.yaml.
+type Settings struct {
+	Format int `yaml:"format"`
+	Bus    Bus `yaml:"bus"`
+	// Screen switches the injection screen. The default is true.
+	Screen bool `yaml:"screen"`
+	// Embeddings replaces the embedded intent model with an OpenAI-compatible endpoint.
+	Embeddings *Endpoint `yaml:"embeddings"`
+	Telemetry  struct {
+		// OTLPEndpoint is the base URL of a collector. By default OTEL_EXPORTER_OTLP_ENDPOINT decides.
+		OTLPEndpoint string `yaml:"otlp_endpoint"`
+	} `yaml:"telemetry"`
+	Supervisors map[string]Supervisor `yaml:"supervisors"`
+}
+
+// Bus says where NATS is.
+type Bus struct {
+	// URL names a bus that runs elsewhere. By default `up` embeds one.
+	URL string `yaml:"url"`
+	// Listen is the embedded bus's address. The default is 127.0.0.1:4222; port 0 takes any.
+	Listen string `yaml:"listen"`
+	// Sync is when the embedded bus fsyncs: "always", the default, or "interval".
+	Sync string `yaml:"sync"`
+	// Replicas is the number of copies of each stream. The default is 1.
+	Replicas int `yaml:"replicas"`
+}
+
+// An Endpoint is a model behind an OpenAI-compatible API.
+type Endpoint struct {
+	URL    string     `yaml:"url"`
+	Model  string     `yaml:"model"`
+	APIKey secret.Ref `yaml:"api_key"`
+}
+
+// A Supervisor may decide the approvals of some tenants.
+type Supervisor struct {
+	Tenants []string `yaml:"tenants"`
+}
+
+// A Config is a whole folder, compiled.
+type Config struct {
+	Settings
+	// Dir is the folder's absolute path.
+	Dir     string
+	Tenants map[string]*Tenant
+}
+
+// Path returns the absolute form of a path that is given from the folder.
+func (c *Config) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.Dir, name)
+}
+
+// IntentOptions returns the options for the intent model that interlock.yaml chooses.
+func (c *Config) IntentOptions() (options intent.Options, err error) {
+	if c.Embeddings == nil {
+		return options, nil
+	}
+	var key string
+	if c.Embeddings.APIKey != "" {
+		key, err = c.Embeddings.APIKey.Resolve(c.Dir)
+	}
+	return intent.Options{Embedder: embedding.NewRemote(c.Embeddings.URL, c.Embeddings.Model, key)}, err
+}
+
+// Load compiles the folder. Mistakes in it come back together, as source.Problems.
+func Load(dir string) (*Config, error) {
+	l, err := load(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range l.config.Tenants {
+		l.tenant(t)
+	}
+	return l.config, l.problems.Err()
+}
+
+// LoadSettings reads only interlock.yaml and the tenants' names, so that a mistake
+// in a skill can't stand between an operator and the halt or the audit log.
+func LoadSettings(dir string) (*Config, error) {
+	l, err := load(dir)
+	if err != nil {
+		return nil, err
+	}
+	return l.config, l.problems.Err()
+}
+
+func load(dir string) (*loader, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{files: os.DirFS(dir), config: &Config{Dir: dir, Tenants: map[string]*Tenant{}}}
+	if _, err := fs.Stat(l.files, File); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s in %s; name the folder with -C, or make one with `interlock init DIR`", File, dir)
+	}
+	l.tenantNames()
+	l.settings()
+	return l, nil
+}
+
+// A name of a tenant or supervisor goes into subjects, stream names and file names.
+var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+
+const plainNameRule = "may hold only lower-case letters, digits, - and _"
+
+func (l *loader) tenantNames() {
+	entries, err := fs.ReadDir(l.files, "tenants")
+	l.problems.File("tenants").Check(err)
+	for _, entry := range entries {
+		name := entry.Name()
+		if info, err := fs.Stat(l.files, "tenants/"+name); err != nil || !info.IsDir() || name[0] == '.' {
+			continue
+		}
+		if !plainName.MatchString(name) || name == "interlock" {
+			l.problems.File("tenants/"+name).Errorf("a tenant's name %s, and can't be \"interlock\"", plainNameRule)
+			continue
+		}
+		l.config.Tenants[name] = &Tenant{Name: name}
+	}
+}
+
+func (l *loader) settings() {
+	s := &l.config.Settings
+	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
+	clean := l.problems.File(File).Watch()
+	at := l.document(File)
+	if !at.Decode(s) || !clean() {
+		return
+	}
+	if s.Format != format {
+		at.Key("format").Errorf("this release reads `format: %d`", format)
+	}
+	if _, _, err := net.SplitHostPort(s.Bus.Listen); err != nil {
+		at.Key("bus").Key("listen").Errorf("`listen` is a host and port, such as 127.0.0.1:4222")
+	}
+	if s.Bus.Sync != "always" && s.Bus.Sync != "interval" {
+		at.Key("bus").Key("sync").Errorf("`sync` must be always or interval")
+	}
+	if s.Bus.Replicas < 1 || s.Bus.Replicas > 5 || s.Bus.Replicas > 1 && s.Bus.URL == "" {
+		at.Key("bus").Key("replicas").Errorf("`replicas` runs from 1 to 5, and more than 1 needs a cluster at `url`")
+	}
+	if s.Telemetry.OTLPEndpoint != "" {
+		checkURL(at.Key("telemetry").Key("otlp_endpoint"), s.Telemetry.OTLPEndpoint)
+	}
+	if e := s.Embeddings; e != nil {
+		checkURL(at.Key("embeddings").Key("url"), e.URL)
+		if e.APIKey != "" {
+			at.Key("embeddings").Key("api_key").Check(e.APIKey.Check())
+		}
+	}
+	for name, supervisor := range s.Supervisors {
+		at := at.Key("supervisors").Key(name)
+		if !plainName.MatchString(name) {
+			at.Errorf("a supervisor's name %s", plainNameRule)
+		}
+		for _, tenant := range supervisor.Tenants {
+			if l.config.Tenants[tenant] == nil {
+				at.Key("tenants").Errorf("unknown tenant %q; tenants/ has %s", tenant, source.Choices(l.config.Tenants))
+			}
+		}
+	}
+}
+
+func checkURL(at source.Node, text string) {
+	if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		at.Errorf("give a URL that starts with http:// or https://")
+	}
+}

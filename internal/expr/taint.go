@@ -1,0 +1,69 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/overloads"
+	"cel.dev/cel-go/common/types"
+)
+
+// opaque lists the functions that pass records along without looking inside them.
+var opaque = []string{operators.Index, operators.Conditional, operators.Add, overloads.Size}
+
+// taintOf joins the taints of everything that an expression mentions, wherever it does:
+// a value picked by a slot, as an index, a filter or a condition, is as untrusted as the slot.
+// Fields are judged by the checked type of their record, so renaming a record in a macro
+// hides nothing. That is sound only while every type is known, so dyn is refused.
+func (s Scope) taintOf(checked *ast.AST, known records) (Taint, error) {
+	var taint Taint
+	var err error
+	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		emptyList := e.Kind() == ast.ListKind && e.AsList().Size() == 0
+		if !emptyList && contains(checked.GetType(e.ID()), isDyn) {
+			err = errors.New("a part of it has no single type; don't mix types in a list or map, and don't use dyn")
+		}
+		switch e.Kind() {
+		case ast.IdentKind:
+			taint |= s.variables[globalName(e.AsIdent())].Taint
+		case ast.SelectKind:
+			record := checked.GetType(e.AsSelect().Operand().ID())
+			if known.fields[record.TypeName()][e.AsSelect().FieldName()].Untrusted {
+				taint |= Untrusted
+			}
+		case ast.CallKind:
+			inspectsUntrusted := func(arg ast.Expr) bool { return contains(checked.GetType(arg.ID()), known.hasUntrusted) }
+			if !slices.Contains(opaque, e.AsCall().FunctionName()) && slices.ContainsFunc(e.AsCall().Args(), inspectsUntrusted) {
+				taint |= Untrusted
+			}
+		default:
+		}
+	}))
+	return taint, err
+}
+
+// globalName drops the dot with which CEL reaches a global from behind a macro's variable.
+func globalName(ident string) string {
+	if ident[0] == '.' {
+		return ident[1:]
+	}
+	return ident
+}
+
+func isDyn(t *types.Type) bool { return t.Kind() == types.DynKind || t.Kind() == types.AnyKind }
+
+func (r records) hasUntrusted(t *types.Type) bool {
+	for _, field := range r.fields[t.TypeName()] {
+		if field.Untrusted {
+			return true
+		}
+	}
+	return false
+}
+
+// contains reports whether t, or a type that it is a list or map of, matches.
+func contains(t *types.Type, match func(*types.Type) bool) bool {
+	return match(t) || slices.ContainsFunc(t.Parameters(), func(p *types.Type) bool { return contains(p, match) })
+}

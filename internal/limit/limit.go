@@ -1,0 +1,79 @@
+// Package limit holds the pipeline's fixed limits, each with its reason.
+// The limits on files that people bring are in package ticketfile.
+package limit
+
+import "time"
+
+// Tickets.
+const (
+	// BodyBytes leaves room for a ticket in one message on a bus with NATS's default 1 MiB payload.
+	BodyBytes = 256 << 10
+	// SubjectBytes is twice the longest line that mail allows.
+	SubjectBytes = 2 << 10
+	// NameBytes bounds ids and addresses, which are indexed and logged.
+	NameBytes = 256
+	// ExcerptBytes is how much text travels past the extractor, for searches and approvers.
+	ExcerptBytes = 4 << 10
+)
+
+// The bus.
+const (
+	// PayloadBytes is well above BodyBytes, so that an oversized ticket gets an outcome that says so.
+	PayloadBytes = 8 << 20
+	// IntakeBytes is the backlog at which a tenant's publishers are refused.
+	IntakeBytes = 256 << 20
+	// Retention is how long outcomes and dead letters wait for a reader.
+	Retention = 14 * 24 * time.Hour
+	// PageBytes is the size at which an answer is cut into pages.
+	PageBytes = 256 << 10
+	// BusTimeout bounds one request to the bus or to another service.
+	BusTimeout = 10 * time.Second
+)
+
+// Stages.
+const (
+	// AckWait is how long a dead instance keeps a message from the living.
+	AckWait = 5 * time.Second
+	// Heartbeat is how often a busy instance renews AckWait.
+	Heartbeat = time.Second
+	// Failures is how many times a handler may fail before a person gets the ticket.
+	Failures = 5
+	// FirstBackoff doubles after each failure, so five failures span six seconds.
+	FirstBackoff = 400 * time.Millisecond
+	// Deliveries ends a message that crashes its process or is put off again and again.
+	Deliveries = 30
+	// Workers is how many messages an instance handles at once, for each tenant and queue.
+	Workers = 32
+	// Grace is how long a stopping instance lets its handlers finish.
+	Grace = 3 * time.Second
+	// Postponement is the pause before a message that was put off comes back.
+	Postponement = time.Second
+)
+
+// The halt.
+const (
+	// HaltPoll is how often an instance confirms the halt state with the bus.
+	HaltPoll = 400 * time.Millisecond
+	// HaltSilence is how long an instance may act without that confirmation.
+	HaltSilence = 2 * time.Second
+)
+
+// Skills and tools.
+const (
+	// FileBytes bounds one file of configuration or knowledge, which every service reads at its start.
+	FileBytes = 4 << 20
+	// Steps keeps a skill short enough for a person to review.
+	Steps = 32
+	// ExpressionBytes and ExpressionCost bound what a hostile skill can make CEL do.
+	ExpressionBytes = 2 << 10
+	ExpressionCost  = 100_000
+	// Rows and ResultBytes bound one call's result. A larger one fails; it is never cut short.
+	Rows        = 200
+	ResultBytes = 64 << 10
+	// TextBytes bounds one rendered reply or note.
+	TextBytes = 16 << 10
+	// Offers is the longest list that a customer is asked to choose from.
+	Offers = 10
+	// ToolTimeout bounds one call.
+	ToolTimeout = 10 * time.Second
+)

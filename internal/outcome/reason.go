@@ -1,0 +1,100 @@
+package outcome
+
+// A Reason is a stable code that says why a ticket was not simply resolved.
+type Reason string
+
+// At the edge.
+const (
+	Malformed   Reason = "malformed"
+	MissingID   Reason = "missing_id"
+	MissingBody Reason = "missing_body"
+	TooLarge    Reason = "too_large"
+	IDReused    Reason = "id_reused"
+	Automated   Reason = "automated_mail"
+)
+
+// In reading the ticket.
+const (
+	Injection     Reason = "injection"
+	UnclearIntent Reason = "unclear_intent"
+	NoSkill       Reason = "no_skill"
+	NoLanguage    Reason = "unsupported_language"
+)
+
+// By policy.
+const (
+	HandOverRule    Reason = "hand_over_rule"
+	TooOld          Reason = "too_old"
+	Unverified      Reason = "unverified"
+	UnknownCustomer Reason = "unknown_customer"
+	Critical        Reason = "critical_risk"
+)
+
+// In running the skill.
+const (
+	Question   Reason = "question"
+	NotMet     Reason = "requirement_not_met"
+	HandedOver Reason = "handed_over"
+	NoAnswer   Reason = "no_answer"
+	StepFailed Reason = "step_failed"
+)
+
+// In executing the plan.
+const (
+	NeedsApproval    Reason = "needs_approval"
+	ApprovalRejected Reason = "approval_rejected"
+	ApprovalExpired  Reason = "approval_expired"
+	RecordsChanged   Reason = "records_changed"
+	AlreadyDone      Reason = "already_done"
+	AlreadyEnded     Reason = "already_ended"
+	PartlyDone       Reason = "partly_done"
+	UnknownResult    Reason = "unknown_result"
+)
+
+// Anywhere.
+const (
+	Shadow        Reason = "shadow_mode"
+	ConfigChanged Reason = "config_changed"
+	KeptFailing   Reason = "kept_failing"
+	Unauthentic   Reason = "unauthentic"
+	Replayed      Reason = "replayed"
+)
+
+var sentences = map[Reason]string{
+	Malformed:        "The message is not a valid ticket.",
+	MissingID:        "The ticket has no id.",
+	MissingBody:      "The ticket has no body.",
+	TooLarge:         "The ticket is over a size limit.",
+	IDReused:         "This id was already used for other content or another requester.",
+	Automated:        "The message is an auto-reply, a bounce or list mail.",
+	Injection:        "The text looks like an attempt to instruct the system.",
+	UnclearIntent:    "It is not clear enough what the customer wants.",
+	NoSkill:          "No skill handles this intent.",
+	NoLanguage:       "There is no reply in the customer's language.",
+	HandOverRule:     "A policy rule sends this ticket to a person.",
+	TooOld:           "The ticket is older than the policy's max_age.",
+	Unverified:       "The ticket system has not verified the requester.",
+	UnknownCustomer:  "The requester does not match exactly one customer.",
+	Critical:         "The plan needs a call that is Critical, and those never run.",
+	Question:         "The customer was asked for more.",
+	NotMet:           "The records are not as the skill requires.",
+	HandedOver:       "The skill hands this case to a person.",
+	NoAnswer:         "The skill has no answer for this case.",
+	StepFailed:       "A step failed, and nothing was changed.",
+	NeedsApproval:    "A supervisor must approve the plan.",
+	ApprovalRejected: "A supervisor rejected the plan.",
+	ApprovalExpired:  "The plan was not approved and run in time.",
+	RecordsChanged:   "The records changed after the plan was simulated.",
+	AlreadyDone:      "Another ticket has already made this change.",
+	AlreadyEnded:     "The ticket had ended before its plan arrived.",
+	PartlyDone:       "The plan stopped part-way; the effects list what was done.",
+	UnknownResult:    "A write was started, and whether it happened is not known.",
+	Shadow:           "The tenant only simulates; nothing was executed.",
+	ConfigChanged:    "The configuration changed while the ticket was on its way.",
+	KeptFailing:      "A service failed on this ticket again and again.",
+	Unauthentic:      "A message about this ticket failed its checks and was refused.",
+	Replayed:         "A plan for this ticket had already arrived.",
+}
+
+// Sentence says the reason in words, for staff.
+func (r Reason) Sentence() string { return sentences[r] }

@@ -1,0 +1,192 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/interlock/interlock/internal/expr"
+	"github.com/interlock/interlock/internal/money"
+	"github.com/interlock/interlock/internal/skill"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+)
+
+// A Spec is policy.yaml.
+type Spec struct {
+	// ApprovalExpiry is how long a plan waits for a supervisor. The default is 24h.
+	ApprovalExpiry string `yaml:"approval_expiry"`
+	// MaxAge is the age on arrival past which a ticket goes to a person. By default there is none.
+	MaxAge   string                  `yaml:"max_age"`
+	Rules    map[string]RuleSpec     `yaml:"rules"`
+	Budgets  map[string]BudgetSpec   `yaml:"budgets"`
+	HandOver map[string]HandOverSpec `yaml:"hand_over"`
+}
+
+// A RuleSpec raises the level of a tool's calls, or of those whose `args` meet a condition.
+type RuleSpec struct {
+	Tool string `yaml:"tool"`
+	When string `yaml:"when"`
+	Risk string `yaml:"risk"`
+}
+
+// A BudgetSpec raises the level of the calls that take a total past its maximum.
+type BudgetSpec struct {
+	Tools     []string `yaml:"tools"`
+	Per       string   `yaml:"per"`
+	Window    string   `yaml:"window"`
+	MaxCalls  *int64   `yaml:"max_calls"`
+	MaxAmount string   `yaml:"max_amount"`
+	Risk      string   `yaml:"risk"`
+}
+
+// A HandOverSpec sends to a person the tickets that meet every condition it has.
+type HandOverSpec struct {
+	Mentions []string `yaml:"mentions"`
+	Intents  []string `yaml:"intents"`
+	When     string   `yaml:"when"`
+	Team     string   `yaml:"team"`
+	Priority string   `yaml:"priority"`
+}
+
+// Compile checks the policy at a node, and records any problem there.
+func Compile(at source.Node, tools tool.Catalog, intents map[string]bool, zone *time.Location) *Policy {
+	var spec Spec
+	at.Decode(&spec)
+	p := &Policy{
+		Version:        source.Version(spec),
+		ApprovalExpiry: duration(at.Key("approval_expiry"), cmp.Or(spec.ApprovalExpiry, "24h")),
+		tools:          tools,
+		zone:           zone,
+	}
+	if spec.MaxAge != "" {
+		p.maxAge = duration(at.Key("max_age"), spec.MaxAge)
+	}
+	for name, r := range source.Sorted(spec.Rules) {
+		p.rules = append(p.rules, compileRule(at.Key("rules").Key(name), name, r, tools))
+	}
+	for name, b := range source.Sorted(spec.Budgets) {
+		p.budgets = append(p.budgets, compileBudget(at.Key("budgets").Key(name), name, b, tools))
+	}
+	for name, h := range source.Sorted(spec.HandOver) {
+		p.handOvers = append(p.handOvers, compileHandOver(at.Key("hand_over").Key(name), name, h, intents))
+	}
+	return p
+}
+
+func compileRule(at source.Node, name string, spec RuleSpec, tools tool.Catalog) rule {
+	r := rule{name: name, tool: writer(at.Key("tool"), spec.Tool, tools)}
+	if r.tool != nil {
+		r.risk = raised(at.Key("risk"), spec.Risk, r.tool)
+		r.when = condition(at.Key("when"), expr.Scope{}.With("args", expr.Variable{Fields: r.tool.Params}), spec.When)
+	}
+	return r
+}
+
+func compileBudget(at source.Node, name string, spec BudgetSpec, tools tool.Catalog) *Budget {
+	b := &Budget{Name: name, Window: duration(at.Key("window"), spec.Window), amounts: map[*tool.Tool]string{}}
+	if b.perCustomer = spec.Per == "customer"; !b.perCustomer && spec.Per != "tenant" {
+		at.Key("per").Errorf("`per` must be customer or tenant")
+	}
+	switch {
+	case len(spec.Tools) == 0 || (spec.MaxCalls == nil) == (spec.MaxAmount == ""):
+		at.Errorf("a budget needs `tools`, and either `max_calls` or `max_amount`")
+	case spec.MaxCalls != nil:
+		b.Max = *spec.MaxCalls
+	default:
+		amount, err := money.Parse(spec.MaxAmount)
+		at.Key("max_amount").Check(err)
+		b.Max, b.Currency = amount.Minor(), amount.Currency().String()
+	}
+	for _, toolName := range spec.Tools {
+		t := writer(at.Key("tools"), toolName, tools)
+		if t == nil {
+			continue
+		}
+		b.Risk, b.amounts[t] = raised(at.Key("risk"), spec.Risk, t), ""
+		if b.perCustomer && t.Scope != tool.Customer {
+			at.Key("per").Errorf("%s is not customer-scoped, so its budget must be per tenant", t.Name)
+		}
+		if b.Currency != "" {
+			b.amounts[t] = moneyParam(at.Key("max_amount"), t)
+		}
+	}
+	return b
+}
+
+func moneyParam(at source.Node, t *tool.Tool) string {
+	var names []string
+	for name, param := range t.Params {
+		if param.Type == value.Money {
+			names = append(names, name)
+		}
+	}
+	if len(names) != 1 || t.Params[names[0]].Optional {
+		at.Errorf("`max_amount` needs tools with one required money parameter, and %s is not one; use `max_calls`", t.Name)
+		return ""
+	}
+	return names[0]
+}
+
+func compileHandOver(at source.Node, name string, spec HandOverSpec, intents map[string]bool) handOver {
+	h := handOver{name: name, spec: spec, when: condition(at.Key("when"), skill.TicketScope(), spec.When)}
+	if len(spec.Mentions) == 0 && len(spec.Intents) == 0 && spec.When == "" {
+		at.Errorf("a hand-over needs `mentions`, `intents` or `when`")
+	}
+	for _, intent := range spec.Intents {
+		if !intents[intent] {
+			at.Key("intents").Errorf("unknown intent %q; intents.yaml has %s", intent, source.Choices(intents))
+		}
+	}
+	for _, phrase := range spec.Mentions {
+		if strings.TrimSpace(fold(phrase)) == "" {
+			at.Key("mentions").Errorf("the phrase %q has no word in it", phrase)
+		}
+		h.phrases = append(h.phrases, fold(phrase))
+	}
+	return h
+}
+
+func writer(at source.Node, name string, tools tool.Catalog) *tool.Tool {
+	switch t := tools[name]; {
+	case t == nil:
+		at.Errorf("unknown tool %q; use one of %s", name, source.Choices(tools))
+	case !t.Writes():
+		at.Errorf("%s only reads; rules and budgets are for tools that write", name)
+	default:
+		return t
+	}
+	return nil
+}
+
+func raised(at source.Node, name string, t *tool.Tool) tool.Risk {
+	risk, err := tool.ParseRisk(name)
+	if at.Check(err) && risk < t.Risk {
+		at.Errorf("policy can raise a level but never lower it, and %s is %s", t.Name, t.Risk)
+	}
+	return risk
+}
+
+func condition(at source.Node, scope expr.Scope, text string) *expr.Expr {
+	if text == "" {
+		return nil
+	}
+	e, err := scope.Compile(text, value.Bool)
+	at.Check(err)
+	return e
+}
+
+// duration reads Go's durations, and whole days.
+func duration(at source.Node, text string) time.Duration {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		text = strconv.FormatUint(days*24, 10) + "h"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		at.Check(errors.New("give a length of time here, such as 90m, 24h or 30d"))
+	}
+	return d
+}

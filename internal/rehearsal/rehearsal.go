@@ -1,0 +1,114 @@
+// Package rehearsal simulates a permitted skill: reads are real, and writes are judged and predicted.
+// The sandbox rehearses every plan, and the executor rehearses it again before its first write.
+package rehearsal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/policy"
+	"github.com/interlock/interlock/internal/skill"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A Rehearsal is what a skill would do.
+type Rehearsal struct {
+	// Simulation holds as much as was done, even if the skill stopped.
+	Simulation *pb.Simulation
+	// Rulings has one entry for each of the simulation's effects.
+	Rulings []policy.Ruling
+	// Ending is nil if the skill stopped.
+	Ending *pb.Outcome
+}
+
+// NeedsApproval reports whether any effect is High.
+func (r Rehearsal) NeedsApproval() bool {
+	return slices.ContainsFunc(r.Rulings, func(ruling policy.Ruling) bool { return ruling.Risk >= tool.High })
+}
+
+// Status returns the status that the ticket would first have.
+func (r Rehearsal) Status() string {
+	if r.NeedsApproval() {
+		return outcome.AwaitingApproval
+	}
+	return r.Ending.GetStatus()
+}
+
+// Skill returns the skill that a permit names, if it is unchanged and policy still admits it.
+func Skill(t *config.Tenant, permit *pb.Permit) (*skill.Skill, error) {
+	h := permit.GetHeader()
+	s := t.Skills[h.GetSkill()]
+	if s == nil || s.Version != h.GetSkillVersion() || t.Policy.Version != permit.GetPolicyVersion() {
+		return nil, &outcome.Stop{Reason: outcome.ConfigChanged}
+	}
+	return s, t.Policy.Admit(h, permit.GetState(), s)
+}
+
+// Input returns the interpreter's input for a permit.
+func Input(t *config.Tenant, permit *pb.Permit, customer string) skill.Input {
+	return skill.Input{Tenant: t.Name, Ticket: permit.GetHeader().GetTicketId(), Customer: customer, State: permit.GetState(), Zone: t.Zone}
+}
+
+// Run rehearses a permit's skill. The caller must be one that changes nothing.
+func Run(ctx context.Context, t *config.Tenant, permit *pb.Permit, harmless tool.Caller) (Rehearsal, error) {
+	r := Rehearsal{Simulation: &pb.Simulation{}}
+	s, err := Skill(t, permit)
+	if err == nil && s.NeedsCustomer() {
+		r.Simulation.Customer, err = findCustomer(ctx, t, permit.GetHeader(), harmless)
+	}
+	if err != nil {
+		return r, err
+	}
+	r.Ending, err = s.Run(ctx, Input(t, permit, r.Simulation.Customer), func(ctx context.Context, call tool.Call) ([]value.Row, error) {
+		ruling := t.Policy.Judge(call)
+		if err := ruling.Refusal(); err != nil {
+			return nil, err
+		}
+		rows, err := harmless(ctx, call)
+		switch sim := r.Simulation; {
+		case err != nil:
+		case call.Tool.Writes():
+			sim.Effects = append(sim.Effects, &pb.Effect{Step: call.Step, Tool: call.Tool.Name, Risk: ruling.Risk.String(), Args: call.WireArgs()})
+			r.Rulings = append(r.Rulings, ruling)
+		default:
+			sim.Reads = append(sim.Reads, &pb.Read{Step: call.Step, Tool: call.Tool.Name, Args: call.WireArgs(), Rows: call.ToWire(rows)})
+		}
+		return rows, err
+	})
+	return r, err
+}
+
+// findCustomer uses the one field that the ticket system has proven, and no other.
+func findCustomer(ctx context.Context, t *config.Tenant, h *pb.Header, harmless tool.Caller) (string, error) {
+	field, proven := h.GetRequester().Proven()
+	lookup := t.Lookups[field]
+	if lookup == nil || proven == "" {
+		return "", outcome.Stopf(outcome.UnknownCustomer, "the tenant has no lookup by %s", field)
+	}
+	rows, err := harmless(ctx, tool.Call{
+		Subject: tool.Subject{Tenant: t.Name, Ticket: h.GetTicketId()}, Step: "customer", Tool: lookup, Args: value.Row{field: proven},
+	})
+	if err != nil {
+		return "", err
+	}
+	if len(rows) != 1 || rows[0]["id"] == "" {
+		return "", &outcome.Stop{Reason: outcome.UnknownCustomer}
+	}
+	id, _ := rows[0]["id"].(string)
+	return id, nil
+}
+
+// Public returns effects as an outcome lists them: a reply or a note is in the outcome already.
+func Public(effects []*pb.Effect) []*pb.Effect {
+	listed := make([]*pb.Effect, len(effects))
+	for i, e := range effects {
+		if listed[i] = e; e.Tool == tool.SendReply.Name || e.Tool == tool.AddNote.Name {
+			listed[i] = &pb.Effect{Step: e.Step, Tool: e.Tool, Risk: e.Risk, Args: value.Fields{}.Struct(nil)}
+		}
+	}
+	return listed
+}

@@ -1,0 +1,101 @@
+// Package skill compiles and interprets skills: short lists of steps, with conditions and no loops.
+//
+// The customer chooses which skill runs, so callers may assume of any compiled skill that:
+//
+//   - it names no unknown, Critical or lookup tool;
+//   - what a customer wrote or picked reaches a write, or a read outside their own records,
+//     only through a parameter that the operator marked untrusted, and never reaches a reply;
+//   - every read and every requirement comes before the first write;
+//   - the arguments of a High step don't depend on an earlier write.
+package skill
+
+import (
+	"time"
+
+	"github.com/interlock/interlock/internal/expr"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A Skill is a checked procedure. It is safe for concurrent use.
+type Skill struct {
+	Name   string
+	Intent string
+	// Version changes whenever the skill, or a tool or slot that it uses, changes its meaning.
+	Version string
+	// Tools lists every tool that the skill may call.
+	Tools []*tool.Tool
+
+	needs []need
+	steps []step
+}
+
+// NeedsCustomer reports whether the skill can run only for a verified requester.
+func (s *Skill) NeedsCustomer() bool {
+	for _, t := range s.Tools {
+		if t.Scope == tool.Customer {
+			return true
+		}
+	}
+	return false
+}
+
+// A Slot is what a skill knows of one of the tenant's slots.
+type Slot struct {
+	Type value.Type
+	// Ask is the question for a customer who gave no value, or several.
+	Ask Texts
+}
+
+type need struct {
+	name       string
+	slot       Slot
+	candidates *tool.Tool
+}
+
+type step struct {
+	id      string
+	when    *expr.Expr
+	tool    *tool.Tool
+	args    map[string]*expr.Expr
+	text    templates
+	asks    bool
+	require *expr.Expr
+	// When the requirement isn't met, otherwise runs in place of all later steps.
+	// Without it, the ticket goes to this team.
+	otherwise      *step
+	team, priority string
+}
+
+// templates holds a text by language. A note for staff has the one key anyLanguage.
+type templates map[string]*expr.Template
+
+const anyLanguage = ""
+
+// TicketScope holds the names that every skill and hand-over rule may use.
+func TicketScope() expr.Scope {
+	return expr.Scope{}.
+		With("now", expr.Variable{Type: value.Timestamp}).
+		With("today", expr.Variable{Type: value.Date}).
+		With("ticket", expr.Variable{Fields: value.Fields{
+			"text":       {Type: value.String, Untrusted: true},
+			"position":   {Type: value.Int},
+			"created_at": {Type: value.Timestamp},
+		}})
+}
+
+// TicketValues binds the names of TicketScope. Time stands still at the ticket's arrival,
+// so that every run of the skill for one ticket sees the same day.
+func TicketValues(state *pb.State, zone *time.Location) expr.Values {
+	now := state.GetArrival().GetReceivedAt().AsTime()
+	vars := expr.Values{}
+	vars.Set("now", now)
+	vars.Set("today", value.Day(now.In(zone)))
+	vars.Set("ticket", value.Row{
+		"text":       state.GetUntrustedInput(),
+		"position":   int64(state.GetArrival().GetPosition()),
+		"created_at": state.GetArrival().GetCreatedAt().AsTime(),
+	})
+	return vars
+}

@@ -1,0 +1,101 @@
+// Package sqlite opens SQLite files with the settings that each kind of use needs.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	driver "modernc.org/sqlite"
+	lib "modernc.org/sqlite/lib"
+)
+
+// A Mode is a set of options for every connection to a file.
+type Mode string
+
+// A deferred transaction that starts to write fails at once if another got there first, so writers lock early.
+const writing = "&_synchronous=FULL&_foreign_keys=1&_txlock=immediate"
+
+// The modes. Only Create makes a missing file.
+const (
+	ReadOnly  Mode = "mode=ro"
+	ReadWrite Mode = "mode=rw" + writing
+	Create    Mode = "mode=rwc" + writing
+)
+
+// Open returns a pool for the file at an absolute path. It touches the file only when first used.
+func Open(path string, mode Mode) *sql.DB {
+	// Without the file: scheme, the driver silently drops the mode.
+	name := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: string(mode) + "&_busy_timeout=5000"}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		panic(err) // only an unregistered driver fails here
+	}
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(4)
+	if mode != ReadOnly {
+		db.SetMaxOpenConns(1) // SQLite has one writer, and Go's queue is fairer than its busy wait
+	}
+	return db
+}
+
+// OpenStore opens one of Interlock's own files, and creates it or migrates it to the present format.
+func OpenStore(ctx context.Context, path string, migrations fs.FS) (*sql.DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path + ".migrating") // replicas start together
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	db := Open(path, Create+"&_journal_mode=WAL")
+	if err := migrate(ctx, db, migrations); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("the file has format %d and this release knows only %d; upgrade Interlock", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Refused reports whether the database turned a statement down, and would do so again.
+func Refused(err error) bool {
+	refusals := []int{lib.SQLITE_ERROR, lib.SQLITE_CONSTRAINT, lib.SQLITE_MISMATCH, lib.SQLITE_TOOBIG}
+	e, ok := errors.AsType[*driver.Error](err)
+	return ok && slices.Contains(refusals, e.Code()&0xff)
+}
+
+// Transact commits what do did, unless it returns an error. It is durable once Transact returns nil.
+func Transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	if err := do(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}

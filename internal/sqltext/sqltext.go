@@ -1,0 +1,83 @@
+// Package sqltext reads just enough of an operator's SQL to bind its named parameters
+// and to see that it only reads. The database, opened read-only, has the last word.
+package sqltext
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Statement is one SQL statement, with each :name replaced by $1, $2 and so on.
+type Statement struct {
+	Text   string
+	Params []string
+
+	words []string // in upper case, outside quotes and comments
+}
+
+var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|::|:?[\pL_][\pL\pN_]*|/\*|\$\w*|.`)
+
+// Parse splits text at its semicolons.
+func Parse(text string) ([]Statement, error) {
+	var all []Statement
+	var current Statement
+	for _, t := range append(token.FindAllString(text, -1), ";") {
+		switch {
+		case t == ";":
+			if current.Text = strings.TrimSpace(current.Text); current.Text != "" {
+				all = append(all, current)
+			}
+			current = Statement{}
+			continue
+		case t == "'" || t == `"` || t == "`" || t == "/*":
+			return nil, fmt.Errorf("a %s is never closed", t)
+		case t == "?" || t[0] == '$':
+			return nil, fmt.Errorf("write parameters as :name, not as %s", t)
+		case strings.HasPrefix(t, "--") || strings.HasPrefix(t, "/*"):
+			t = " "
+		case t[0] == ':' && len(t) > 1 && t != "::":
+			t = current.placeholder(t[1:])
+		case strings.TrimSpace(t) != "":
+			current.words = append(current.words, strings.ToUpper(t))
+		}
+		current.Text += t
+	}
+	if len(all) == 0 {
+		return nil, errors.New("there is no SQL statement here")
+	}
+	return all, nil
+}
+
+func (s *Statement) placeholder(name string) string {
+	if !s.Uses(name) {
+		s.Params = append(s.Params, name)
+	}
+	return fmt.Sprintf("$%d", slices.Index(s.Params, name)+1)
+}
+
+// Uses reports whether the statement has the named parameter.
+func (s Statement) Uses(name string) bool { return slices.Contains(s.Params, name) }
+
+func (s Statement) startsWith(words ...string) bool {
+	return len(s.words) > 0 && slices.Contains(words, s.words[0])
+}
+
+func (s Statement) contains(words ...string) bool {
+	return slices.ContainsFunc(s.words, func(w string) bool { return slices.Contains(words, w) })
+}
+
+// OnlyReads reports whether the statement is a query with no write inside it.
+func (s Statement) OnlyReads() bool {
+	return s.startsWith("SELECT", "WITH", "VALUES") && !s.contains("INSERT", "UPDATE", "DELETE", "MERGE", "INTO")
+}
+
+// OnlyTouchesRows reports whether the statement leaves schema, settings and transactions alone.
+func (s Statement) OnlyTouchesRows() bool {
+	return s.startsWith("SELECT", "WITH", "VALUES", "INSERT", "UPDATE", "DELETE")
+}
+
+// GivesRows reports whether the statement has a result.
+func (s Statement) GivesRows() bool { return s.OnlyReads() || s.contains("RETURNING") }

@@ -1,0 +1,123 @@
+// Package tool compiles the operator's tool declarations. It describes calls and makes none:
+// package lookup reads, and the executor alone writes.
+package tool
+
+import (
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/value"
+)
+
+// A Scope says whose records a tool reaches.
+type Scope string
+
+// The scopes.
+const (
+	// Customer tools reach only the verified requester's records.
+	Customer Scope = "customer"
+	// Tenant tools reach what any of the tenant's customers may see.
+	Tenant Scope = "tenant"
+	// Lookup tools turn a verified requester into a customer. No skill can call one.
+	Lookup Scope = "lookup"
+)
+
+// A Spec is a tool as the operator writes it.
+type Spec struct {
+	Name        string            `yaml:"name"`
+	Description string            `yaml:"description" json:"-"`
+	Risk        string            `yaml:"risk"`
+	Scope       Scope             `yaml:"scope"`
+	Params      map[string]string `yaml:"params"`
+	Returns     struct {
+		One  map[string]string `yaml:"one"`
+		Many map[string]string `yaml:"many"`
+	} `yaml:"returns"`
+	Once     []string `yaml:"once"`
+	Database string   `yaml:"database"`
+	SQL      string   `yaml:"sql"`
+	Simulate string   `yaml:"simulate"`
+}
+
+// A Tool is a checked declaration.
+type Tool struct {
+	Name    string
+	Version string
+	Risk    Risk
+	Scope   Scope
+	Params  value.Fields
+	Returns value.Fields
+	// Many says that the result is a list. Otherwise it is one row, or none.
+	Many bool
+	// Once names the parameters whose values no two calls may share.
+	Once []string
+	// SQL is nil for a built-in tool.
+	SQL *SQL
+	// At is where the tool was declared.
+	At source.Node
+}
+
+// Writes reports whether a call has an effect: whatever isn't Low is a write.
+func (t *Tool) Writes() bool { return t.Risk != Low }
+
+// Builtin reports whether Interlock itself carries the tool out.
+func (t *Tool) Builtin() bool { return builtins[t.Name] == t }
+
+// Compile checks the declaration at a node. It returns nil after recording any problem there.
+func Compile(at source.Node, databases map[string]Database) *Tool {
+	var spec Spec
+	clean := at.Watch()
+	if !at.Decode(&spec) {
+		return nil
+	}
+	t := &Tool{Name: spec.Name, Scope: spec.Scope, Once: spec.Once, Many: spec.Returns.Many != nil, At: at}
+	at.Key("name").CheckName("tool name", spec.Name)
+	if builtins[spec.Name] != nil {
+		at.Key("name").Errorf("%s is built in; choose another name", spec.Name)
+	}
+	var err error
+	t.Risk, err = ParseRisk(spec.Risk)
+	at.Key("risk").Check(err)
+	t.Params = value.ParseFields(at.Key("params"), spec.Params)
+	if t.Many {
+		t.Returns = value.ParseFields(at.Key("returns").Key("many"), spec.Returns.Many)
+	} else {
+		t.Returns = value.ParseFields(at.Key("returns").Key("one"), spec.Returns.One)
+	}
+	if t.Many && spec.Returns.One != nil {
+		at.Key("returns").Errorf("a tool returns `one` or `many`, not both")
+	}
+	if !clean() {
+		return nil
+	}
+	t.checkShape()
+	t.SQL = compileSQL(t, spec, databases)
+	if !clean() {
+		return nil
+	}
+	t.Version = source.Version(spec, databases[t.SQL.Database])
+	return t
+}
+
+func (t *Tool) checkShape() {
+	switch t.Scope {
+	case Customer, Tenant:
+	case Lookup:
+		if t.Writes() || t.Many || len(t.Params) != 1 || t.Returns["id"] != (value.Field{Type: value.String}) {
+			t.At.Key("scope").Errorf("a lookup must be low, take one parameter, and return `one: { id: string }`")
+		}
+	default:
+		t.At.Key("scope").Errorf("scope %q must be customer, tenant or lookup", t.Scope)
+	}
+	for name := range t.Params {
+		if name == boundTenant || name == boundCustomer {
+			t.At.Key("params").Key(name).Errorf("Interlock binds :%s itself, so that no skill can; remove it from params", name)
+		}
+	}
+	if !t.Writes() && len(t.Returns) == 0 {
+		t.At.Key("returns").Errorf("a low tool needs `returns`, with `one` or `many` and their fields")
+	}
+	for _, name := range t.Once {
+		if field, ok := t.Params[name]; !ok || field.Optional || !t.Writes() {
+			t.At.Key("once").Errorf("`once` names required parameters of a tool that writes, and %q is not one", name)
+		}
+	}
+}
