@@ -1,0 +1,139 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
+)
+
+// ErrNotRunning means that the folder's embedded bus is not up.
+var ErrNotRunning = errors.New("the bus is not running; start it with `interlock up`")
+
+// A Conn is a login to one account. It reconnects for as long as it is open.
+type Conn struct {
+	jetstream.JetStream
+	NATS *nats.Conn
+}
+
+// Close sends what is buffered and hangs up.
+func (c Conn) Close() { c.NATS.Close() }
+
+// URL returns where the folder's bus is.
+func URL(c *config.Config) (string, error) {
+	if c.Bus.URL != "" {
+		return c.Bus.URL, nil
+	}
+	text, err := os.ReadFile(c.Path(urlFile))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		return "", ErrNotRunning
+	}
+	return strings.TrimSpace(string(text)), err
+}
+
+// Connect logs in as the CoreUser, or as a tenant's ticket system if user is a tenant.
+func Connect(c *config.Config, user string, options ...nats.Option) (Conn, error) {
+	url, err := URL(c)
+	if err != nil {
+		return Conn{}, err
+	}
+	pass, err := password(c, user)
+	if err != nil {
+		return Conn{}, err
+	}
+	nc, err := nats.Connect(url, append([]nats.Option{
+		nats.UserInfo(user, pass), nats.Timeout(limit.BusTimeout),
+		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectBufSize(-1), // a request that outlives its time-out must not be sent later
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn("bus error", "error", err) }),
+	}, options...)...)
+	if errors.Is(err, nats.ErrNoServers) && c.Bus.URL == "" {
+		return Conn{}, ErrNotRunning
+	} else if err != nil {
+		return Conn{}, fmt.Errorf("connecting to the bus as %s: %w", user, err)
+	}
+	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(limit.BusTimeout), jetstream.WithPublishAsyncTimeout(limit.BusTimeout))
+	return Conn{js, nc}, err
+}
+
+// ConnectEdge logs in to a tenant's account on Interlock's behalf.
+func ConnectEdge(c *config.Config, tenant string) (Conn, error) {
+	return Connect(c, edgeUser(tenant), nats.CustomInboxPrefix(edgeInbox))
+}
+
+// DeclareCore creates whatever the core account lacks. It is safe to repeat.
+func (c Conn) DeclareCore(ctx context.Context, cfg *config.Config) error {
+	return c.declare(ctx, cfg, coreStreams(tenantNames(cfg)))
+}
+
+// DeclareTenant does the same for a tenant's account.
+func (c Conn) DeclareTenant(ctx context.Context, cfg *config.Config, tenant string) error {
+	return c.declare(ctx, cfg, tenantStreams(tenant))
+}
+
+// declare creates first, because creating what exists costs nothing and an update is a write.
+func (c Conn) declare(ctx context.Context, cfg *config.Config, streams []stream) error {
+	for _, s := range streams {
+		s.Replicas = cfg.Bus.Replicas
+		_, err := c.CreateStream(ctx, s.StreamConfig)
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			_, err = c.UpdateStream(ctx, s.StreamConfig)
+		}
+		for i := 0; i < len(s.consumers) && err == nil; i++ {
+			if _, err = c.Consumer(ctx, s.Name, s.consumers[i].Durable); errors.Is(err, jetstream.ErrConsumerNotFound) {
+				_, err = c.CreateConsumer(ctx, s.Name, s.consumers[i])
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("declaring the stream %s: %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+// Backlog returns how many messages a queue holds.
+func (c Conn) Backlog(ctx context.Context, q Queue) (uint64, error) {
+	s, err := c.Stream(ctx, q.Stream())
+	if err != nil {
+		return 0, err
+	}
+	return s.CachedInfo().State.Msgs, nil
+}
+
+// AwaitAudit returns once the log has every event that the bus held when it was called.
+func (c Conn) AwaitAudit(ctx context.Context) error {
+	for _, name := range []string{Audit.Stream(), HaltStream} {
+		s, err := c.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		for last := s.CachedInfo().State.LastSeq; ; time.Sleep(20 * time.Millisecond) {
+			if taken, err := takenUpTo(ctx, s, last); err != nil {
+				return err
+			} else if taken {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func takenUpTo(ctx context.Context, s jetstream.Stream, last uint64) (bool, error) {
+	consumers := s.ListConsumers(ctx)
+	taken := true
+	for info := range consumers.Info() {
+		taken = taken && (info.AckFloor.Stream >= last || info.NumPending == 0 && info.NumAckPending == 0)
+	}
+	return taken, cmp.Or(consumers.Err(), ctx.Err())
+}

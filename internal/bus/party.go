@@ -1,0 +1,185 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A Party is a login to the core account together with the keys to sign and verify.
+type Party struct {
+	Conn
+	Signer *seal.Signer
+	Keys   *seal.Keyring
+}
+
+// Join connects under the name of one of the folder's keys.
+func Join(c *config.Config, name string) (*Party, error) {
+	keys, err := seal.LoadKeyring(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	signer, err := seal.LoadSigner(c.Dir, name)
+	if err != nil {
+		return nil, err
+	}
+	if !keys.Trusts(signer) {
+		return nil, fmt.Errorf("keys/%s.pub doesn't match the private key; delete it and run `interlock keys`", name)
+	}
+	conn, err := Connect(c, CoreUser, nats.Name(name))
+	return &Party{conn, signer, keys}, err
+}
+
+// A Message is about one ticket.
+type Message interface {
+	proto.Message
+	GetHeader() *pb.Header
+}
+
+func queueOf(m Message) Queue {
+	switch m.(type) {
+	case *pb.Accepted:
+		return Extract
+	case *pb.Request:
+		return Risk
+	case *pb.Permit:
+		return Sandbox
+	case *pb.Plan:
+		return Execute
+	case *pb.Wake:
+		return Wake
+	default:
+		return Results
+	}
+}
+
+// Send signs a message and returns once the next stage's queue has stored it.
+// The bus drops a recent repeat of the same bytes, which include the attempt.
+func (p *Party) Send(ctx context.Context, m Message) error {
+	data, err := p.Signer.Marshal(m)
+	if err != nil {
+		return err
+	}
+	_, err = p.Publish(ctx, queueOf(m).Subject(m.GetHeader().GetTenant()), data, jetstream.WithMsgID(p.Signer.Digest(data)))
+	return err
+}
+
+// Record returns once the audit stream has stored the events. Saying the same again adds nothing to the log.
+func (p *Party) Record(ctx context.Context, h *pb.Header, events ...event.Event) error {
+	acks := make([]jetstream.PubAckFuture, len(events))
+	for i, e := range events {
+		data, err := p.stamp(h, e)
+		if err == nil {
+			acks[i], err = p.PublishAsync(Audit.Subject(h.GetTenant()), data)
+		}
+		if err != nil {
+			return fmt.Errorf("recording %s: %w", e.Kind, err)
+		}
+	}
+	for i, ack := range acks {
+		select {
+		case <-ack.Ok():
+		case err := <-ack.Err():
+			return fmt.Errorf("recording %s: %w", events[i].Kind, err)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (p *Party) stamp(h *pb.Header, e event.Event) ([]byte, error) {
+	wire, err := e.About(h)
+	if err != nil {
+		return nil, err
+	}
+	wire.Traceparent = "" // a redelivered ticket may start another trace
+	content, err := proto.MarshalOptions{Deterministic: true}.Marshal(wire)
+	if err != nil {
+		return nil, err
+	}
+	wire.Id, wire.At, wire.Traceparent = p.Signer.Digest(content), timestamppb.Now(), h.GetTraceparent()
+	return p.Signer.Marshal(wire)
+}
+
+// Bury keeps a message that will not be tried again, for an operator to look at.
+func (c Conn) Bury(ctx context.Context, tenant string, msg jetstream.Msg, why string) error {
+	const roomForHeaders = 1 << 10
+	_, err := c.PublishMsg(ctx, &nats.Msg{
+		Subject: deadSubjects + tenant,
+		Header:  nats.Header{"Interlock-Subject": {msg.Subject()}, "Interlock-Reason": {why}},
+		Data:    msg.Data()[:min(len(msg.Data()), int(c.NATS.MaxPayload())-roomForHeaders)],
+	})
+	return err
+}
+
+const errorHeader = "Interlock-Error"
+
+// Ask sends a signed question to whichever instance of a service is free, and verifies its answer.
+func Ask[A proto.Message](ctx context.Context, p *Party, subject string, question proto.Message) (answer A, err error) {
+	data, err := p.Signer.Marshal(question)
+	if err != nil {
+		return answer, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit.BusTimeout)
+	defer cancel()
+	reply, err := p.NATS.RequestWithContext(ctx, subject, data)
+	if err != nil {
+		return answer, fmt.Errorf("asking %s: %w", subject, err)
+	}
+	if _, failed := reply.Header[errorHeader]; failed {
+		return answer, errors.New(string(reply.Data))
+	}
+	verified, err := seal.Unmarshal[A](p.Keys, reply.Data)
+	return verified.Message(), err
+}
+
+// Answer serves the questions on a subject, one at a time, until ctx ends.
+func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, answer func(context.Context, seal.Verified[Q]) (A, error)) error {
+	respond := func(data []byte) ([]byte, error) {
+		question, err := seal.Unmarshal[Q](p.Keys, data)
+		if err != nil {
+			slog.Warn("refused a question", "subject", subject, "error", err)
+			return nil, err
+		}
+		ctx, cancel := context.WithTimeout(ctx, limit.BusTimeout)
+		defer cancel()
+		a, err := answer(ctx, question)
+		if err != nil {
+			return nil, err
+		}
+		return p.Signer.Marshal(a)
+	}
+	sub, err := p.NATS.QueueSubscribe(subject, "service", func(msg *nats.Msg) {
+		if !RepliesToInbox(msg) {
+			return
+		}
+		data, err := respond(msg.Data)
+		reply := &nats.Msg{Data: data}
+		if err != nil {
+			reply = &nats.Msg{Header: nats.Header{errorHeader: {"true"}}, Data: []byte(err.Error())}
+		}
+		_ = msg.RespondMsg(reply) // the asker times out and asks again
+	})
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })
+	}
+	return err
+}
+
+// RepliesToInbox reports whether a message is safe to answer. Answering on any other
+// subject would lend the asker this service's rights and signature.
+func RepliesToInbox(msg *nats.Msg) bool { return strings.HasPrefix(msg.Reply, nats.InboxPrefix) }

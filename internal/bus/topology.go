@@ -1,0 +1,155 @@
+// Package bus is Interlock's use of NATS. This file declares every account, stream and consumer.
+//
+// Services share the core account. Each tenant's ticket system has an account of its own, where
+// ingest also logs in: in a shared one, a publisher could aim its acknowledgement at the halt.
+package bus
+
+import (
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/interlock/interlock/internal/limit"
+)
+
+// Subjects of the core account that no queue holds.
+const (
+	Halt   = "interlock.halt"
+	Resume = "interlock.resume"
+	// Confirmations is followed by a service and an instance.
+	Confirmations = "interlock.halted."
+	// Census is answered by every instance.
+	Census = "interlock.status"
+
+	Claims    = "interlock.ask.claim"
+	Approvals = "interlock.ask.approvals"
+	Decisions = "interlock.ask.decide"
+	AuditLog  = "interlock.ask.audit"
+)
+
+// A Queue is a stream of work with one consumer for each tenant, so that no tenant blocks another.
+type Queue string
+
+// The queues of the core account.
+const (
+	Extract Queue = "extract"
+	Risk    Queue = "risk"
+	Sandbox Queue = "sandbox"
+	Execute Queue = "execute"
+	Wake    Queue = "wake"
+	Results Queue = "result"
+	Audit   Queue = "audit"
+)
+
+// Queues lists the queues in the order of a ticket's way.
+var Queues = []Queue{Extract, Risk, Sandbox, Execute, Wake, Results, Audit}
+
+// Stream returns the name of the queue's stream.
+func (q Queue) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(q)) }
+
+// Subject returns where a tenant's work is published. The consumer is named for the tenant.
+func (q Queue) Subject(tenant string) string { return "interlock." + string(q) + "." + tenant }
+
+// Other streams of the core account, and the consumers that aren't named for a tenant.
+const (
+	HaltStream    = "INTERLOCK_HALT"
+	deadStream    = "INTERLOCK_DEAD"
+	recordsStream = "INTERLOCK_RECORDS"
+
+	HaltConsumer   = "audit"
+	IntakeConsumer = "ingest"
+
+	deadSubjects   = "interlock.dead."
+	recordSubjects = "interlock.record."
+)
+
+// Tickets returns the subject to which a tenant's ticket system publishes.
+func Tickets(tenant string) string { return "interlock.tickets." + tenant }
+
+// Outcomes returns the subject that it reads.
+func Outcomes(tenant string) string { return "interlock.outcomes." + tenant }
+
+// TicketStream returns the name of the stream behind Tickets.
+func TicketStream(tenant string) string { return "TICKETS_" + tenant }
+
+// OutcomeStream returns the name of the stream behind Outcomes.
+func OutcomeStream(tenant string) string { return "OUTCOMES_" + tenant }
+
+// IntakeHeader is on every outcome: the sequence that the bus gave the message it answers.
+const IntakeHeader = "Interlock-Intake"
+
+type stream struct {
+	jetstream.StreamConfig
+	consumers []jetstream.ConsumerConfig
+}
+
+func consumer(name, filter string) jetstream.ConsumerConfig {
+	return jetstream.ConsumerConfig{Durable: name, FilterSubject: filter, AckPolicy: jetstream.AckExplicitPolicy, AckWait: limit.AckWait}
+}
+
+// coreStreams have no limits, because a limit would drop work that intake admitted.
+func coreStreams(tenants []string) []stream {
+	streams := []stream{
+		{
+			jetstream.StreamConfig{Name: HaltStream, Subjects: []string{Halt, Resume}, DenyDelete: true, DenyPurge: true},
+			[]jetstream.ConsumerConfig{consumer(HaltConsumer, "")},
+		},
+		{StreamConfig: jetstream.StreamConfig{Name: deadStream, Subjects: []string{deadSubjects + "*"}, MaxAge: limit.Retention}},
+		{StreamConfig: jetstream.StreamConfig{Name: recordsStream, Subjects: []string{recordSubjects + ">"}, MaxMsgsPerSubject: 1}},
+	}
+	for _, q := range Queues {
+		s := stream{StreamConfig: jetstream.StreamConfig{Name: q.Stream(), Subjects: []string{q.Subject("*")}, Retention: jetstream.WorkQueuePolicy}}
+		for _, tenant := range tenants {
+			s.consumers = append(s.consumers, consumer(tenant, q.Subject(tenant)))
+		}
+		streams = append(streams, s)
+	}
+	return streams
+}
+
+func tenantStreams(tenant string) []stream {
+	return []stream{
+		{
+			jetstream.StreamConfig{
+				Name: TicketStream(tenant), Subjects: []string{Tickets(tenant)},
+				Retention: jetstream.WorkQueuePolicy, MaxBytes: limit.IntakeBytes, Discard: jetstream.DiscardNew,
+			},
+			[]jetstream.ConsumerConfig{consumer(IntakeConsumer, "")},
+		},
+		{StreamConfig: jetstream.StreamConfig{Name: OutcomeStream(tenant), Subjects: []string{Outcomes(tenant)}, MaxAge: limit.Retention}},
+	}
+}
+
+// A user with no lists may do anything within its account.
+type user struct {
+	name               string
+	publish, subscribe []string
+}
+
+// CoreUser is the login of the services and of the operator's commands.
+const CoreUser = "interlock"
+
+// edgeUser is ingest's login in a tenant's account. Its inboxes are closed to the tenant.
+func edgeUser(tenant string) string { return CoreUser + "@" + tenant }
+
+const edgeInbox = "_INTERLOCK"
+
+func accounts(tenants []string) map[string][]user {
+	all := map[string][]user{"INTERLOCK": {{name: CoreUser}}}
+	for _, tenant := range tenants {
+		outcomes := OutcomeStream(tenant)
+		all["TENANT_"+tenant] = []user{{name: edgeUser(tenant)}, {
+			name: tenant,
+			publish: []string{
+				// Nothing in this account listens to another name, so a wrong one fails at once and not by time-out.
+				Tickets("*"),
+				"$JS.API.INFO", "$JS.API.STREAM.NAMES", "$JS.API.STREAM.INFO." + outcomes,
+				"$JS.API.CONSUMER.*." + outcomes, "$JS.API.CONSUMER.*." + outcomes + ".>",
+				"$JS.API.CONSUMER.DURABLE.CREATE." + outcomes + ".*", "$JS.API.CONSUMER.MSG.NEXT." + outcomes + ".*",
+				"$JS.ACK." + outcomes + ".>", "$JS.ACK.*.*." + outcomes + ".>", "$JS.FC.>",
+			},
+			subscribe: []string{Outcomes(tenant), "_INBOX.>"},
+		}}
+	}
+	return all
+}

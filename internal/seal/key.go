@@ -1,0 +1,102 @@
+package seal
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/interlock/interlock/internal/secret"
+)
+
+func privatePath(dir, name string) string { return filepath.Join(dir, "secrets", "keys", name+".key") }
+func publicPath(dir, name string) string  { return filepath.Join(dir, "keys", name+".pub") }
+
+func keyID(name string, public ed25519.PublicKey) string {
+	sum := sha256.Sum256(public)
+	return fmt.Sprintf("%s:%x", name, sum[:8])
+}
+
+// CreateKey gives a name a key pair in the operator's folder, unless its public key is there already.
+func CreateKey(dir, name string) (created bool, err error) {
+	if _, err := os.Stat(publicPath(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	_, private, _ := ed25519.GenerateKey(nil) // the system's source never fails
+	der, _ := x509.MarshalPKCS8PrivateKey(private)
+	if _, err := secret.Create(privatePath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})); err != nil {
+		return false, err
+	}
+	signer, err := LoadSigner(dir, name) // an earlier run may have left the private half
+	if err != nil {
+		return false, err
+	}
+	der, _ = x509.MarshalPKIXPublicKey(signer.key.Public())
+	if err := os.MkdirAll(filepath.Dir(publicPath(dir, name)), 0o755); err != nil {
+		return false, err
+	}
+	return true, os.WriteFile(publicPath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), 0o644)
+}
+
+// LoadSigner reads the private key of a service, of ops or of a Supervisor.
+func LoadSigner(dir, name string) (*Signer, error) {
+	key, err := readKey[ed25519.PrivateKey](privatePath(dir, name), x509.ParsePKCS8PrivateKey)
+	if err != nil {
+		return nil, fmt.Errorf("%w; bring %s's key to this folder, or create one with `interlock keys`", err, name)
+	}
+	return &Signer{id: keyID(name, key.Public().(ed25519.PublicKey)), key: key}, nil
+}
+
+// A Keyring holds the public keys that are trusted.
+type Keyring struct {
+	byID map[string]publicKey
+}
+
+type publicKey struct {
+	name   string
+	public ed25519.PublicKey
+}
+
+// LoadKeyring reads every public key in the operator's folder.
+func LoadKeyring(dir string) (*Keyring, error) {
+	names, _ := fs.Glob(os.DirFS(dir), "keys/*.pub") // the pattern is well formed
+	if len(names) == 0 {
+		return nil, fmt.Errorf("there are no keys in %s; create them with `interlock keys`", filepath.Join(dir, "keys"))
+	}
+	ring := &Keyring{byID: map[string]publicKey{}}
+	for _, file := range names {
+		name := strings.TrimSuffix(filepath.Base(file), ".pub")
+		public, err := readKey[ed25519.PublicKey](publicPath(dir, name), x509.ParsePKIXPublicKey)
+		if err != nil {
+			return nil, err
+		}
+		ring.byID[keyID(name, public)] = publicKey{name, public}
+	}
+	return ring, nil
+}
+
+// Trusts reports whether the keyring has the public half of a signer's key.
+func (k *Keyring) Trusts(s *Signer) bool {
+	_, ok := k.byID[s.id]
+	return ok
+}
+
+func readKey[K any](path string, parse func([]byte) (any, error)) (key K, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return key, err
+	}
+	if block, _ := pem.Decode(text); block != nil {
+		parsed, _ := parse(block.Bytes)
+		if key, ok := parsed.(K); ok {
+			return key, nil
+		}
+	}
+	return key, fmt.Errorf("%s is not an Ed25519 key in PEM", path)
+}

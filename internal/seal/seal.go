@@ -1,0 +1,160 @@
+// Package seal signs and verifies what travels on the bus, because a subject doesn't prove its sender.
+package seal
+
+import (
+	"crypto/ed25519"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// The roles that hold keys. Each service's is its name.
+const (
+	Ingest     = "ingest"
+	Extractor  = "extractor"
+	Risk       = "risk"
+	Sandbox    = "sandbox"
+	Executor   = "executor"
+	Audit      = "audit"
+	Ops        = "ops"
+	supervisor = "supervisor"
+)
+
+// Services lists the services in the order of a ticket's way.
+var Services = []string{Ingest, Extractor, Risk, Sandbox, Executor, Audit}
+
+// Supervisor returns the name of a supervisor's key.
+func Supervisor(name string) string { return supervisor + "." + name }
+
+var stages = []string{Ingest, Extractor, Risk, Sandbox, Executor}
+
+// authors says who may sign each message. A key is good for nothing else.
+func authors(m proto.Message) []string {
+	switch m.(type) {
+	case *pb.Accepted, *pb.ClaimAnswer:
+		return []string{Ingest}
+	case *pb.Request:
+		return []string{Extractor}
+	case *pb.Permit:
+		return []string{Risk}
+	case *pb.Plan:
+		return []string{Sandbox}
+	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.DecisionReceipt:
+		return []string{Executor}
+	case *pb.Result, *pb.Event:
+		return stages
+	case *pb.Decision, *pb.ApprovalQuery:
+		return []string{supervisor}
+	case *pb.AuditQuery, *pb.Resume:
+		return []string{Ops}
+	case *pb.AuditPage, *pb.Heads:
+		return []string{Audit}
+	default:
+		return nil
+	}
+}
+
+// A Signer holds one private key.
+type Signer struct {
+	id  string
+	key ed25519.PrivateKey
+}
+
+// Seal signs a message's exact bytes.
+func (s *Signer) Seal(m proto.Message) (*pb.Sealed, error) {
+	payload, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	if err != nil {
+		return nil, fmt.Errorf("sealing a %s: %w", proto.MessageName(m).Name(), err)
+	}
+	sealed := &pb.Sealed{Purpose: string(proto.MessageName(m)), KeyId: s.id, Payload: payload}
+	sealed.Signature = ed25519.Sign(s.key, signed(sealed))
+	return sealed, nil
+}
+
+// Marshal returns a message sealed and ready for the wire.
+func (s *Signer) Marshal(m proto.Message) ([]byte, error) {
+	sealed, err := s.Seal(m)
+	if err != nil {
+		return nil, err
+	}
+	return proto.Marshal(sealed)
+}
+
+// Digest names content without giving a way to guess it. Replicas of a service agree on it.
+func (s *Signer) Digest(content []byte) string {
+	mac := hmac.New(sha256.New, append([]byte("interlock digest\x00"), s.key.Seed()...))
+	mac.Write(content)
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
+func signed(s *pb.Sealed) []byte {
+	return append(fmt.Appendf(nil, "interlock seal %q %q\n", s.GetPurpose(), s.GetKeyId()), s.GetPayload()...)
+}
+
+// A Verified is a message whose author had the right to send it. Only Open and Unmarshal make one.
+type Verified[M proto.Message] struct {
+	message M
+	sealed  *pb.Sealed
+	signer  string
+}
+
+// Message returns the message.
+func (v Verified[M]) Message() M { return v.message }
+
+// Sealed returns the message as it was signed, to pass on as proof.
+func (v Verified[M]) Sealed() *pb.Sealed { return v.sealed }
+
+// Signer returns the name of the service or supervisor that signed.
+func (v Verified[M]) Signer() string { return strings.TrimPrefix(v.signer, supervisor+".") }
+
+// Open verifies a sealed message of type M.
+func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error) {
+	m := blank[M]()
+	purpose := proto.MessageName(m)
+	key, known := keys.byID[sealed.GetKeyId()]
+	role, _, _ := strings.Cut(key.name, ".")
+	switch {
+	case !known:
+		return Verified[M]{}, fmt.Errorf("the %s is signed with an unknown key", purpose.Name())
+	case sealed.GetPurpose() != string(purpose):
+		return Verified[M]{}, fmt.Errorf("the message is not a %s", purpose.Name())
+	case !slices.Contains(authors(m), role):
+		return Verified[M]{}, fmt.Errorf("%s may not sign a %s", key.name, purpose.Name())
+	case !ed25519.Verify(key.public, signed(sealed), sealed.GetSignature()):
+		return Verified[M]{}, fmt.Errorf("the signature doesn't match the %s", purpose.Name())
+	}
+	if err := proto.Unmarshal(sealed.GetPayload(), m); err != nil {
+		return Verified[M]{}, fmt.Errorf("the %s is malformed: %w", purpose.Name(), err)
+	}
+	return Verified[M]{m, sealed, key.name}, nil
+}
+
+// Unmarshal verifies what Signer.Marshal wrote.
+func Unmarshal[M proto.Message](keys *Keyring, data []byte) (Verified[M], error) {
+	sealed := &pb.Sealed{}
+	if err := proto.Unmarshal(data, sealed); err != nil {
+		return Verified[M]{}, fmt.Errorf("the message is not sealed: %w", err)
+	}
+	return Open[M](keys, sealed)
+}
+
+// Alleged returns as much as can be read of a message that failed to verify, to say what was refused.
+func Alleged[M proto.Message](data []byte) M {
+	sealed, m := &pb.Sealed{}, blank[M]()
+	if proto.Unmarshal(data, sealed) == nil {
+		_ = proto.Unmarshal(sealed.GetPayload(), m) // what precedes an error is kept
+	}
+	return m
+}
+
+func blank[M proto.Message]() M {
+	var none M
+	return none.ProtoReflect().New().Interface().(M)
+}

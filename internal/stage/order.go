@@ -1,0 +1,42 @@
+package stage
+
+import "sync"
+
+// order lines up tasks that share a key. The zero value is ready to use.
+type order struct {
+	mu   sync.Mutex
+	last map[string]chan struct{}
+}
+
+// join takes the last place in each key's line. The caller awaits its turn, works, and leaves.
+func (o *order) join(keys []string) (await, leave func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.last == nil {
+		o.last = map[string]chan struct{}{}
+	}
+	done := make(chan struct{})
+	var ahead []chan struct{}
+	for _, key := range keys {
+		if previous := o.last[key]; previous != nil && previous != done {
+			ahead = append(ahead, previous)
+		}
+		o.last[key] = done
+	}
+	await = func() {
+		for _, previous := range ahead {
+			<-previous
+		}
+	}
+	leave = func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		close(done)
+		for _, key := range keys {
+			if o.last[key] == done {
+				delete(o.last, key)
+			}
+		}
+	}
+	return await, leave
+}

@@ -1,0 +1,208 @@
+// Package stage is the one way in which work is taken from the bus.
+//
+// This file pulls, waits out the halt, keeps messages alive, retries and acknowledges.
+// On top of it, a Stage verifies, traces, audits and publishes, so that a service is a typed handler.
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/telemetry"
+)
+
+// A Source is one tenant's consumer, and what to do with its messages.
+type Source struct {
+	Queue, Tenant string
+	Consumer      jetstream.Consumer
+	// Prepare is called in the order of delivery, and must not block.
+	Prepare func(jetstream.Msg, *jetstream.MsgMetadata) Task
+}
+
+// A Task is the work that one message asks for. The message is acknowledged once Do or GiveUp returns nil.
+type Task struct {
+	// Keys put the task behind this instance's earlier tasks that share one.
+	Keys []string
+	// Do must be safe to repeat.
+	Do func(context.Context) error
+	// GiveUp ends the ticket when Do can't. Without it, the message comes back for ever.
+	GiveUp func(context.Context, outcome.Reason) error
+}
+
+// Later is an error that hands a message back for a while, perhaps to another instance.
+// Its value is the reason for giving up if that happens too often.
+type Later outcome.Reason
+
+func (l Later) Error() string { return "put off: " + string(l) }
+
+// Run works on the sources until ctx ends and the tasks in hand have finished or had their grace.
+func Run(ctx context.Context, h *service.Host, sources ...Source) {
+	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	context.AfterFunc(ctx, func() { time.AfterFunc(limit.Grace, abandon) })
+	var all sync.WaitGroup
+	for _, s := range sources {
+		r := &runner{Source: s, halt: h.Halt, running: ctx, working: working, log: slog.With("queue", s.Queue, "tenant", s.Tenant)}
+		all.Go(r.pull)
+	}
+	h.Ready()
+	all.Wait()
+}
+
+type runner struct {
+	Source
+	halt *halt.Watch
+	log  *slog.Logger
+	// No try starts after running ends, and none goes on after working does.
+	running, working context.Context
+	order            order
+}
+
+// pull asks for no more messages than it has hands for, so the rest stay free for other instances.
+func (r *runner) pull() {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	busy := make(chan struct{}, limit.Workers)
+	for r.halt.Wait(r.running) == nil {
+		busy <- struct{}{}
+		<-busy
+		if err := r.fetch(cap(busy)-len(busy), func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
+			task := r.Prepare(msg, meta)
+			await, leave := r.order.join(task.Keys)
+			busy <- struct{}{}
+			tasks.Go(func() {
+				defer func() { leave(); <-busy }()
+				stop := keepAlive(msg)
+				await()
+				result := r.settle(task, meta.NumDelivered)
+				stop()
+				r.answer(msg, result)
+			})
+		}); err != nil && r.running.Err() == nil {
+			r.log.Warn("pulling", "error", err)
+			r.pause(limit.Postponement)
+		}
+	}
+}
+
+func (r *runner) fetch(n int, start func(jetstream.Msg, *jetstream.MsgMetadata)) error {
+	// The wait is short because it isn't cancelled: a message sent to a closed request would sit out its AckWait.
+	batch, err := r.Consumer.Fetch(n, jetstream.FetchMaxWait(500*time.Millisecond))
+	if err != nil {
+		return err
+	}
+	for msg := range batch.Messages() {
+		if meta, err := msg.Metadata(); err == nil {
+			start(msg, meta)
+		}
+	}
+	return batch.Error()
+}
+
+func keepAlive(msg jetstream.Msg) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for tick := time.Tick(limit.Heartbeat); ; {
+			select {
+			case <-tick:
+				_ = msg.InProgress() // at worst another instance gets the message too, which is safe
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+// A result is how one delivery ended, as metrics name it.
+type result string
+
+const (
+	handled   result = "handled"
+	givenUp   result = "given_up"
+	postponed result = "postponed"
+	failed    result = "failed"
+)
+
+func (r *runner) answer(msg jetstream.Msg, res result) {
+	telemetry.Messages.WithLabelValues(r.Queue, r.Tenant, string(res)).Inc()
+	// An answer that is lost means one more delivery, which is safe.
+	if res == handled || res == givenUp {
+		_ = msg.Ack()
+	} else {
+		_ = msg.NakWithDelay(limit.Postponement)
+	}
+}
+
+func (r *runner) settle(task Task, deliveries uint64) result {
+	why := outcome.KeptFailing
+	// A message that has come back this often may be what kills the process.
+	if task.GiveUp == nil || deliveries <= limit.Deliveries {
+		err := r.retry(task.Do)
+		later, putOff := errors.AsType[Later](err)
+		switch {
+		case err == nil:
+			return handled
+		case r.running.Err() != nil || putOff && (task.GiveUp == nil || deliveries < limit.Deliveries):
+			return postponed
+		case task.GiveUp == nil:
+			return failed
+		case putOff:
+			why = outcome.Reason(later)
+		}
+	}
+	if r.retry(func(ctx context.Context) error { return task.GiveUp(ctx, why) }) != nil {
+		return failed
+	}
+	return givenUp
+}
+
+// retry counts the failures of do, and not what goes wrong during a halt, so a halt uses up none.
+func (r *runner) retry(do func(context.Context) error) error {
+	for failures := 0; ; {
+		if err := r.halt.Wait(r.running); err != nil {
+			return err
+		}
+		err := r.try(do)
+		if _, putOff := errors.AsType[Later](err); err == nil || putOff {
+			return err
+		}
+		if errors.Is(err, halt.ErrHalted) || r.halt.Halted() {
+			continue
+		}
+		failures++
+		r.log.Warn("a handler failed", "failures", failures, "error", err)
+		if failures == limit.Failures {
+			return err
+		}
+		r.pause(limit.FirstBackoff << (failures - 1))
+	}
+}
+
+func (r *runner) try(do func(context.Context) error) (err error) {
+	defer func(start time.Time) {
+		telemetry.HandlingSeconds.WithLabelValues(r.Queue).Observe(time.Since(start).Seconds())
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic of type %T: %s", cause, debug.Stack()) // its value may quote the ticket
+		}
+	}(time.Now())
+	return do(r.working)
+}
+
+func (r *runner) pause(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-r.running.Done():
+	}
+}

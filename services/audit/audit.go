@@ -1,0 +1,140 @@
+// Package audit appends every event to a hash-chained log in SQLite, and answers questions about it.
+// It goes on working during a halt.
+package audit
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/telemetry"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+const (
+	// systemChain holds what concerns no one tenant. No tenant can have this name.
+	systemChain = "_system"
+	// batch is how many events share a commit at most, and how many each consumer holds in memory.
+	batch = 128
+)
+
+// An arrival is a message together with what the log will say about it.
+type arrival struct {
+	msg   jetstream.Msg
+	entry *pb.AuditEntry
+}
+
+// Run is the audit service. It doesn't use the stage runner, because it ignores the halt and commits in batches.
+func Run(ctx context.Context, h *service.Host) error {
+	log, err := Open(ctx, h.Config.Dir, h.Signer, h.Keys)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	arrivals := make(chan arrival, batch)
+	chains := map[string]string{systemChain: bus.HaltStream}
+	for tenant := range h.Config.Tenants {
+		chains[tenant] = bus.Audit.Stream()
+	}
+	for chain, stream := range chains {
+		name := chain
+		if chain == systemChain {
+			name = bus.HaltConsumer
+		}
+		consumer, err := h.Consumer(ctx, stream, name)
+		if err != nil {
+			return err
+		}
+		consuming, err := consumer.Consume(func(msg jetstream.Msg) {
+			select {
+			case arrivals <- arrival{msg, describe(h.Keys, chain, msg)}:
+			case <-ctx.Done():
+			}
+		}, jetstream.PullMaxMessages(batch), jetstream.PullExpiry(2*time.Second))
+		if err != nil {
+			return err
+		}
+		defer consuming.Stop()
+	}
+	if err := bus.Answer(ctx, h.Party, bus.AuditLog, func(ctx context.Context, q seal.Verified[*pb.AuditQuery]) (*pb.AuditPage, error) {
+		return log.Search(ctx, q.Message())
+	}); err != nil {
+		return err
+	}
+	h.Ready()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case first := <-arrivals:
+			all := []arrival{first}
+			for len(all) < batch && len(arrivals) > 0 {
+				all = append(all, <-arrivals)
+			}
+			commit(context.WithoutCancel(ctx), log, all)
+		}
+	}
+}
+
+// commit acknowledges only what is durable and anchored. An answer that is lost means a repeat, which the log drops.
+func commit(ctx context.Context, log *Log, all []arrival) {
+	entries := make([]*pb.AuditEntry, len(all))
+	for i, a := range all {
+		entries[i] = a.entry
+	}
+	result, answer := "handled", jetstream.Msg.Ack
+	if err := log.Append(ctx, entries); err != nil {
+		slog.Error("appending to the log; the events wait on the bus", "error", err)
+		result, answer = "failed", func(msg jetstream.Msg) error { return msg.NakWithDelay(limit.Postponement) }
+	}
+	for _, a := range all {
+		_ = answer(a.msg)
+		telemetry.Messages.WithLabelValues(string(bus.Audit), a.entry.Event.Tenant, result).Inc()
+	}
+}
+
+// describe returns the event in a message. For a halt, a resume or a forgery, it writes the event itself.
+func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) *pb.AuditEntry {
+	e := &pb.Event{Tenant: chain, At: timestamppb.Now(), Facts: event.Facts{"subject": msg.Subject()}}
+	var err error
+	switch msg.Subject() {
+	case bus.Halt:
+		e.Kind, e.Facts["reason"] = string(event.Halted), halt.Reason(msg.Data())
+	case bus.Resume:
+		var resume seal.Verified[*pb.Resume]
+		if resume, err = seal.Unmarshal[*pb.Resume](keys, msg.Data()); err == nil {
+			e.Kind, e.Facts["by"] = string(event.Resumed), resume.Message().By
+			e.Facts["halt"] = strconv.FormatUint(resume.Message().HaltSequence, 10)
+		}
+	default:
+		var sent seal.Verified[*pb.Event]
+		if sent, err = seal.Unmarshal[*pb.Event](keys, msg.Data()); err == nil && sent.Message().Tenant == chain {
+			return &pb.AuditEntry{Service: sent.Signer(), Event: sent.Message()}
+		} else if err == nil {
+			err = errors.New("the event is about another tenant than its subject")
+		}
+	}
+	if err != nil {
+		e.Kind, e.Incident, e.Reason, e.Facts["cause"] = string(event.Refused), true, string(outcome.Unauthentic), err.Error()
+	}
+	if meta, err := msg.Metadata(); err == nil {
+		e.At, e.Facts["sequence"] = timestamppb.New(meta.Timestamp), strconv.FormatUint(meta.Sequence.Stream, 10)
+	}
+	e.Id = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, e.Facts, e.At.AsTime().UnixNano())))
+	return &pb.AuditEntry{Service: seal.Audit, Event: e}
+}

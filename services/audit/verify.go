@@ -1,0 +1,105 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/sqlite"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A Report describes a log that verified.
+type Report struct {
+	Chains int   `json:"chains"`
+	Events int64 `json:"events"`
+	// Unanchored counts the events past the heads that are kept outside the database.
+	Unanchored int64 `json:"unanchored"`
+}
+
+// Verify checks the whole log in an operator's folder, with public keys alone and whether or not
+// the service is running. Its error names the first edit, gap, reordering or cut tail.
+func Verify(ctx context.Context, dir string) (Report, error) {
+	keys, err := seal.LoadKeyring(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	if _, err := os.Stat(logPath(dir)); err != nil {
+		return Report{}, fmt.Errorf("there is no log, so either no service has run here or it was removed: %w", err)
+	}
+	anchored, err := anchoredHeads(dir, keys) // first, since the database may only be ahead of it
+	if err != nil {
+		return Report{}, err
+	}
+	db := sqlite.Open(logPath(dir), sqlite.ReadOnly)
+	defer db.Close()
+	var report Report
+	err = sqlite.Transact(ctx, db, func(snapshot *sql.Tx) error {
+		stored, err := storedHeads(ctx, snapshot, keys)
+		if err != nil {
+			return err
+		}
+		reached, err := walk(ctx, snapshot, anchored)
+		if err != nil {
+			return err
+		}
+		for _, signed := range []heads{anchored, stored} {
+			for chain, head := range source.Sorted(signed) {
+				if end := reached[chain].GetSeq(); end < head.Seq {
+					return fmt.Errorf("the chain of %s ends at event %d, but %d were signed", chain, end, head.Seq)
+				}
+			}
+		}
+		for chain, head := range source.Sorted(reached) {
+			if !proto.Equal(head, stored[chain]) {
+				return fmt.Errorf("the chain of %s doesn't end in its signed head", chain)
+			}
+			report.Chains++
+			report.Events += head.Seq
+			report.Unanchored += head.Seq - anchored[chain].GetSeq()
+		}
+		return nil
+	})
+	return report, err
+}
+
+// walk follows every chain in the order in which searches show it, and returns where each ends.
+func walk(ctx context.Context, snapshot *sql.Tx, anchored heads) (heads, error) {
+	rows, err := snapshot.QueryContext(ctx, selectRows+` ORDER BY e.id`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	reached := heads{}
+	for rows.Next() {
+		r, err := scanRow(rows)
+		if err != nil {
+			return nil, err
+		}
+		previous := reached[r.tenant]
+		head := &pb.Head{Seq: previous.GetSeq() + 1, Hash: link(previous.GetHash(), r.text)}
+		switch anchor := anchored[r.tenant]; {
+		case r.seq != head.Seq:
+			err = errors.New("it is missing or out of order")
+		case r.hash != hex.EncodeToString(head.Hash):
+			err = errors.New("it was changed")
+		case anchor.GetSeq() == head.Seq && !bytes.Equal(anchor.Hash, head.Hash):
+			err = errors.New("the chain up to it is not the one that was signed")
+		default:
+			_, err = r.entry()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("event %d of %s: %w", head.Seq, r.tenant, err)
+		}
+		reached[r.tenant] = head
+	}
+	return reached, rows.Err()
+}

@@ -1,0 +1,149 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+// sweepInterval is how late an expiry may be noticed.
+const sweepInterval = 500 * time.Millisecond
+
+func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r rehearsal.Rehearsal) (*pb.Job, error) {
+	if err := e.ownTicket(ctx, job); err != nil {
+		return nil, err
+	}
+	h := job.Permit.Header
+	a := &pb.Approval{
+		Tenant: h.Tenant, TicketId: h.TicketId, Requester: h.Requester, Customer: r.Simulation.Customer,
+		Skill: h.Skill, SkillVersion: h.SkillVersion, PolicyVersion: job.Permit.PolicyVersion,
+		UntrustedInput: job.Permit.GetState().GetUntrustedInput(), Reads: r.Simulation.Reads, Effects: r.Simulation.Effects,
+		ExpiresAt: timestamppb.New(time.Now().Add(t.Policy.ApprovalExpiry)),
+	}
+	for _, ruling := range r.Rulings {
+		a.Grounds = append(a.Grounds, ruling.Grounds...)
+	}
+	content, err := proto.Marshal(a)
+	if err != nil {
+		return nil, err
+	}
+	a.Id = fmt.Sprintf("%.8x", sha256.Sum256(content))
+	return e.ledger.Park(ctx, keyOf(job), a)
+}
+
+// approved reports whether a parked job may go on. With no error, false means that it still waits.
+// The signature is checked again here, so that editing the ledger approves nothing.
+func (e *executor) approved(ctx context.Context, job *pb.Job) (bool, error) {
+	if job.Decision == nil && ledger.Expired(job.Approval) {
+		return false, &outcome.Stop{Reason: outcome.ApprovalExpired}
+	} else if job.Decision == nil {
+		return false, nil
+	}
+	decision, err := seal.Open[*pb.Decision](e.host.Keys, job.Decision)
+	if a := decision.Message().GetApproval(); err != nil || !proto.Equal(a, job.Approval) ||
+		(ledger.Key{Tenant: a.Tenant, Ticket: a.TicketId}) != keyOf(job) || !e.supervises(decision.Signer(), a.Tenant) {
+		return false, outcome.Stopf(outcome.Unauthentic, "the decision is not by one of the tenant's present supervisors")
+	}
+	if err := e.auditDecision(ctx, job, decision); err != nil {
+		return false, err
+	}
+	if !decision.Message().Approved {
+		return false, outcome.Stopf(outcome.ApprovalRejected, "%s: %s", decision.Signer(), cmp.Or(decision.Message().Comment, "no comment"))
+	}
+	return true, nil
+}
+
+func (e *executor) supervises(name, tenant string) bool {
+	return slices.Contains(e.host.Config.Supervisors[name].Tenants, tenant)
+}
+
+func (e *executor) auditDecision(ctx context.Context, job *pb.Job, decision seal.Verified[*pb.Decision]) error {
+	return e.host.Record(ctx, job.Permit.Header, requested(job.Approval), event.Event{
+		Kind: event.ApprovalDecided, Customer: job.Approval.Customer,
+		Facts:    event.Facts{"approval": job.Approval.Id, "supervisor": decision.Signer(), "approved": strconv.FormatBool(decision.Message().Approved)},
+		Personal: event.Personal{"comment": decision.Message().Comment},
+	})
+}
+
+var errNoApproval = errors.New("none of this supervisor's tenants has an approval with that id")
+
+func (e *executor) decide(ctx context.Context, decision seal.Verified[*pb.Decision]) (*pb.DecisionReceipt, error) {
+	if !e.supervises(decision.Signer(), decision.Message().GetApproval().GetTenant()) {
+		return nil, errNoApproval
+	}
+	job, err := e.ledger.Decide(ctx, decision)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.auditDecision(ctx, job, decision); err != nil {
+		slog.Warn("a decision is stored, and will be audited before it is acted on", "error", err)
+	}
+	select {
+	case e.decided <- struct{}{}:
+	default:
+	}
+	return &pb.DecisionReceipt{}, nil
+}
+
+func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQuery]) (*pb.ApprovalPage, error) {
+	if id := query.Message().Id; id != "" {
+		job, err := e.ledger.ByApproval(ctx, id)
+		if errors.Is(err, ledger.ErrNoJob) || err == nil && !e.supervises(query.Signer(), job.Approval.Tenant) {
+			return nil, errNoApproval
+		}
+		return &pb.ApprovalPage{Approvals: []*pb.Approval{job.GetApproval()}, Outcome: job.GetOutcome()}, err
+	}
+	jobs, err := e.ledger.Waiting(ctx, e.host.Config.Supervisors[query.Signer()].Tenants, query.Message().AfterId)
+	page := &pb.ApprovalPage{}
+	for size := 0; len(page.Approvals) < len(jobs) && size < limit.PageBytes; {
+		next := jobs[len(page.Approvals)].Approval
+		page.Approvals, size = append(page.Approvals, next), size+proto.Size(next)
+	}
+	return page, err
+}
+
+// sweep puts decided and expired jobs back on the bus, where any replica can take them.
+func (e *executor) sweep(ctx context.Context) {
+	for e.host.Halt.Wait(ctx) == nil {
+		if err := e.wakeDue(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("waking parked plans", "error", err)
+		}
+		select {
+		case <-e.decided:
+		case <-time.After(sweepInterval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (e *executor) wakeDue(ctx context.Context) error {
+	jobs, err := e.ledger.Due(ctx)
+	now := time.Now()
+	for _, job := range jobs {
+		if err := e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header, Due: timestamppb.New(now)}); err != nil {
+			return err
+		}
+		if err := e.ledger.Woken(ctx, keyOf(job), now); err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/stage"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+var errShadow = outcome.Stopf(outcome.ConfigChanged, "the tenant is now in shadow mode")
+
+// claim reads and gates again, and returns the job frozen or parked. An *outcome.Stop means that it must not run.
+func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Job, error) {
+	approved := false
+	if job.Approval != nil {
+		var err error
+		if approved, err = e.approved(ctx, job); !approved {
+			return job, err
+		}
+	}
+	if !t.Live {
+		return nil, errShadow
+	}
+
+	r, err := rehearsal.Run(ctx, t, job.Permit, e.harmless)
+	if stop, ok := outcome.AsStop(err); ok && stop.Reason != outcome.ConfigChanged {
+		return nil, outcome.Stopf(outcome.RecordsChanged, "%v", stop)
+	} else if err != nil {
+		return nil, err
+	}
+	if r.Simulation.Customer != job.Simulation.GetCustomer() || !sameCalls(r.Simulation.Effects, job.Simulation.GetEffects()) ||
+		approved && !sameCalls(r.Simulation.Effects, job.Approval.Effects) {
+		return nil, outcome.Stopf(outcome.RecordsChanged, "the skill would now do something else")
+	}
+
+	// A plan of built-in tools acts only through its outcome, and ingest takes just one of those.
+	leavesInterlock := slices.ContainsFunc(r.Simulation.Effects, func(effect *pb.Effect) bool { return !t.Tools[effect.Tool].Builtin() })
+	if leavesInterlock {
+		if err := e.ownTicket(ctx, job); err != nil {
+			return nil, err
+		}
+	}
+	claimed, err := e.ledger.Claim(ctx, keyOf(job), r, approved)
+	if errors.Is(err, ledger.ErrNeedsApproval) {
+		return e.park(ctx, t, job, r)
+	}
+	return claimed, err
+}
+
+func sameCalls(a, b []*pb.Effect) bool { return slices.EqualFunc(a, b, sameCall) }
+
+func sameCall(a, b *pb.Effect) bool {
+	return a.Step == b.Step && a.Tool == b.Tool && proto.Equal(a.Args, b.Args)
+}
+
+// ownTicket has ingest promise that nothing but the ledger will end the ticket.
+func (e *executor) ownTicket(ctx context.Context, job *pb.Job) error {
+	h := job.Permit.Header
+	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h})
+	switch {
+	case err != nil || !proto.Equal(answer.Header, h):
+		slog.Warn("ingest did not answer a claim", "error", err)
+		return stage.Later(outcome.KeptFailing)
+	case !answer.Granted:
+		return &outcome.Stop{Reason: outcome.AlreadyEnded}
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,152 @@
+// Package executor checks each plan, parks the High ones for a supervisor, and performs each effect once.
+//
+// A job's whole state is in the ledger, and a message only prompts the executor to take the job
+// as far as it can go. So a redelivery, a crash or a competing replica finds the work where it was left.
+package executor
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/reading"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/tool"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+	"github.com/interlock/interlock/services/executor/internal/writing"
+)
+
+type executor struct {
+	host   *service.Host
+	ledger *ledger.Ledger
+	// Both callers start nothing during a halt.
+	harmless, write tool.Caller
+	// decided tells the sweeper not to wait for its next round.
+	decided chan struct{}
+}
+
+// Run is the executor service.
+func Run(ctx context.Context, h *service.Host) error {
+	book, err := ledger.Open(ctx, h.Config.Path("data/ledger.db"))
+	if err != nil {
+		return err
+	}
+	defer book.Close()
+	readers, writer := reading.OpenAll(h.Config), writing.Open(h.Config)
+	defer readers.Close()
+	defer writer.Close()
+	e := &executor{h, book, h.Halt.Guard(readers.Call), h.Halt.Guard(writer.Call), make(chan struct{}, 1)}
+
+	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h)
+	waking := jobStage(e, bus.Wake, e.woken)
+	waking.AnyConfig = true // a parked plan depends only on its own skill and on the policy
+	wakes, wakeErr := waking.Sources(ctx, h)
+	if err := errors.Join(planErr, wakeErr, bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide)); err != nil {
+		return err
+	}
+	var sweeper sync.WaitGroup
+	defer sweeper.Wait()
+	sweeper.Go(func() { e.sweep(ctx) })
+	stage.Run(ctx, h, append(plans, wakes...)...)
+	return nil
+}
+
+// jobStage is the stage for a kind of message, given how to find the job that one stands for.
+func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Context, *stage.Delivery[In]) (*pb.Job, error)) stage.Stage[In] {
+	return stage.Stage[In]{
+		Queue: queue,
+		Handle: func(ctx context.Context, d *stage.Delivery[In]) (bus.Message, error) {
+			job, err := find(ctx, d)
+			if err == nil {
+				job, err = e.advance(ctx, d.Tenant, job)
+			}
+			return report(d, job, err)
+		},
+		GiveUp: func(ctx context.Context, d *stage.Delivery[In], why *outcome.Stop) (bus.Message, error) {
+			job, err := find(ctx, d)
+			if err == nil {
+				job, err = e.ledger.Abort(ctx, keyOf(job), why)
+			}
+			return report(d, job, err)
+		},
+	}
+}
+
+func keyOf(job *pb.Job) ledger.Key { return ledger.KeyOf(job.GetPermit().GetHeader()) }
+
+// admit takes a plan only with risk's permit for that very ticket, and only the first time.
+func (e *executor) admit(ctx context.Context, d *stage.Delivery[*pb.Plan]) (*pb.Job, error) {
+	permit, err := seal.Open[*pb.Permit](e.host.Keys, d.Message().GetPermit())
+	switch {
+	case err != nil:
+		return nil, stage.Refusef("the plan has no valid permit: %w", err)
+	case !proto.Equal(permit.Message().GetHeader(), d.Header):
+		return nil, stage.Refusef("the permit is for another ticket, requester or skill")
+	case d.Header.GetMode() != pb.Mode_MODE_LIVE:
+		return nil, stage.Refusef("the plan is only a simulation")
+	}
+	job, err := e.ledger.Admit(ctx, &pb.Job{Permit: permit.Message(), Simulation: d.Message().GetSimulation(), BusSequence: d.Sequence})
+	if err == nil && job.BusSequence != d.Sequence {
+		return nil, &stage.Refusal{Reason: outcome.Replayed, Cause: errors.New("the ticket already has a plan")}
+	}
+	return job, err
+}
+
+func (e *executor) woken(ctx context.Context, d *stage.Delivery[*pb.Wake]) (*pb.Job, error) {
+	return e.ledger.Job(ctx, ledger.KeyOf(d.Header))
+}
+
+// advance returns the job ended, or waiting for a supervisor.
+func (e *executor) advance(ctx context.Context, t *config.Tenant, job *pb.Job) (_ *pb.Job, err error) {
+	key := keyOf(job)
+	if job.Outcome == nil && job.Frozen == nil {
+		job, err = e.claim(ctx, t, job)
+		if stop, ok := outcome.AsStop(err); ok {
+			job, err = e.ledger.Decline(ctx, key, stop)
+		}
+	}
+	if err != nil || job.Outcome != nil || job.Frozen == nil {
+		return job, err
+	}
+	ending, err := e.perform(ctx, t, job)
+	if stop, ok := outcome.AsStop(err); ok {
+		return e.ledger.Abort(ctx, key, stop)
+	} else if errors.Is(err, ledger.ErrEnded) {
+		return e.ledger.Job(ctx, key)
+	} else if err != nil {
+		return nil, err
+	}
+	return e.ledger.Finish(ctx, key, ending)
+}
+
+func report[In bus.Message](d *stage.Delivery[In], job *pb.Job, err error) (bus.Message, error) {
+	if err != nil {
+		return nil, err
+	}
+	o := job.Outcome
+	if a := job.Approval; o == nil {
+		o = outcome.Stopf(outcome.NeedsApproval, "%s", strings.Join(a.GetGrounds(), "; ")).Outcome(outcome.AwaitingApproval)
+		o.ApprovalId = &a.Id
+		d.Note(requested(a))
+	}
+	return &pb.Result{Header: job.Permit.Header, Outcome: o, FromLedger: true}, nil
+}
+
+func requested(a *pb.Approval) event.Event {
+	return event.Event{
+		Kind: event.ApprovalRequested, Customer: a.Customer,
+		Facts:    event.Facts{"approval": a.Id, "grounds": strings.Join(a.Grounds, "; "), "expires_at": a.ExpiresAt.AsTime().Format(time.RFC3339)},
+		Personal: event.Personal{"plan": &pb.Simulation{Effects: a.Effects}},
+	}
+}

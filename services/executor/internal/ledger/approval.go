@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// The reasons why a decision is not taken.
+var (
+	ErrNotWaiting    = errors.New("this approval has already been decided, or has expired")
+	ErrOtherApproval = errors.New("the decision is not about the plan that is waiting")
+)
+
+const (
+	// rewake is how long a job that was woken has to end before it is woken again.
+	rewake = time.Minute
+	batch  = 100
+)
+
+// Park makes an admitted job wait for a supervisor.
+func (l *Ledger) Park(ctx context.Context, key Key, a *pb.Approval) (*pb.Job, error) {
+	return l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+		if job.Approval == nil && job.Frozen == nil {
+			job.Approval = a
+		}
+		return nil
+	})
+}
+
+// Decide stores the first decision on a waiting approval, and makes its job due.
+func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision]) (*pb.Job, error) {
+	a := decision.Message().GetApproval()
+	taken := false
+	job, err := l.update(ctx, Key{a.GetTenant(), a.GetTicketId()}, func(_ *sql.Tx, job *pb.Job) error {
+		if job.Approval == nil || !proto.Equal(job.Approval, a) {
+			return ErrOtherApproval
+		}
+		if taken = job.Decision == nil && !Expired(a); taken {
+			job.Decision = decision.Sealed()
+		}
+		return nil
+	})
+	if err == nil && !taken {
+		err = ErrNotWaiting
+	}
+	return job, err
+}
+
+// Expired reports whether it is too late to decide an approval or to spend it.
+func Expired(a *pb.Approval) bool { return !time.Now().Before(a.GetExpiresAt().AsTime()) }
+
+// ByApproval returns the job that an approval belongs to.
+func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
+	return scanJob(l.db.QueryRowContext(ctx, `SELECT job FROM jobs WHERE approval_id = $1`, id))
+}
+
+// Waiting returns some of the tenants' undecided jobs, in order of approval id, from after the one given.
+func (l *Ledger) Waiting(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
+	list, args := "NULL", []any{afterID, time.Now().UnixNano(), batch}
+	for _, tenant := range tenants {
+		args = append(args, tenant)
+		list += fmt.Sprintf(", $%d", len(args))
+	}
+	return l.jobs(ctx, `SELECT job FROM jobs WHERE tenant IN (`+list+`) AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
+}
+
+// Due returns some of the jobs that have been decided or have expired, and that nobody has woken lately.
+func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
+	return l.jobs(ctx, `SELECT job FROM jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), batch)
+}
+
+// Woken notes that a message for a job, which was due at the given time, is on the bus.
+func (l *Ledger) Woken(ctx context.Context, key Key, due time.Time) error {
+	_, err := l.db.ExecContext(ctx, `UPDATE jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
+		key.Tenant, key.Ticket, due.Add(rewake).UnixNano(), due.UnixNano())
+	return err
+}
+
+func (l *Ledger) jobs(ctx context.Context, query string, args ...any) ([]*pb.Job, error) {
+	rows, err := l.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []*pb.Job
+	for rows.Next() {
+		job, err := scanJob(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, job)
+	}
+	return all, rows.Err()
+}

@@ -1,0 +1,75 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/policy"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/tool"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// ErrNeedsApproval means that a claim was not made because an effect is High.
+var ErrNeedsApproval = errors.New("the plan needs approval")
+
+// Claim freezes a rehearsed plan, spends its approval and reserves its once keys and budgets, all or nothing.
+// Budgets raise the rehearsal's rulings and effects in place. An *outcome.Stop means that the plan must not run.
+// The caller says whether it holds a supervisor's valid approval of these effects.
+func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, approved bool) (*pb.Job, error) {
+	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		if job.Frozen != nil || job.Approval != nil && !approved {
+			return nil
+		}
+		if approved && (job.Decision == nil || Expired(job.Approval)) {
+			return &outcome.Stop{Reason: outcome.ApprovalExpired}
+		}
+		for i, effect := range r.Simulation.Effects {
+			if err := reserve(ctx, tx, key, effect, &r.Rulings[i]); err != nil {
+				return err
+			}
+			if approved && job.Approval.Effects[i].Risk == tool.High.String() {
+				r.Rulings[i].Raise(tool.High, "it was approved as such")
+			}
+			effect.Risk = r.Rulings[i].Risk.String()
+		}
+		if r.NeedsApproval() && !approved {
+			return ErrNeedsApproval
+		}
+		job.Frozen = r.Simulation
+		return nil
+	})
+}
+
+func reserve(ctx context.Context, tx *sql.Tx, key Key, effect *pb.Effect, ruling *policy.Ruling) error {
+	if ruling.OnceKey != "" {
+		const insert = `INSERT INTO once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING step`
+		err := tx.QueryRowContext(ctx, insert, key.Tenant, ruling.OnceKey, key.Ticket, effect.Step).Scan(new(string))
+		if errors.Is(err, sql.ErrNoRows) {
+			return &outcome.Stop{Reason: outcome.AlreadyDone, Cause: effect.Tool}
+		} else if err != nil {
+			return err
+		}
+	}
+	now := time.Now()
+	for _, c := range ruling.Charges {
+		const sum = `SELECT COALESCE(SUM(amount), 0) FROM charges
+			WHERE tenant = $1 AND budget = $2 AND currency = $3 AND customer = $4 AND charged_at > $5`
+		const insert = `INSERT INTO charges (tenant, budget, currency, customer, charged_at, ticket, step, amount)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
+		b, spent := c.Budget, int64(0)
+		if err := tx.QueryRowContext(ctx, sum, key.Tenant, b.Name, b.Currency, c.Customer, now.Add(-b.Window).UnixNano()).Scan(&spent); err != nil {
+			return err
+		}
+		if c.Amount > b.Max-spent {
+			ruling.Raise(b.Risk, "%s would go over the budget %s", effect.Tool, b.Name)
+		}
+		if _, err := tx.ExecContext(ctx, insert, key.Tenant, b.Name, b.Currency, c.Customer, now.UnixNano(), key.Ticket, effect.Step, c.Amount); err != nil {
+			return err
+		}
+	}
+	return ruling.Refusal()
+}

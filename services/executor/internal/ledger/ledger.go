@@ -1,0 +1,117 @@
+// Package ledger is the executor's memory: each ticket's plan, its approval, its reservations and its writes.
+//
+// A job goes admitted → (parked → decided) → claimed → ended, and may end from any state.
+// Each method is one transaction, is durable when it returns, and is safe to repeat or to race:
+// one that comes too late changes nothing and returns the job as it stands.
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"io/fs"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/sqlite"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// ErrNoJob means that the ledger has never had a plan for the ticket.
+var ErrNoJob = errors.New("the ledger has no plan for this ticket")
+
+// A Ledger is safe for concurrent use, by goroutines and by processes.
+type Ledger struct {
+	db *sql.DB
+}
+
+// A Key names a job.
+type Key struct{ Tenant, Ticket string }
+
+// KeyOf returns the key of the job for a ticket.
+func KeyOf(h *pb.Header) Key { return Key{h.GetTenant(), h.GetTicketId()} }
+
+// Open opens the ledger in a SQLite file, which it creates if need be.
+func Open(ctx context.Context, path string) (*Ledger, error) {
+	files, _ := fs.Sub(migrations, "migrations") // the path is valid
+	db, err := sqlite.OpenStore(ctx, path, files)
+	return &Ledger{db}, err
+}
+
+// Close closes the ledger.
+func (l *Ledger) Close() error { return l.db.Close() }
+
+// Admit stores a job unless its ticket has one, and returns the one that is stored.
+func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
+	key := KeyOf(job.GetPermit().GetHeader())
+	data, err := proto.Marshal(job)
+	if err != nil {
+		return nil, err
+	}
+	const insert = `INSERT INTO jobs (tenant, ticket, job) VALUES ($1, $2, $3) ON CONFLICT (tenant, ticket) DO NOTHING`
+	if _, err := l.db.ExecContext(ctx, insert, key.Tenant, key.Ticket, data); err != nil {
+		return nil, err
+	}
+	return l.Job(ctx, key)
+}
+
+const selectJob = `SELECT job FROM jobs WHERE tenant = $1 AND ticket = $2`
+
+// Job returns a job as it stands.
+func (l *Ledger) Job(ctx context.Context, key Key) (*pb.Job, error) {
+	return scanJob(l.db.QueryRowContext(ctx, selectJob, key.Tenant, key.Ticket))
+}
+
+func scanJob(row interface{ Scan(...any) error }) (*pb.Job, error) {
+	var data []byte
+	if err := row.Scan(&data); errors.Is(err, sql.ErrNoRows) {
+		return nil, ErrNoJob
+	} else if err != nil {
+		return nil, err
+	}
+	job := &pb.Job{}
+	return job, proto.Unmarshal(data, job)
+}
+
+// update lets change edit a job that hasn't ended, while nobody else can.
+func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
+	err = sqlite.Transact(ctx, l.db, func(tx *sql.Tx) error {
+		if job, err = scanJob(tx.QueryRowContext(ctx, selectJob, key.Tenant, key.Ticket)); err != nil || job.Outcome != nil {
+			return err
+		}
+		if err := change(tx, job); err != nil {
+			return err
+		}
+		return store(ctx, tx, key, job)
+	})
+	return job, err
+}
+
+func store(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
+	data, err := proto.Marshal(job)
+	if err != nil {
+		return err
+	}
+	var approvalID, waitsUntil, wakeAt any
+	if job.Approval != nil {
+		approvalID = job.Approval.Id
+	}
+	switch {
+	case job.Approval == nil || job.Outcome != nil:
+	case job.Decision == nil:
+		waitsUntil = job.Approval.ExpiresAt.AsTime().UnixNano()
+		wakeAt = waitsUntil
+	case job.Frozen == nil:
+		wakeAt = time.Now().UnixNano()
+	default:
+		wakeAt = time.Now().Add(rewake).UnixNano()
+	}
+	const update = `UPDATE jobs SET job = $3, approval_id = $4, waits_until = $5, wake_at = $6 WHERE tenant = $1 AND ticket = $2`
+	_, err = tx.ExecContext(ctx, update, key.Tenant, key.Ticket, data, approvalID, waitsUntil, wakeAt)
+	return err
+}

@@ -1,0 +1,130 @@
+package executor
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/policy"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A performance is one run of a frozen plan. It never reads afresh, since it might read its own writes.
+type performance struct {
+	*executor
+	policy *policy.Policy
+	job    *pb.Job
+	done   []*pb.Effect
+	// wrote is set once a real result may have replaced a predicted one.
+	wrote bool
+}
+
+// perform returns the outcome of a plan that ran to its end.
+func (e *executor) perform(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Outcome, error) {
+	s, err := rehearsal.Skill(t, job.Permit)
+	if err != nil {
+		return nil, err
+	}
+	if !t.Live {
+		return nil, errShadow
+	}
+	p := &performance{executor: e, policy: t.Policy, job: job}
+	ending, err := s.Run(ctx, rehearsal.Input(t, job.Permit, job.Frozen.Customer), p.call)
+	if err != nil {
+		return nil, err
+	}
+	ending.Effects = rehearsal.Public(p.done)
+	return ending, nil
+}
+
+func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, error) {
+	if !call.Tool.Writes() {
+		i := slices.IndexFunc(p.job.Frozen.Reads, func(r *pb.Read) bool { return r.Step == call.Step })
+		if i < 0 {
+			return nil, call.Failf("the read is not in the frozen plan")
+		}
+		return call.FromWire(p.job.Frozen.Reads[i].Rows)
+	}
+	effect, err := p.planned(call)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing is dispatched until the audit stream has acknowledged this.
+	if err := p.audit(ctx, event.EffectStarted, effect, event.Personal{"args": effect.Args}); err != nil {
+		return nil, err
+	}
+	var rows []value.Row
+	if call.Tool.Builtin() {
+		rows, err = p.harmless(ctx, call) // the outcome carries it out, but a halt still stops it here
+	} else {
+		rows, err = p.dispatch(ctx, call, effect)
+	}
+	if err == nil {
+		p.done = append(p.done, effect)
+	}
+	return rows, err
+}
+
+// planned returns the effect for a call that the frozen plan allows. Its arguments may differ from the
+// prediction only after a real write, at Medium, and where that changes nothing that was reserved.
+func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
+	i := slices.IndexFunc(p.job.Frozen.Effects, func(e *pb.Effect) bool { return e.Step == call.Step })
+	if i < 0 {
+		return nil, outcome.Stopf(outcome.RecordsChanged, "step %s was not in the simulated plan", call.Step)
+	}
+	frozen := p.job.Frozen.Effects[i]
+	effect := &pb.Effect{Step: call.Step, Tool: call.Tool.Name, Risk: frozen.Risk, Args: call.WireArgs()}
+	if sameCall(effect, frozen) {
+		return effect, nil
+	}
+	predicted := call
+	args, err := call.Tool.Params.Row(frozen.Args.AsMap())
+	predicted.Args = args
+	if err != nil || !p.wrote || frozen.Risk != tool.Medium.String() || !reflect.DeepEqual(p.policy.Judge(call), p.policy.Judge(predicted)) {
+		return nil, outcome.Stopf(outcome.RecordsChanged, "step %s would have other arguments than were simulated", call.Step)
+	}
+	return effect, nil
+}
+
+// dispatch makes a write unless the ledger has its result already.
+func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) ([]value.Row, error) {
+	p.wrote = true
+	write, err := p.ledger.Begin(ctx, keyOf(p.job), effect)
+	if err != nil {
+		return nil, err
+	}
+	if write.Result == nil {
+		rows, err := p.write(ctx, call)
+		write.Result = &pb.WriteResult{Rows: call.ToWire(rows)}
+		if stop, failed := outcome.AsStop(err); failed {
+			write.Result.Failure = stop.Cause
+		} else if err != nil {
+			return nil, err
+		}
+		if err := p.ledger.Record(ctx, keyOf(p.job), call.Step, write.Result); err != nil {
+			return nil, err
+		}
+	}
+	kind := event.EffectDone
+	if write.Result.Failure != "" {
+		kind = event.EffectFailed
+	}
+	if err := p.audit(ctx, kind, effect, event.Personal{"result": write.Result}); err != nil {
+		return nil, err
+	}
+	return call.FromWriteResult(write.Result)
+}
+
+func (p *performance) audit(ctx context.Context, kind event.Kind, effect *pb.Effect, personal event.Personal) error {
+	facts := event.Facts{"step": effect.Step, "risk": effect.Risk}
+	if a := p.job.Approval; a != nil {
+		facts["approval"] = a.Id
+	}
+	return p.host.Record(ctx, p.job.Permit.Header, event.Event{Kind: kind, Tool: effect.Tool, Facts: facts, Customer: p.job.Frozen.Customer, Personal: personal})
+}

@@ -1,0 +1,53 @@
+// Package ingest is the edge. It validates tickets, drops repeats and robots' mail,
+// and publishes outcomes. It alone keeps the records of tickets and conversations.
+package ingest
+
+import (
+	"context"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/stage"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+type ingest struct {
+	host    *service.Host
+	records records
+	// edges holds a login to each tenant's own account.
+	edges map[string]bus.Conn
+}
+
+// Run is the ingest service.
+func Run(ctx context.Context, h *service.Host) error {
+	store, err := h.Records(ctx)
+	if err != nil {
+		return err
+	}
+	in := &ingest{host: h, records: records{store}, edges: map[string]bus.Conn{}}
+	sources, err := stage.Stage[*pb.Result]{Queue: bus.Results, Handle: in.conclude, NeverGiveUp: true, AnyConfig: true}.Sources(ctx, h)
+	if err != nil {
+		return err
+	}
+	for tenant := range h.Config.Tenants {
+		edge, err := bus.ConnectEdge(h.Config, tenant)
+		if err != nil {
+			return err
+		}
+		defer edge.Close()
+		if err := edge.DeclareTenant(ctx, h.Config, tenant); err != nil {
+			return err
+		}
+		consumer, err := edge.Consumer(ctx, bus.TicketStream(tenant), bus.IntakeConsumer)
+		if err != nil {
+			return err
+		}
+		in.edges[tenant] = edge
+		sources = append(sources, stage.Source{Queue: "intake", Tenant: tenant, Consumer: consumer, Prepare: in.prepare(tenant)})
+	}
+	if err := bus.Answer(ctx, h.Party, bus.Claims, in.claim); err != nil {
+		return err
+	}
+	stage.Run(ctx, h, sources...)
+	return nil
+}

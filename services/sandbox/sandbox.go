@@ -1,0 +1,53 @@
+// Package sandbox simulates each permitted skill and signs the effects that it predicts.
+// It can only read.
+package sandbox
+
+import (
+	"context"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/reading"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/tool"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+type sandbox struct {
+	harmless tool.Caller
+}
+
+// Run is the sandbox service.
+func Run(ctx context.Context, h *service.Host) error {
+	readers := reading.OpenAll(h.Config)
+	defer readers.Close()
+	s := sandbox{harmless: h.Halt.Guard(readers.Call)}
+	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)
+}
+
+func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (bus.Message, error) {
+	r, err := rehearsal.Run(ctx, d.Tenant, d.Message(), s.harmless)
+	sim := r.Simulation
+	for _, read := range sim.Reads {
+		d.Note(event.Event{
+			Kind: event.Read, Tool: read.Tool, Facts: event.Facts{"step": read.Step},
+			Customer: sim.Customer, Personal: event.Personal{"call": read},
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.Note(event.Event{
+		Kind: event.Simulated, Facts: event.Facts{"is_simulation": "true"},
+		Customer: sim.Customer, Personal: event.Personal{"predicted": &pb.Simulation{Effects: sim.Effects}},
+	})
+	if d.Header.Mode != pb.Mode_MODE_LIVE {
+		o := outcome.New(outcome.Simulated, outcome.Shadow)
+		o.Draft = &pb.Draft{Status: r.Status(), Reply: r.Ending.Reply, Effects: rehearsal.Public(sim.Effects)}
+		return d.End(o), nil
+	}
+	return &pb.Plan{Header: d.Header, Permit: d.Sealed(), Simulation: sim}, nil
+}
