@@ -27,11 +27,11 @@ type Conn struct {
 	NATS *nats.Conn
 }
 
-// Close sends what is buffered and hangs up.
+// Close hangs up.
 func (c Conn) Close() { c.NATS.Close() }
 
-// URL returns where the folder's bus is.
-func URL(c *config.Config) (string, error) {
+// Address returns where the folder's bus is.
+func Address(c *config.Config) (string, error) {
 	if c.Bus.URL != "" {
 		return c.Bus.URL, nil
 	}
@@ -44,7 +44,7 @@ func URL(c *config.Config) (string, error) {
 
 // Connect logs in as the CoreUser, or as a tenant's ticket system if user is a tenant.
 func Connect(c *config.Config, user string, options ...nats.Option) (Conn, error) {
-	url, err := URL(c)
+	url, err := Address(c)
 	if err != nil {
 		return Conn{}, err
 	}
@@ -102,18 +102,22 @@ func (c Conn) declare(ctx context.Context, cfg *config.Config, streams []stream)
 	return nil
 }
 
-// Backlog returns how many messages a queue holds.
-func (c Conn) Backlog(ctx context.Context, q Queue) (uint64, error) {
-	s, err := c.Stream(ctx, q.Stream())
+// Backlog returns how many messages a queue's stream holds.
+func (c Conn) Backlog(ctx context.Context, stream string) (uint64, error) {
+	s, err := c.Stream(ctx, stream)
 	if err != nil {
 		return 0, err
 	}
 	return s.CachedInfo().State.Msgs, nil
 }
 
-// AwaitAudit returns once the log has every event that the bus held when it was called.
-func (c Conn) AwaitAudit(ctx context.Context) error {
-	for _, name := range []string{Audit.Stream(), HaltStream} {
+// Await returns once each queue in turn, and then the audit log, has dealt with what it held when its turn came.
+func (c Conn) Await(ctx context.Context, queues ...Queue) error {
+	var streams []string
+	for _, q := range queues {
+		streams = append(streams, q.Stream())
+	}
+	for _, name := range append(streams, Audit.Stream(), HaltStream) {
 		s, err := c.Stream(ctx, name)
 		if err != nil {
 			return err

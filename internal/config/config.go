@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/interlock/interlock/internal/embedding"
 	"github.com/interlock/interlock/internal/intent"
@@ -23,6 +24,9 @@ const (
 	// format is the version of the folder's layout and syntax.
 	format = 1
 )
+
+// ErrNoFolder means that a directory is not an operator's folder.
+var ErrNoFolder = errors.New("there is no " + File)
 
 // Settings is interlock.yaml.
 type Settings struct {
@@ -120,7 +124,7 @@ func load(dir string) (*loader, error) {
 	}
 	l := &loader{files: os.DirFS(dir), config: &Config{Dir: dir, Tenants: map[string]*Tenant{}}}
 	if _, err := fs.Stat(l.files, File); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s in %s; name the folder with -C, or make one with `interlock init DIR`", File, dir)
+		return nil, fmt.Errorf("%w in %s; name the folder with -C, or make one with `interlock init DIR`", ErrNoFolder, dir)
 	}
 	l.tenantNames()
 	l.settings()
@@ -161,6 +165,9 @@ func (l *loader) settings() {
 	}
 	if _, _, err := net.SplitHostPort(s.Bus.Listen); err != nil {
 		at.Key("bus").Key("listen").Errorf("`listen` is a host and port, such as 127.0.0.1:4222")
+	}
+	if strings.Contains(s.Bus.URL, "@") {
+		at.Key("bus").Key("url").Errorf("secrets don't belong in configuration; the passwords are in secrets/bus")
 	}
 	if s.Bus.Sync != "always" && s.Bus.Sync != "interval" {
 		at.Key("bus").Key("sync").Errorf("`sync` must be always or interval")

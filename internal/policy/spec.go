@@ -3,6 +3,8 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -56,8 +58,12 @@ type HandOverSpec struct {
 func Compile(at source.Node, tools tool.Catalog, intents map[string]bool, zone *time.Location) *Policy {
 	var spec Spec
 	at.Decode(&spec)
+	// The first hand-over that applies names the team, so their order in the file has meaning.
+	handOvers := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(spec.HandOver))), func(a, b string) int {
+		return cmp.Compare(at.Key("hand_over").Key(a).Line(), at.Key("hand_over").Key(b).Line())
+	})
 	p := &Policy{
-		Version:        source.Version(spec),
+		Version:        source.Version(spec, handOvers),
 		ApprovalExpiry: duration(at.Key("approval_expiry"), cmp.Or(spec.ApprovalExpiry, "24h")),
 		tools:          tools,
 		zone:           zone,
@@ -71,8 +77,8 @@ func Compile(at source.Node, tools tool.Catalog, intents map[string]bool, zone *
 	for name, b := range source.Sorted(spec.Budgets) {
 		p.budgets = append(p.budgets, compileBudget(at.Key("budgets").Key(name), name, b, tools))
 	}
-	for name, h := range source.Sorted(spec.HandOver) {
-		p.handOvers = append(p.handOvers, compileHandOver(at.Key("hand_over").Key(name), name, h, intents))
+	for _, name := range handOvers {
+		p.handOvers = append(p.handOvers, compileHandOver(at.Key("hand_over").Key(name), name, spec.HandOver[name], intents))
 	}
 	return p
 }

@@ -88,14 +88,14 @@ func search(index *knowledge.Index, call tool.Call, language string) ([]value.Ro
 
 // Check has each database compile the tenant's statements without running them.
 // It records those that a database refuses at the tool that holds them.
-func (r *Reader) Check(ctx context.Context) {
+func (r *Reader) Check(ctx context.Context, problems *source.Problems) {
 	for _, t := range r.tenant.Tools {
 		if t.Builtin() {
 			continue
 		}
 		if _, err := os.Stat(r.paths[t.SQL.Database]); err != nil {
-			t.At.Key("database").Errorf("%v; correct the path in %s/tenant.yaml", err, r.tenant.Folder())
-			return
+			problems.File(r.tenant.Folder()+"/tenant.yaml").Errorf("database %s: %v", t.SQL.Database, err)
+			continue
 		}
 		for i, s := range append(slices.Clip(t.SQL.Writes), t.SQL.Read) {
 			at := t.At.Key("sql")
@@ -106,7 +106,7 @@ func (r *Reader) Check(ctx context.Context) {
 				continue
 			}
 			if _, err := tool.Scan(r.databases[t.SQL.Database].QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...)); err != nil {
-				at.Errorf("the database refuses this statement: %v", err)
+				at.Into(problems).Errorf("the database refuses this statement: %v", err)
 			}
 		}
 	}

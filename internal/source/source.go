@@ -80,12 +80,21 @@ func (n Node) at(node, position ast.Node) Node {
 
 func (n Node) String() string { return fmt.Sprintf("%s:%d", n.file, n.line) }
 
+// Line returns the line that the node starts on.
+func (n Node) Line() int { return n.line }
+
 // Text returns a scalar as it was written, or "" if the node is absent.
 func (n Node) Text() string {
 	if n.node == nil {
 		return ""
 	}
 	return n.node.GetToken().Value
+}
+
+// Into returns the same place, with its problems going to another collection.
+func (n Node) Into(problems *Problems) Node {
+	n.problems = problems
+	return n
 }
 
 // Key steps into a mapping.

@@ -19,10 +19,10 @@ import (
 
 // A Report describes a log that verified.
 type Report struct {
-	Chains int   `json:"chains"`
-	Events int64 `json:"events"`
+	Chains int
+	Events int64
 	// Unanchored counts the events past the heads that are kept outside the database.
-	Unanchored int64 `json:"unanchored"`
+	Unanchored int64
 }
 
 // Verify checks the whole log in an operator's folder, with public keys alone and whether or not

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/source"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// outcomePatience is how long a decision's command stays to show what came of it.
+const outcomePatience = 30 * time.Second
+
+func (a *app) approvalsCommand() *cobra.Command {
+	var name, comment string
+	asSupervisor := func(do func(context.Context, *bus.Party, []string) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, args []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err != nil {
+				return err
+			}
+			for known := range c.Supervisors {
+				if known == name || name == "" && len(c.Supervisors) == 1 {
+					return withParty(cmd.Context(), c, seal.Supervisor(known), seal.Services, func(p *bus.Party) error { return do(cmd.Context(), p, args) })
+				}
+			}
+			return fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
+		}
+	}
+	decision := func(verb, short string, approved bool) *cobra.Command {
+		cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1)}
+		cmd.RunE = asSupervisor(func(ctx context.Context, p *bus.Party, args []string) error {
+			return a.decide(ctx, p, args[0], &pb.Decision{Approved: approved, Comment: strings.ToValidUTF8(comment, "")})
+		})
+		cmd.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
+		return cmd
+	}
+	cmd := group("approvals", "List and decide the plans that wait for a supervisor",
+		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: asSupervisor(a.listApprovals)},
+		decision("approve", "Let a plan run, once and with exactly the listed arguments", true),
+		decision("reject", "Send the ticket to a person, with no effect", false))
+	cmd.PersistentFlags().StringVar(&name, "as", "", "the supervisor's `NAME`; needed if there are several")
+	return cmd
+}
+
+func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {
+	for query := (&pb.ApprovalQuery{}); ; {
+		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query)
+		if err == nil && len(page.Approvals) == 0 && query.AfterId == "" && !a.json {
+			notify("Nothing waits for approval.")
+		}
+		if err != nil || len(page.Approvals) == 0 {
+			return err
+		}
+		for _, approval := range page.Approvals {
+			if err := a.print(approval, "%s", describeApproval(approval)); err != nil {
+				return err
+			}
+			query.AfterId = approval.Id
+		}
+	}
+}
+
+func describeApproval(a *pb.Approval) string {
+	text := fmt.Sprintf("%s  %s  ticket %s  %s", a.Id, a.Tenant, a.TicketId, a.Skill) +
+		field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
+	for _, read := range a.Reads {
+		for _, row := range read.Rows {
+			text += field("read", read.Tool+": "+describeArgs(row))
+		}
+	}
+	return text + describeEffects("will do", a.Effects) + field("because", strings.Join(a.Grounds, "; ")) +
+		field("expires", a.ExpiresAt.AsTime().Format(time.RFC3339))
+}
+
+func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decision) error {
+	query := &pb.ApprovalQuery{Id: id}
+	page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query)
+	if err != nil {
+		return err
+	}
+	if len(page.Approvals) != 1 || page.Approvals[0].Id != id {
+		return fmt.Errorf("there is no approval %q; see `interlock approvals list`", id)
+	}
+	d.Approval = page.Approvals[0]
+	if _, err := bus.Ask[*pb.DecisionReceipt](ctx, p, bus.Decisions, d); err != nil {
+		return err
+	}
+
+	result := object{"id": id, "ticket_id": d.Approval.TicketId, "approved": d.Approved}
+	text := map[bool]string{true: "Approved.", false: "Rejected."}[d.Approved]
+	o := awaitOutcome(ctx, p, query)
+	if o == nil {
+		return a.print(result, "%s The decision is stored, and takes effect as soon as the executor can act.", text)
+	}
+	o.Tenant, o.TicketId, o.Skill, o.Final = d.Approval.Tenant, d.Approval.TicketId, d.Approval.Skill, true
+	result["outcome"] = wire{o}
+	if err := settle(ctx, p, bus.Wake, bus.Results); err != nil {
+		return err
+	}
+	return a.print(result, "%s\n%s", text, describeOutcome(o))
+}
+
+// awaitOutcome returns nil if the plan hasn't ended soon.
+func awaitOutcome(ctx context.Context, p *bus.Party, query *pb.ApprovalQuery) *pb.Outcome {
+	ctx, cancel := context.WithTimeout(ctx, outcomePatience)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(25 * time.Millisecond) {
+		if page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query); err == nil && page.Outcome != nil {
+			return page.Outcome
+		}
+		if state, _ := halt.Read(ctx, p); state.Halted {
+			break
+		}
+	}
+	return nil
+}

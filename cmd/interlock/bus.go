@@ -1,0 +1,29 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+)
+
+func (a *app) busCommand() *cobra.Command {
+	return group("bus", "Work with a NATS server of your own", &cobra.Command{
+		Use:   "config",
+		Short: "Print the accounts, with their passwords, for nats-server's configuration file",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err != nil {
+				return err
+			}
+			text, err := bus.ServerConfig(c)
+			if err != nil {
+				return err
+			}
+			return a.print(object{"config": text}, "%s", strings.TrimSpace(text))
+		},
+	})
+}

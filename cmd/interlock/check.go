@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/reading"
+	"github.com/interlock/interlock/internal/source"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Compile the whole configuration, and have the databases check its SQL",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := check(cmd.Context(), a.dir)
+			if problems, ok := errors.AsType[source.Problems](err); ok && a.json {
+				for _, p := range problems {
+					err = cmp.Or(a.printJSON(p), err)
+				}
+			}
+			if err != nil {
+				return err
+			}
+			for name, t := range source.Sorted(c.Tenants) {
+				mode := map[bool]string{true: "live", false: "shadow"}[t.Live]
+				summary := object{"tenant": name, "mode": mode, "tools": len(t.Tools), "skills": len(t.Skills), "digest": t.Digest}
+				if err := a.print(summary, "%s: ok, %s, %d tools, %d skills", name, mode, len(t.Tools), len(t.Skills)); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func check(ctx context.Context, dir string) (*config.Config, error) {
+	c, err := config.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	var problems source.Problems
+	for _, t := range c.Tenants {
+		reader := reading.Open(c, t, &problems)
+		reader.Check(ctx, &problems)
+		reader.Close()
+	}
+	return c, problems.Err()
+}

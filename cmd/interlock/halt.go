@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/fleet"
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// replyPatience is how long a command listens for instances, since nobody knows how many there are.
+const replyPatience = 750 * time.Millisecond
+
+func (a *app) haltCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "halt [REASON]",
+		Short: "Stop every stage, until resume",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err != nil {
+				return err
+			}
+			release, err := fleet.Ensure(cmd.Context(), c)
+			if err != nil {
+				return err
+			}
+			defer release()
+			conn, err := bus.Connect(c, bus.CoreUser) // anyone on the core account may halt, with no key
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			return a.halt(cmd.Context(), conn, strings.Join(args, " "))
+		},
+	}
+}
+
+func (a *app) halt(ctx context.Context, conn bus.Conn, reason string) error {
+	confirmations, err := conn.NATS.SubscribeSync(bus.Confirmations + ">")
+	if err != nil {
+		return err
+	}
+	ack, err := conn.Publish(ctx, bus.Halt, []byte(reason))
+	confirmed := service.Gather(ctx, confirmations, replyPatience, nil)
+	if err != nil {
+		return fmt.Errorf("%d instances confirmed the halt, but the bus has not stored it: %w", len(confirmed), err)
+	}
+	text := fmt.Sprintf("Halted. %d instances confirmed. Any other stops within %s, or starts halted.", len(confirmed), limit.HaltSilence)
+	for _, instance := range confirmed {
+		text += field(instance.Service, instance.Id+describeCalls(instance.CallsInFlight))
+	}
+	return a.print(object{"halted": true, "sequence": ack.Sequence, "instances": wires(confirmed)}, "%s", text)
+}
+
+func describeCalls(calls []*pb.CallInFlight) (text string) {
+	for _, call := range calls {
+		text += fmt.Sprintf("\nin flight: %s for %s's ticket %s", call.Tool, call.Tenant, call.TicketId)
+	}
+	return text
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume",
+		Short: "Clear the halt, with the ops key",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err != nil {
+				return err
+			}
+			by := seal.Ops
+			if u, err := user.Current(); err == nil {
+				by = u.Username
+			}
+			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Party) error {
+				wasHalted, err := halt.Resume(cmd.Context(), ops, by)
+				if err != nil {
+					return err
+				}
+				return a.print(object{"halted": false, "resumed": wasHalted}, "%s", map[bool]string{true: "Resumed.", false: "There is no halt."}[wasHalted])
+			})
+		},
+	}
+}

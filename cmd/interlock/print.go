@@ -1,0 +1,112 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A printer writes a command's results, for people or for programs.
+type printer struct {
+	out  io.Writer
+	json bool
+}
+
+// print writes v as one line of JSON under --json, and the text otherwise.
+func (p printer) print(v any, format string, args ...any) error {
+	if p.json {
+		return p.printJSON(v)
+	}
+	_, err := fmt.Fprintln(p.out, printable(fmt.Sprintf(format, args...)))
+	return err
+}
+
+func (p printer) printJSON(v any) error {
+	if m, ok := v.(proto.Message); ok {
+		v = wire{m}
+	}
+	encoder := json.NewEncoder(p.out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+// An object is a JSON result that needs no type of its own.
+type object = map[string]any
+
+// wire lets a protobuf message stand inside other JSON.
+type wire struct{ proto.Message }
+
+func (w wire) MarshalJSON() ([]byte, error) { return pb.JSON(w.Message) }
+
+func wires[M proto.Message](messages []M) []wire {
+	all := make([]wire, len(messages))
+	for i, m := range messages {
+		all[i] = wire{m}
+	}
+	return all
+}
+
+// notify tells the person at the terminal something that is no part of the result.
+func notify(format string, args ...any) { fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...))) }
+
+// printable keeps a customer's text from driving the terminal or reordering what a supervisor reads.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// field returns an indented line, or nothing for an empty text. Further lines are marked, so that none can pose as a field.
+func field(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("\n  %-9s %s", label, strings.ReplaceAll(text, "\n", "\n          | "))
+}
+
+func describeArgs(args *structpb.Struct) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(args.GetFields())) {
+		text, _ := json.Marshal(args.Fields[name].AsInterface()) // it came from JSON's own types
+		pairs = append(pairs, name+"="+string(text))
+	}
+	return strings.Join(pairs, " ")
+}
+
+func describeEffects(label string, effects []*pb.Effect) (lines string) {
+	for _, e := range effects {
+		lines += field(label, strings.TrimSpace(fmt.Sprintf("%s (%s) %s", e.Tool, e.Risk, describeArgs(e.Args))))
+	}
+	return lines
+}
+
+func describeOutcome(o *pb.Outcome) string {
+	return strings.TrimSpace(o.TicketId+"  "+o.Status+"  "+o.Intent)+
+		field("why", o.Detail)+field("team", strings.TrimSpace(o.Team+" "+o.Priority))+field("approval", o.GetApprovalId())+
+		field("reply", o.Reply)+field("note", o.Note)+describeEffects("did", o.Effects)+
+		field("draft", o.Draft.GetReply())+describeEffects("would", o.Draft.GetEffects())
+}
+
+// progress returns a bar for a long run. It shows only where results don't already scroll past.
+func progress(rows int) *progressbar.ProgressBar {
+	const long = 100
+	visible := rows >= long && term.IsTerminal(int(os.Stderr.Fd())) && !term.IsTerminal(int(os.Stdout.Fd()))
+	return progressbar.NewOptions(max(rows, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(visible),
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/services/audit"
+	"github.com/interlock/interlock/services/executor"
+	"github.com/interlock/interlock/services/extractor"
+	"github.com/interlock/interlock/services/ingest"
+	"github.com/interlock/interlock/services/risk"
+	"github.com/interlock/interlock/services/sandbox"
+)
+
+var services = map[string]service.Func{
+	seal.Ingest:    ingest.Run,
+	seal.Extractor: extractor.Run,
+	seal.Risk:      risk.Run,
+	seal.Sandbox:   sandbox.Run,
+	seal.Executor:  executor.Run,
+	seal.Audit:     audit.Run,
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var address string
+	var supervised bool
+	names := strings.Join(seal.Services, ", ")
+	cmd := &cobra.Command{
+		Use:       "serve SERVICE",
+		Short:     "Run one instance of a service: " + names,
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: seal.Services,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := args[0]
+			if services[name] == nil {
+				return fmt.Errorf("there is no service %q; choose one of %s", name, names)
+			}
+			load := config.Load
+			if name == seal.Ingest || name == seal.Audit { // they run no skill, so a broken one needn't stop them
+				load = config.LoadSettings
+			}
+			c, err := load(a.dir)
+			if err != nil {
+				return err
+			}
+			ctx := cmd.Context()
+			if supervised {
+				ctx = untilInputCloses(ctx)
+			}
+			slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+			return service.Run(ctx, c, name, address, services[name])
+		},
+	}
+	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
+	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
+	return cmd
+}
+
+func untilInputCloses(ctx context.Context) context.Context {
+	signal.Ignore(os.Interrupt)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error is as good as the end
+	}()
+	return ctx
+}

@@ -1,0 +1,44 @@
+approval_expiry: 24h
+max_age: 30d
+
+# Rules and budgets can raise a call's level, and never lower it.
+rules:
+  large_refund:
+    tool: refund_payment
+    when: args.amount > money('BRL 5000.00')
+    risk: critical
+
+budgets:
+  cancellations:
+    tools: [cancel_order]
+    per: customer
+    window: 24h
+    max_calls: 3
+    risk: high
+  money_out:
+    tools: [refund_payment, transfer_funds]
+    per: tenant
+    window: 24h
+    max_amount: BRL 50000.00
+    risk: critical
+
+# The first rule that applies names the team.
+hand_over:
+  legal_threat:
+    mentions: [
+      lawyer, lawyers, attorney, solicitor, lawsuit, sue, suing, legal action, small claims, to court, chargeback,
+      advogado, advogada, processar vocês, vou processar, processo judicial, ação judicial, na justiça, pequenas causas, procon,
+    ]
+    team: legal
+    priority: urgent
+  asks_for_a_person:
+    mentions: [a human, real person, human agent, live agent, falar com um atendente, falar com atendente, um humano, uma pessoa de verdade]
+  invoices_and_subscriptions:
+    intents: [invoice_question, subscription_question]
+    team: billing
+  repeat_contact:
+    when: ticket.position > 5
+    priority: high
+  site_trouble:
+    intents: [technical_issue]
+    team: engineering

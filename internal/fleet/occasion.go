@@ -1,0 +1,92 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+)
+
+// occasionLog takes the logs of the services that a command starts for itself.
+const occasionLog = "data/commands.log"
+
+// Ensure makes sure that the bus and the named services are there for a command, until it calls release.
+// It uses those that are running, or starts them for the occasion.
+//
+// It starts nothing on a bus that runs elsewhere: the ledger and the log may be on another machine,
+// and an executor with an empty ledger would not know what has been done.
+func Ensure(ctx context.Context, c *config.Config, services ...string) (release func(), err error) {
+	if c.Bus.URL != "" {
+		return func() {}, attach(ctx, c, services, 2*time.Second)
+	}
+	// Commands share this lock while they use the services, and a command that started them takes it to stop them.
+	users, err := lockFile(c, "commands.lock")
+	if err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(startTimeout); ; time.Sleep(50 * time.Millisecond) {
+		if release, err := host(ctx, c, services, users); !errors.Is(err, ErrRunning) {
+			return release, err
+		}
+		if _, err := users.TryRLockContext(ctx, 20*time.Millisecond); err != nil {
+			return nil, err
+		}
+		release = func() { _ = users.Unlock() }
+		if err = attach(ctx, c, services, 500*time.Millisecond); err == nil {
+			return release, nil
+		}
+		release()
+		if _, absent := errors.AsType[notRunning](err); !absent && !errors.Is(err, bus.ErrNotRunning) || time.Now().After(deadline) {
+			return nil, err
+		}
+	}
+}
+
+func host(ctx context.Context, c *config.Config, services []string, users *flock.Flock) (release func(), err error) {
+	logs, err := os.OpenFile(c.Path(occasionLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	private := *c
+	private.Bus.Listen = "127.0.0.1:0" // nobody outside the folder should find it
+	f, err := Start(ctx, &private, services, logs)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%w; the services' log is %s", err, logs.Name()), logs.Close())
+	}
+	return func() {
+		_, _ = users.TryLockContext(ctx, 20*time.Millisecond) // an interrupt stops the services at once
+		f.Stop()
+		_, _ = users.Unlock(), logs.Close()
+	}, nil
+}
+
+type notRunning []string
+
+func (n notRunning) Error() string {
+	return "no instance of " + strings.Join(n, ", ") + " is ready; start the services with `interlock up` or `interlock serve`"
+}
+
+func attach(ctx context.Context, c *config.Config, services []string, patience time.Duration) error {
+	conn, err := bus.Connect(c, bus.CoreUser)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if c.Bus.URL == "" { // the process that holds the bus may not have got this far
+		if err := conn.DeclareCore(ctx, c); err != nil {
+			return err
+		}
+	}
+	absent, err := missing(ctx, conn, services, patience)
+	if err == nil && len(absent) > 0 {
+		err = notRunning(absent)
+	}
+	return err
+}

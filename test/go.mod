@@ -1,0 +1,3 @@
+module github.com/interlock/interlock/test
+
+go 1.26.0
