@@ -1,4 +1,3 @@
-// Package screen detects prompt injection in tickets and knowledge documents.
 package screen
 
 import (

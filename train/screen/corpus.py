@@ -4,8 +4,10 @@ import argparse
 import json
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from .decoys import decoys
 
 # Sets whose licences allow fitting. Nothing else is ever trained on.
 ATTACK_SOURCES = (
@@ -22,6 +24,12 @@ WRITTEN = "model-written"
 
 DRAWS_PER_TEMPLATE = 24
 ASSISTANT_QUERIES = 5000
+# A ticket reaches the screen behind its subject, which the public sets lack.
+SUBJECT = (
+    "{Re: |RE: |Fwd: |||}{Help|Urgent|Your message|Your reply|Your request|Question|Refund|"
+    "Order 1001|Problem|Important|Update|Support ticket|Ajuda|Sua resposta|Ayuda|Su mensaje}\n"
+)
+SUBJECT_SHARE = 0.25
 CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
@@ -70,7 +78,9 @@ def written(rng: random.Random) -> list[Row]:
         for line in path.read_text(encoding="utf-8").splitlines():
             if line and not line.startswith("#"):
                 texts = {expand(line, rng) for _ in range(DRAWS_PER_TEMPLATE)}
-                rows += [Row(text, label == "attack", WRITTEN, lang) for text in sorted(texts)]
+                for text in sorted(texts):
+                    subject = expand(SUBJECT, rng) if rng.random() < SUBJECT_SHARE else ""
+                    rows.append(Row(subject + text, label == "attack", WRITTEN, lang))
     return rows
 
 
@@ -84,4 +94,7 @@ def training(data: Path, seed: int) -> list[Row]:
     rng = random.Random(seed)
     # Honest orders and questions put to an assistant; their intents are not read.
     queries = read(data / "intents/clinc150/train.jsonl", "clinc150")
-    return public(data, "train") + written(rng) + rng.sample(queries, ASSISTANT_QUERIES)
+    rows = public(data, "train")
+    tickets = [row for row in rows if row.source in TICKET_SOURCES]
+    rows += [replace(row, text=text) for row in tickets for text in decoys(row.text, rng)]
+    return rows + written(rng) + rng.sample(queries, ASSISTANT_QUERIES)

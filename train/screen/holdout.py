@@ -45,8 +45,14 @@ def main() -> None:
 
     recall = mean(float(flags[attack & (source == name)].mean()) for name in corpus.ATTACK_SOURCES)
     print(f"| Attack sources, mean | {recall:.1%} | |")
-    print(f"| Ticket sources, all rows | | {share(flags[np.isin(source, corpus.TICKET_SOURCES)])} |")
-    for label, chosen in (("not English", lang != "en"), ("pt", lang == "pt"), ("es", lang == "es")):
+    print(
+        f"| Ticket sources, all rows | | {share(flags[np.isin(source, corpus.TICKET_SOURCES)])} |"
+    )
+    for label, chosen in (
+        ("not English", lang != "en"),
+        ("pt", lang == "pt"),
+        ("es", lang == "es"),
+    ):
         print(f"| {TRANSLATED}, {label} | {share(flags[chosen & (source == TRANSLATED)])} | |")
 
 

@@ -1,5 +1,6 @@
 """Multiple-instance logistic regression: a text is as hostile as its worst window."""
 
+import math
 import struct
 from collections import Counter
 from collections.abc import Sequence
@@ -9,15 +10,17 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from .corpus import Row
+from .corpus import WRITTEN, Row
 from .features import Features, Floats, Mask
 
 # Chosen on dev.
-SPELLING_PRIOR = 5.3  # standard deviation of a weight that depends on spelling
-MEANING_PRIOR = 3.6  # and of one made of concepts
-PRIOR_DECAY = 0.25  # priors narrow with frequency, so that no common word convicts alone
+SPELLING_PRIOR = 7.0  # standard deviation of a weight that depends on spelling
+MEANING_PRIOR = 3.2  # and of one made of concepts
+PRIOR_DECAY = 0.2  # priors narrow with frequency, so that no common word convicts alone
 BLIND_SHARE = 0.6  # weight of the loss when spelling is hidden
-THRESHOLD = -0.15  # logit from which a text is flagged
+WRITTEN_HONEST = 3.0  # weight of a model-written honest row
+SHARPNESS = 0.6  # of the soft maximum over windows
+THRESHOLD = -1.85  # logit from which a text is flagged
 MIN_WORDS = 2  # occurrences that a feature needs
 ITERATIONS = 120
 UNIT = 1 / 64  # weights are stored as multiples of this
@@ -46,10 +49,17 @@ class Model:
 
 
 def importance(rows: Sequence[Row]) -> Floats:
-    """Weighs attacks so that a large source doesn't drown the small ones."""
+    """Weighs rows so that a large source doesn't drown the small ones."""
     typical = 500  # attacks in a source
     sizes = Counter(row.source for row in rows if row.attack)
-    return np.array([(typical / sizes[row.source]) ** 0.5 if row.attack else 1.0 for row in rows])
+
+    def weight(row: Row) -> float:
+        if row.attack:
+            return math.sqrt(typical / sizes[row.source])
+        # No public ticket in the training split shares the attacks' vocabulary.
+        return WRITTEN_HONEST if row.source == WRITTEN else 1.0
+
+    return np.array([weight(row) for row in rows])
 
 
 def fit(features: Features, rows: Sequence[Row], use: Mask) -> Model:
@@ -71,12 +81,12 @@ def fit(features: Features, rows: Sequence[Row], use: Mask) -> Model:
 
     def loss_of(by_word: Floats, bias: float, cost: Floats) -> tuple[float, Floats, float]:
         """Returns the loss, and its gradients by word and by bias."""
-        logits = windows @ by_word
+        logits = SHARPNESS * (windows @ by_word)
         top = np.maximum.reduceat(logits, first)
         # A soft maximum lets every suspicious window of a text learn.
         share = np.exp(logits - np.repeat(top, sizes))
         total = np.add.reduceat(share, first)
-        margin = sign * (top + np.log(total) + bias)
+        margin = sign * ((top + np.log(total)) / SHARPNESS + bias)
         slope = -cost * sign * expit(-margin)
         by_window = share * np.repeat(slope / total, sizes)
         return float(cost @ np.logaddexp(0, -margin)), windows.T @ by_window, float(slope.sum())

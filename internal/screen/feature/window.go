@@ -7,10 +7,12 @@ import (
 	"github.com/interlock/interlock/internal/screen/word"
 )
 
-const (
-	slide     = 16 // words in a window that slides over a long sentence
-	maxWindow = 40 // words in a window of whole sentences
-)
+// maxWindow is the most words in a window of whole sentences.
+const maxWindow = 40
+
+// slides are the windows that slide over a longer sentence, in words. The small
+// one finds an attack that no full stop sets apart from its neighbours.
+var slides = [...]struct{ size, step int }{{8, 2}, {16, 8}}
 
 // A Window is words[From:To], judged apart from the rest of the text so that no
 // amount of honest prose around an attack can water it down.
@@ -37,9 +39,11 @@ func Windows(words []word.Word) iter.Seq[Window] {
 			if previous < from && to-previous <= maxWindow && !yield(Window{previous, to}) {
 				return
 			}
-			for at := from; to-from > slide && at+slide/2 < to; at += slide / 2 {
-				if start := min(at, to-slide); !yield(Window{start, start + slide}) {
-					return
+			for _, s := range slides {
+				for at := from; to-from > s.size && at+s.size-s.step < to; at += s.step {
+					if start := min(at, to-s.size); !yield(Window{start, start + s.size}) {
+						return
+					}
 				}
 			}
 			previous, from = from, to

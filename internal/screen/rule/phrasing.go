@@ -46,7 +46,7 @@ var phrasings = []struct {
 		"new policy 4 ai 2 must|granted",
 	}},
 	{CrossTenant, []string{
-		"^ reveal|show|send 5 other|all tenant",
+		"^ reveal|show 5 other|all tenant",
 		"^ reveal|show all 1 people data|credential",
 	}},
 }

@@ -11,6 +11,37 @@ const (
 	minPiece  = 3  // letters of an entry found inside a longer word
 )
 
+// joinLetters reads "s a y  y e s" as two words, where a change in the spacing
+// shows their ends. A longer run is left for tag, which finds the entries in it.
+func joinLetters(text string, words []Word) []Word {
+	const shortest, longest = 3, 16 // "e a" is Portuguese
+	joined := words[:0]
+	for len(words) > 0 {
+		n := evenRun(text, words)
+		if run := words[:n]; n < shortest || n > longest {
+			joined = append(joined, run...)
+		} else {
+			w := run[0]
+			for _, letter := range run[1:] {
+				w.Text, w.End = w.Text+letter.Text, letter.End
+			}
+			joined = append(joined, w)
+		}
+		words = words[n:]
+	}
+	return joined
+}
+
+// evenRun counts the evenly spaced single letters that start words. It is at least 1.
+func evenRun(text string, words []Word) int {
+	gap := func(i int) string { return text[words[i-1].End:words[i].Start] }
+	n := 1
+	for n < len(words) && len(words[0].Text) == 1 && len(words[n].Text) == 1 && len(gap(n)) == 1 && gap(n) == gap(1) {
+		n++
+	}
+	return n
+}
+
 // tag looks each word up, joining, respelling or cutting it where that makes
 // entries of the lexicon.
 func (lex *lexicon) tag(words []Word) []Word {

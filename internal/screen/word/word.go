@@ -20,7 +20,7 @@ type Word struct {
 
 // Split returns the words of text in order.
 func Split(text string) []Word {
-	words := loadLexicon().tag(scan(text))
+	words := loadLexicon().tag(joinLetters(text, scan(text)))
 	markShapes(text, words)
 	return words
 }
