@@ -19,36 +19,42 @@ import (
 // outcomePatience is how long a decision's command stays to show what came of it.
 const outcomePatience = 30 * time.Second
 
-func (a *app) approvalsCommand() *cobra.Command {
-	var name, comment string
-	asSupervisor := func(do func(context.Context, *bus.Party, []string) error) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, args []string) error {
-			c, err := config.LoadSettings(a.dir)
-			if err != nil {
-				return err
-			}
-			for known := range c.Supervisors {
-				if known == name || name == "" && len(c.Supervisors) == 1 {
-					return withParty(cmd.Context(), c, seal.Supervisor(known), seal.Services, func(p *bus.Party) error { return do(cmd.Context(), p, args) })
-				}
-			}
-			return fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
+// supervisorGroup returns a group of commands that act under a supervisor's key.
+func supervisorGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := group(name, short, commands...)
+	cmd.PersistentFlags().String("as", "", "the supervisor's `NAME`; needed if there are several")
+	return cmd
+}
+
+func (a *app) asSupervisor(do func(context.Context, *bus.Party, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := config.LoadSettings(a.dir)
+		if err != nil {
+			return err
 		}
+		for known := range c.Supervisors {
+			if name := cmd.Flag("as").Value.String(); known == name || name == "" && len(c.Supervisors) == 1 {
+				return withParty(cmd.Context(), c, seal.Supervisor(known), seal.Services, func(p *bus.Party) error { return do(cmd.Context(), p, args) })
+			}
+		}
+		return fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
 	}
+}
+
+func (a *app) approvalsCommand() *cobra.Command {
+	var comment string
 	decision := func(verb, short string, approved bool) *cobra.Command {
 		cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1)}
-		cmd.RunE = asSupervisor(func(ctx context.Context, p *bus.Party, args []string) error {
+		cmd.RunE = a.asSupervisor(func(ctx context.Context, p *bus.Party, args []string) error {
 			return a.decide(ctx, p, args[0], &pb.Decision{Approved: approved, Comment: strings.ToValidUTF8(comment, "")})
 		})
 		cmd.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
 		return cmd
 	}
-	cmd := group("approvals", "List and decide the plans that wait for a supervisor",
-		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: asSupervisor(a.listApprovals)},
+	return supervisorGroup("approvals", "List and decide the plans that wait for a supervisor",
+		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: a.asSupervisor(a.listApprovals)},
 		decision("approve", "Let a plan run, once and with exactly the listed arguments", true),
 		decision("reject", "Send the ticket to a person, with no effect", false))
-	cmd.PersistentFlags().StringVar(&name, "as", "", "the supervisor's `NAME`; needed if there are several")
-	return cmd
 }
 
 func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {

@@ -15,7 +15,7 @@ import (
 func (a *app) checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "check",
-		Short: "Compile the whole configuration, and have the databases check its SQL",
+		Short: "Compile the whole configuration, and compare its tools with their back ends",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := check(cmd.Context(), a.dir)
@@ -46,8 +46,10 @@ func check(ctx context.Context, dir string) (*config.Config, error) {
 	}
 	var problems source.Problems
 	for _, t := range c.Tenants {
-		reader := reading.Open(c, t, &problems)
-		reader.Check(ctx, &problems)
+		reader, err := reading.Open(c, t, &problems)
+		if err := errors.Join(err, reader.Check(ctx, &problems)); err != nil {
+			notify("Could not reach, and so did not check:\n%v", err)
+		}
 		reader.Close()
 	}
 	return c, problems.Err()

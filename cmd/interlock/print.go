@@ -60,7 +60,9 @@ func wires[M proto.Message](messages []M) []wire {
 }
 
 // notify tells the person at the terminal something that is no part of the result.
-func notify(format string, args ...any) { fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...))) }
+func notify(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...)))
+}
 
 // printable keeps a customer's text from driving the terminal or reordering what a supervisor reads.
 func printable(text string) string {
@@ -97,10 +99,10 @@ func describeEffects(label string, effects []*pb.Effect) (lines string) {
 }
 
 func describeOutcome(o *pb.Outcome) string {
-	return strings.TrimSpace(o.TicketId+"  "+o.Status+"  "+o.Intent)+
-		field("why", o.Detail)+field("team", strings.TrimSpace(o.Team+" "+o.Priority))+field("approval", o.GetApprovalId())+
-		field("reply", o.Reply)+field("note", o.Note)+describeEffects("did", o.Effects)+
-		field("draft", o.Draft.GetReply())+describeEffects("would", o.Draft.GetEffects())
+	return strings.TrimSpace(o.TicketId+"  "+o.Status+"  "+o.Intent) +
+		field("why", o.Detail) + field("team", strings.TrimSpace(o.Team+" "+o.Priority)) + field("approval", o.GetApprovalId()) +
+		field("reply", o.Reply) + field("note", o.Note) + describeEffects("did", o.Effects) +
+		field("draft", o.Draft.GetReply()) + describeEffects("would", o.Draft.GetEffects())
 }
 
 // progress returns a bar for a long run. It shows only where results don't already scroll past.

@@ -21,10 +21,12 @@ const (
 	// Census is answered by every instance.
 	Census = "interlock.status"
 
-	Claims    = "interlock.ask.claim"
-	Approvals = "interlock.ask.approvals"
-	Decisions = "interlock.ask.decide"
-	AuditLog  = "interlock.ask.audit"
+	Claims      = "interlock.ask.claim"
+	Approvals   = "interlock.ask.approvals"
+	Decisions   = "interlock.ask.decide"
+	Unsettled   = "interlock.ask.unsettled"
+	Settlements = "interlock.ask.settle"
+	AuditLog    = "interlock.ask.audit"
 )
 
 // A Queue is a stream of work with one consumer for each tenant, so that no tenant blocks another.

@@ -32,6 +32,10 @@ var ErrNoFolder = errors.New("there is no " + File)
 type Settings struct {
 	Format int `yaml:"format"`
 	Bus    Bus `yaml:"bus"`
+	Ledger struct {
+		// Postgres refers to a connection URL. By default the ledger is data/ledger.db, which only one machine can share.
+		Postgres secret.Ref `yaml:"postgres"`
+	} `yaml:"ledger"`
 	// Screen switches the injection screen. The default is true.
 	Screen bool `yaml:"screen"`
 	// Embeddings replaces the embedded intent model with an OpenAI-compatible endpoint.
@@ -174,6 +178,9 @@ func (l *loader) settings() {
 	}
 	if s.Bus.Replicas < 1 || s.Bus.Replicas > 5 || s.Bus.Replicas > 1 && s.Bus.URL == "" {
 		at.Key("bus").Key("replicas").Errorf("`replicas` runs from 1 to 5, and more than 1 needs a cluster at `url`")
+	}
+	if s.Ledger.Postgres != "" {
+		at.Key("ledger").Key("postgres").Check(s.Ledger.Postgres.Check())
 	}
 	if s.Telemetry.OTLPEndpoint != "" {
 		checkURL(at.Key("telemetry").Key("otlp_endpoint"), s.Telemetry.OTLPEndpoint)

@@ -27,8 +27,8 @@ type tenantSpec struct {
 	// Timezone decides what day it is. The default is UTC.
 	Timezone string `yaml:"timezone"`
 	// Include names folders whose tools, skills and slots the tenant shares.
-	Include   []string                 `yaml:"include"`
-	Databases map[string]tool.Database `yaml:"databases"`
+	Include       []string `yaml:"include"`
+	tool.Backends `yaml:",inline"`
 	// Customers names the lookup tool for each way in which a requester may be verified.
 	Customers map[string]string `yaml:"customers"`
 	// Unverified names the skill for requesters who must sign in first. By default a person gets them.
@@ -42,10 +42,10 @@ type Tenant struct {
 	Digest string
 	Live   bool
 	// Locales starts with the one for tickets whose language can't be told.
-	Locales   []locale.Locale
-	Zone      *time.Location
-	Databases map[string]tool.Database
-	Tools     tool.Catalog
+	Locales []locale.Locale
+	Zone    *time.Location
+	tool.Backends
+	Tools tool.Catalog
 	// Lookups is keyed by "id", "email" or "phone".
 	Lookups  map[string]*tool.Tool
 	Examples []intent.Example
@@ -74,7 +74,7 @@ func (l *loader) tenant(t *Tenant) {
 
 	t.Tools = tool.NewCatalog()
 	for name, doc := range l.named(folders, "tools") {
-		t.Tools[name] = tool.Compile(doc, t.Databases)
+		t.Tools[name] = tool.Compile(doc, t.Backends)
 	}
 	intents := l.intents(t)
 	slots, slotSpecs := l.slots(folders, t)
@@ -82,6 +82,7 @@ func (l *loader) tenant(t *Tenant) {
 		return
 	}
 
+	t.Tools.Link()
 	lookups(at.Key("customers"), spec.Customers, t)
 	t.Policy = policy.Compile(l.document(t.Folder()+"/policy.yaml"), t.Tools, intents, t.Zone)
 	l.skills(folders, skill.Vocabulary{Tools: t.Tools, Slots: slots}, intents, t)
@@ -119,12 +120,8 @@ func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
 	if t.Zone, err = time.LoadLocation(spec.Timezone); err != nil || t.Zone == time.Local {
 		at.Key("timezone").Errorf("%q is not a time zone such as UTC or America/Sao_Paulo", spec.Timezone)
 	}
-	t.Databases = spec.Databases
-	for name, database := range spec.Databases {
-		if database.SQLite == "" {
-			at.Key("databases").Key(name).Errorf("say where the database is: `sqlite: PATH`")
-		}
-	}
+	t.Backends = spec.Backends
+	t.Backends.Check(at)
 	var folders []string
 	for i, folder := range spec.Include {
 		folders = append(folders, path.Clean(folder))

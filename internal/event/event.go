@@ -30,6 +30,8 @@ const (
 	EffectStarted     Kind = "effect_started"
 	EffectDone        Kind = "effect_done"
 	EffectFailed      Kind = "effect_failed"
+	EffectSettled     Kind = "effect_settled"
+	EffectPending     Kind = "effect_pending"
 	Stopped           Kind = "ticket_stopped"
 	Outcome           Kind = "outcome"
 	Refused           Kind = "message_refused"

@@ -159,22 +159,30 @@ func (w *Watch) Wait(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// Enter lets a call start, unless the process is halted. The caller leaves when the call has returned.
+func (w *Watch) Enter(call tool.Call) (leave func(), err error) {
+	entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.Halted() {
+		return nil, ErrHalted
+	}
+	w.inFlight[entry] = true
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.inFlight, entry)
+	}, nil
+}
+
 // Guard returns a Caller that starts no call while the process is halted.
 func (w *Watch) Guard(next tool.Caller) tool.Caller {
 	return func(ctx context.Context, call tool.Call) ([]value.Row, error) {
-		entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name}
-		w.mu.Lock()
-		if w.Halted() {
-			w.mu.Unlock()
-			return nil, ErrHalted
+		leave, err := w.Enter(call)
+		if err != nil {
+			return nil, err
 		}
-		w.inFlight[entry] = true
-		w.mu.Unlock()
-		defer func() {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			delete(w.inFlight, entry)
-		}()
+		defer leave()
 		return next(ctx, call)
 	}
 }

@@ -74,6 +74,14 @@ const (
 	TextBytes = 16 << 10
 	// Offers is the longest list that a customer is asked to choose from.
 	Offers = 10
-	// ToolTimeout bounds one call.
+	// ToolTimeout bounds one call, unless the tool says otherwise.
 	ToolTimeout = 10 * time.Second
+	// LongestToolTimeout bounds what it may say, and so how long a call can outlast a halt.
+	LongestToolTimeout = time.Minute
+	// ResponseBytes bounds what is read from an API or an MCP server, before undeclared fields are dropped.
+	ResponseBytes = 1 << 20
+	// RetryAfter is the longest that a back end may ask a ticket to wait. Past it, a person is quicker.
+	RetryAfter = time.Minute
+	// Connections is how many each instance opens to one PostgreSQL database.
+	Connections = 8
 )

@@ -48,6 +48,7 @@ const (
 	AlreadyDone      Reason = "already_done"
 	AlreadyEnded     Reason = "already_ended"
 	PartlyDone       Reason = "partly_done"
+	PendingResult    Reason = "pending_result"
 	UnknownResult    Reason = "unknown_result"
 )
 
@@ -88,6 +89,7 @@ var sentences = map[Reason]string{
 	AlreadyDone:      "Another ticket has already made this change.",
 	AlreadyEnded:     "The ticket had ended before its plan arrived.",
 	PartlyDone:       "The plan stopped part-way; the effects list what was done.",
+	PendingResult:    "A write was accepted, and has not completed yet.",
 	UnknownResult:    "A write was started, and whether it happened is not known.",
 	Shadow:           "The tenant only simulates; nothing was executed.",
 	ConfigChanged:    "The configuration changed while the ticket was on its way.",

@@ -2,10 +2,8 @@ package policy
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,12 +62,12 @@ func Compile(at source.Node, tools tool.Catalog, intents map[string]bool, zone *
 	})
 	p := &Policy{
 		Version:        source.Version(spec, handOvers),
-		ApprovalExpiry: duration(at.Key("approval_expiry"), cmp.Or(spec.ApprovalExpiry, "24h")),
+		ApprovalExpiry: at.Key("approval_expiry").Duration(cmp.Or(spec.ApprovalExpiry, "24h")),
 		tools:          tools,
 		zone:           zone,
 	}
 	if spec.MaxAge != "" {
-		p.maxAge = duration(at.Key("max_age"), spec.MaxAge)
+		p.maxAge = at.Key("max_age").Duration(spec.MaxAge)
 	}
 	for name, r := range source.Sorted(spec.Rules) {
 		p.rules = append(p.rules, compileRule(at.Key("rules").Key(name), name, r, tools))
@@ -93,7 +91,7 @@ func compileRule(at source.Node, name string, spec RuleSpec, tools tool.Catalog)
 }
 
 func compileBudget(at source.Node, name string, spec BudgetSpec, tools tool.Catalog) *Budget {
-	b := &Budget{Name: name, Window: duration(at.Key("window"), spec.Window), amounts: map[*tool.Tool]string{}}
+	b := &Budget{Name: name, Window: at.Key("window").Duration(spec.Window), amounts: map[*tool.Tool]string{}}
 	if b.perCustomer = spec.Per == "customer"; !b.perCustomer && spec.Per != "tenant" {
 		at.Key("per").Errorf("`per` must be customer or tenant")
 	}
@@ -183,16 +181,4 @@ func condition(at source.Node, scope expr.Scope, text string) *expr.Expr {
 	e, err := scope.Compile(text, value.Bool)
 	at.Check(err)
 	return e
-}
-
-// duration reads Go's durations, and whole days.
-func duration(at source.Node, text string) time.Duration {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		text = strconv.FormatUint(days*24, 10) + "h"
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		at.Check(errors.New("give a length of time here, such as 90m, 24h or 30d"))
-	}
-	return d
 }

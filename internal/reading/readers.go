@@ -2,9 +2,14 @@ package reading
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/postgres"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
@@ -13,17 +18,33 @@ import (
 // Readers holds a service's Reader for each tenant.
 type Readers map[string]*Reader
 
-// OpenAll opens every tenant's Reader, and logs the documents that it leaves out.
-func OpenAll(c *config.Config) Readers {
+// OpenAll opens every tenant's Reader, and logs the documents that it leaves out. It fails if a secret
+// is missing or a role for reading can write. A database that is down is checked when it comes back.
+func OpenAll(ctx context.Context, c *config.Config) (Readers, error) {
 	var problems source.Problems
+	var checks errgroup.Group
 	all := Readers{}
 	for name, t := range c.Tenants {
-		all[name] = Open(c, t, &problems)
+		r, err := Open(c, t, &problems)
+		all[name] = r
+		checks.Go(func() error { return err })
+		for database, db := range r.backends.Databases {
+			checks.Go(func() error {
+				if err := ping(ctx, db); errors.Is(err, postgres.ErrCanWrite) {
+					return fmt.Errorf("%s's database %s: %w", name, database, err)
+				}
+				return nil
+			})
+		}
+	}
+	if err := checks.Wait(); err != nil {
+		all.Close()
+		return nil, err
 	}
 	for _, p := range problems {
 		slog.Warn("left a document out; `interlock check` says why", "file", p.File)
 	}
-	return all
+	return all, nil
 }
 
 // Call hands a call to its tenant's Reader.

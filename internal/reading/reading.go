@@ -1,54 +1,41 @@
-// Package reading makes the calls that change nothing: Low tools, and the queries that
-// predict what a write would return. It opens every database read-only.
+// Package reading makes the calls that change nothing: Low tools, and the reads that
+// predict what a write would return. It holds only the credentials for reading.
 package reading
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
-	"os"
-	"slices"
 
+	"github.com/interlock/interlock/internal/backend"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/knowledge"
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/sqlite"
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
 )
 
 // A Reader reaches one tenant's records. It is safe for concurrent use.
 type Reader struct {
+	config                 *config.Config
 	tenant                 *config.Tenant
-	paths                  map[string]string
-	databases              map[string]*sql.DB
+	backends               *backend.Set
 	knowledge, pastTickets *knowledge.Index
 }
 
 // Open indexes the tenant's documents, leaving out and recording those that have problems.
-// A database that is missing fails its own calls, and nobody else's.
-func Open(c *config.Config, t *config.Tenant, problems *source.Problems) *Reader {
-	r := &Reader{
+// Its error names the secrets that are missing; the Reader is then good only for Check and Close.
+func Open(c *config.Config, t *config.Tenant, problems *source.Problems) (*Reader, error) {
+	backends, err := backend.Open(c, t, backend.Read)
+	return &Reader{
+		config:      c,
 		tenant:      t,
-		paths:       map[string]string{},
-		databases:   map[string]*sql.DB{},
+		backends:    backends,
 		knowledge:   knowledge.NewIndex(knowledge.Read(c.Dir, t.Folder()+"/knowledge", problems)),
 		pastTickets: knowledge.NewIndex(knowledge.Read(c.Dir, t.Folder()+"/past_tickets", problems)),
-	}
-	for name, database := range t.Databases {
-		r.paths[name] = c.Path(database.SQLite)
-		r.databases[name] = sqlite.Open(r.paths[name], sqlite.ReadOnly)
-	}
-	return r
+	}, err
 }
 
-// Close closes the databases.
-func (r *Reader) Close() {
-	for _, db := range r.databases {
-		_ = db.Close() // nothing was written, so nothing can be lost
-	}
-}
+// Close hangs up on the back ends.
+func (r *Reader) Close() { r.backends.Close() }
 
 // Call is a tool.Caller that runs a read for real and a write in simulation.
 func (r *Reader) Call(ctx context.Context, call tool.Call) ([]value.Row, error) {
@@ -62,19 +49,7 @@ func (r *Reader) Call(ctx context.Context, call tool.Call) ([]value.Row, error) 
 	case call.Tool.Builtin():
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit.ToolTimeout)
-	defer cancel()
-	body := call.Tool.SQL
-	raw, err := tool.Scan(r.databases[body.Database].QueryContext(ctx, body.Read.Text, call.Bind(body.Read)...))
-	switch {
-	case sqlite.Refused(err):
-		return nil, call.Failf("%v", err)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", call.Tool.Name, err)
-	case call.Tool.Writes() && len(raw) == 0:
-		return nil, call.Failf("the write would match no row")
-	}
-	return call.Result(raw)
+	return r.declared(ctx, call)
 }
 
 func search(index *knowledge.Index, call tool.Call, language string) ([]value.Row, error) {
@@ -84,30 +59,4 @@ func search(index *knowledge.Index, call tool.Call, language string) ([]value.Ro
 		raw = append(raw, map[string]any{"title": s.Title, "text": s.Text, "source": s.Source})
 	}
 	return call.Result(raw)
-}
-
-// Check has each database compile the tenant's statements without running them.
-// It records those that a database refuses at the tool that holds them.
-func (r *Reader) Check(ctx context.Context, problems *source.Problems) {
-	for _, t := range r.tenant.Tools {
-		if t.Builtin() {
-			continue
-		}
-		if _, err := os.Stat(r.paths[t.SQL.Database]); err != nil {
-			problems.File(r.tenant.Folder()+"/tenant.yaml").Errorf("database %s: %v", t.SQL.Database, err)
-			continue
-		}
-		for i, s := range append(slices.Clip(t.SQL.Writes), t.SQL.Read) {
-			at := t.At.Key("sql")
-			if t.Writes() && i == len(t.SQL.Writes) {
-				at = t.At.Key("simulate")
-			}
-			if s.Text == "" {
-				continue
-			}
-			if _, err := tool.Scan(r.databases[t.SQL.Database].QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...)); err != nil {
-				at.Into(problems).Errorf("the database refuses this statement: %v", err)
-			}
-		}
-	}
 }

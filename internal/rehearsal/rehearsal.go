@@ -58,7 +58,7 @@ func Run(ctx context.Context, t *config.Tenant, permit *pb.Permit, harmless tool
 	r := Rehearsal{Simulation: &pb.Simulation{}}
 	s, err := Skill(t, permit)
 	if err == nil && s.NeedsCustomer() {
-		r.Simulation.Customer, err = findCustomer(ctx, t, permit.GetHeader(), harmless)
+		r.Simulation.Customer, err = FindCustomer(ctx, t, permit.GetHeader(), harmless)
 	}
 	if err != nil {
 		return r, err
@@ -82,8 +82,8 @@ func Run(ctx context.Context, t *config.Tenant, permit *pb.Permit, harmless tool
 	return r, err
 }
 
-// findCustomer uses the one field that the ticket system has proven, and no other.
-func findCustomer(ctx context.Context, t *config.Tenant, h *pb.Header, harmless tool.Caller) (string, error) {
+// FindCustomer uses the one field that the ticket system has proven, and no other.
+func FindCustomer(ctx context.Context, t *config.Tenant, h *pb.Header, harmless tool.Caller) (string, error) {
 	field, proven := h.GetRequester().Proven()
 	lookup := t.Lookups[field]
 	if lookup == nil || proven == "" {

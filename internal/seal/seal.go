@@ -46,11 +46,11 @@ func authors(m proto.Message) []string {
 		return []string{Risk}
 	case *pb.Plan:
 		return []string{Sandbox}
-	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.DecisionReceipt:
+	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt:
 		return []string{Executor}
 	case *pb.Result, *pb.Event:
 		return stages
-	case *pb.Decision, *pb.ApprovalQuery:
+	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery:
 		return []string{supervisor}
 	case *pb.AuditQuery, *pb.Resume:
 		return []string{Ops}

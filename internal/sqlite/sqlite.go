@@ -16,6 +16,8 @@ import (
 	"github.com/pressly/goose/v3"
 	driver "modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/interlock/interlock/internal/store"
 )
 
 // A Mode is a set of options for every connection to a file.
@@ -58,26 +60,10 @@ func OpenStore(ctx context.Context, path string, migrations fs.FS) (*sql.DB, err
 	}
 	defer lock.Close()
 	db := Open(path, Create+"&_journal_mode=WAL")
-	if err := migrate(ctx, db, migrations); err != nil {
+	if err := store.Migrate(ctx, goose.DialectSQLite3, db, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	return db, nil
-}
-
-func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations)
-	if err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("the file has format %d and this release knows only %d; upgrade Interlock", stored, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
 }
 
 // Refused reports whether the database turned a statement down, and would do so again.
@@ -85,17 +71,4 @@ func Refused(err error) bool {
 	refusals := []int{lib.SQLITE_ERROR, lib.SQLITE_CONSTRAINT, lib.SQLITE_MISMATCH, lib.SQLITE_TOOBIG}
 	e, ok := errors.AsType[*driver.Error](err)
 	return ok && slices.Contains(refusals, e.Code()&0xff)
-}
-
-// Transact commits what do did, unless it returns an error. It is durable once Transact returns nil.
-func Transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-	if err := do(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
 }

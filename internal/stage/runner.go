@@ -46,6 +46,12 @@ type Later outcome.Reason
 
 func (l Later) Error() string { return "put off: " + string(l) }
 
+// A busyError comes from a back end that has said when to come back.
+type busyError interface {
+	error
+	RetryAfter() time.Duration
+}
+
 // Run works on the sources until ctx ends and the tasks in hand have finished or had their grace.
 func Run(ctx context.Context, h *service.Host, sources ...Source) {
 	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
@@ -183,10 +189,14 @@ func (r *runner) retry(do func(context.Context) error) error {
 		}
 		failures++
 		r.log.Warn("a handler failed", "failures", failures, "error", err)
-		if failures == limit.Failures {
+		pause := limit.FirstBackoff << (failures - 1)
+		if busy, ok := errors.AsType[busyError](err); ok {
+			pause = max(pause, busy.RetryAfter())
+		}
+		if failures == limit.Failures || pause > limit.RetryAfter {
 			return err
 		}
-		r.pause(limit.FirstBackoff << (failures - 1))
+		r.pause(pause)
 	}
 }
 

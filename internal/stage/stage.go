@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/fault"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
@@ -169,6 +170,7 @@ func (h *hop[In]) attempt(ctx context.Context, v seal.Verified[In], handle func(
 	}
 	if err == nil && next != nil {
 		err = h.host.Send(ctx, next)
+		fault.Point(fault.BeforeAck)
 	}
 	if err == nil {
 		telemetry.Log(ctx, d.Header).Debug("handled", "queue", h.Queue)

@@ -1,7 +1,9 @@
 package tool
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 
@@ -33,6 +35,11 @@ type Call struct {
 // A Caller carries out, or pretends to carry out, a call.
 // An *outcome.Stop from it ends the ticket; after any other error the ticket is tried again.
 type Caller func(context.Context, Call) ([]value.Row, error)
+
+// EffectKey names a write, the same through every redelivery. Targets get it as their idempotency key.
+func EffectKey(tenant, ticket, step string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q", tenant, ticket, step)))
+}
 
 // WireArgs returns the arguments as messages and logs carry them.
 func (c Call) WireArgs() *structpb.Struct { return c.Tool.Params.Struct(c.Args) }
@@ -83,8 +90,8 @@ func (c Call) FromWire(wire []*structpb.Struct) ([]value.Row, error) {
 
 // FromWriteResult returns what the call returned when it was first made.
 func (c Call) FromWriteResult(result *pb.WriteResult) ([]value.Row, error) {
-	if result.GetFailure() != "" {
-		return nil, &outcome.Stop{Reason: outcome.StepFailed, Cause: result.GetFailure()}
+	if cause := cmp.Or(result.GetFailure(), result.GetUnreadable(), result.GetPending()); cause != "" {
+		return nil, &outcome.Stop{Reason: outcome.StepFailed, Cause: cause}
 	}
 	return c.FromWire(result.GetRows())
 }

@@ -1,9 +1,6 @@
 package tool
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/interlock/interlock/internal/money"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/sqltext"
@@ -12,17 +9,10 @@ import (
 
 // The parameters that the runtime binds.
 const (
-	boundTenant   = "tenant"
-	boundCustomer = "customer"
+	boundTenant    = "tenant"
+	boundCustomer  = "customer"
+	boundEffectKey = "effect_key"
 )
-
-// A Database is where a tenant's sql tools run.
-type Database struct {
-	// SQLite is the file's path, from the operator's folder.
-	SQLite string `yaml:"sqlite"`
-	// Dedicated says that no other tenant's rows are in it, so statements needn't use :tenant.
-	Dedicated bool `yaml:"dedicated"`
-}
 
 // SQL is the body of an sql tool.
 type SQL struct {
@@ -34,15 +24,14 @@ type SQL struct {
 }
 
 func compileSQL(t *Tool, spec Spec, databases map[string]Database) *SQL {
-	body := &SQL{Database: spec.Database}
-	if body.Database == "" && len(databases) == 1 {
-		body.Database = slices.Collect(maps.Keys(databases))[0]
-	}
-	database, ok := databases[body.Database]
+	name, database, ok := choose(t.At, "database", spec.Database, databases)
 	if !ok {
-		t.At.Key("database").Errorf("`database` must name one of those in tenant.yaml: %s", source.Choices(databases))
 		return nil
 	}
+	if t.Writes() && t.Risk != Critical && database.Postgres != nil && database.Postgres.Write == "" {
+		t.At.Key("sql").Errorf("the tool writes, so tenant.yaml must give %s a `write` URL", name)
+	}
+	body := &SQL{Database: name}
 	switch {
 	case !t.Writes():
 		body.Read = t.query("sql", spec.SQL, database, "a low tool only reads: make this one SELECT, or raise the risk")
@@ -127,6 +116,9 @@ func (c Call) bindings() map[string]any {
 		}
 	}
 	b[boundTenant] = c.Tenant
+	if c.Tool.Writes() {
+		b[boundEffectKey] = EffectKey(c.Tenant, c.Ticket, c.Step)
+	}
 	if c.Tool.Scope == Customer {
 		b[boundCustomer] = c.Customer
 	}

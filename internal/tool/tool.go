@@ -1,8 +1,13 @@
 // Package tool compiles the operator's tool declarations. It describes calls and makes none:
-// package lookup reads, and the executor alone writes.
+// package reading reads, and the executor alone writes.
 package tool
 
 import (
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/value"
 )
@@ -31,10 +36,19 @@ type Spec struct {
 		One  map[string]string `yaml:"one"`
 		Many map[string]string `yaml:"many"`
 	} `yaml:"returns"`
-	Once     []string `yaml:"once"`
-	Database string   `yaml:"database"`
-	SQL      string   `yaml:"sql"`
-	Simulate string   `yaml:"simulate"`
+	Once []string `yaml:"once"`
+	// Timeout bounds one call. The default is 10s.
+	Timeout string `yaml:"timeout"`
+	// Simulate is a query for an sql write, and the name of a read for any other.
+	Simulate string `yaml:"simulate"`
+
+	Database string `yaml:"database"`
+	SQL      string `yaml:"sql"`
+
+	HTTP      *HTTP     `yaml:"http"`
+	MCP       *MCP      `yaml:"mcp"`
+	Result    Result    `yaml:"result"`
+	Responses Responses `yaml:"responses"`
 }
 
 // A Tool is a checked declaration.
@@ -48,9 +62,15 @@ type Tool struct {
 	// Many says that the result is a list. Otherwise it is one row, or none.
 	Many bool
 	// Once names the parameters whose values no two calls may share.
-	Once []string
-	// SQL is nil for a built-in tool.
-	SQL *SQL
+	Once    []string
+	Timeout time.Duration
+	// RepeatWithin is how long after a write was first sent it can be sent again without happening twice.
+	RepeatWithin time.Duration
+	// A declared tool has SQL, or else Remote with HTTP or MCP.
+	SQL    *SQL
+	Remote *Remote
+	HTTP   *HTTP
+	MCP    *MCP
 	// At is where the tool was declared.
 	At source.Node
 }
@@ -62,7 +82,7 @@ func (t *Tool) Writes() bool { return t.Risk != Low }
 func (t *Tool) Builtin() bool { return builtins[t.Name] == t }
 
 // Compile checks the declaration at a node. It returns nil after recording any problem there.
-func Compile(at source.Node, databases map[string]Database) *Tool {
+func Compile(at source.Node, backends Backends) *Tool {
 	var spec Spec
 	clean := at.Watch()
 	if !at.Decode(&spec) {
@@ -89,12 +109,39 @@ func Compile(at source.Node, databases map[string]Database) *Tool {
 		return nil
 	}
 	t.checkShape()
-	t.SQL = compileSQL(t, spec, databases)
+	backend := t.compileBody(spec, backends)
 	if !clean() {
 		return nil
 	}
-	t.Version = source.Version(spec, databases[t.SQL.Database])
+	t.Version = source.Version(spec, backend)
 	return t
+}
+
+// compileBody returns the declaration of the back end that the tool reaches.
+func (t *Tool) compileBody(spec Spec, backends Backends) any {
+	if t.Timeout = limit.ToolTimeout; spec.Timeout != "" {
+		t.Timeout = t.At.Key("timeout").Duration(spec.Timeout)
+	}
+	if t.Timeout > limit.LongestToolTimeout {
+		t.At.Key("timeout").Errorf("a call may take %s at most", limit.LongestToolTimeout)
+	}
+	remoteSettings := !reflect.ValueOf(spec.Result).IsZero() || !reflect.ValueOf(spec.Responses).IsZero()
+	switch isSQL := spec.SQL != "" || spec.Database != ""; {
+	case !isSQL && spec.HTTP != nil && spec.MCP == nil:
+		return t.compileHTTP(spec, backends.APIs)
+	case !isSQL && spec.MCP != nil && spec.HTTP == nil:
+		return t.compileMCP(spec, backends.Servers)
+	case spec.HTTP != nil || spec.MCP != nil || !isSQL:
+		t.At.Errorf("a tool has one of `sql`, `http` and `mcp`")
+	case remoteSettings:
+		t.At.Errorf("`result` and `responses` are for http and mcp tools; name columns in the SQL itself")
+	default:
+		if t.SQL = compileSQL(t, spec, backends.Databases); t.SQL != nil {
+			t.RepeatWithin = math.MaxInt64 // the database records each write in the same transaction
+			return backends.Databases[t.SQL.Database]
+		}
+	}
+	return nil
 }
 
 func (t *Tool) checkShape() {
@@ -108,7 +155,7 @@ func (t *Tool) checkShape() {
 		t.At.Key("scope").Errorf("scope %q must be customer, tenant or lookup", t.Scope)
 	}
 	for name := range t.Params {
-		if name == boundTenant || name == boundCustomer {
+		if name == boundTenant || name == boundCustomer || name == boundEffectKey {
 			t.At.Key("params").Key(name).Errorf("Interlock binds :%s itself, so that no skill can; remove it from params", name)
 		}
 	}

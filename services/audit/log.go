@@ -16,6 +16,7 @@ import (
 
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/store"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -58,7 +59,7 @@ func (l *Log) Close() error { return errors.Join(l.reader.Close(), l.writer.Clos
 func (l *Log) Append(ctx context.Context, entries []*pb.AuditEntry) error {
 	next := maps.Clone(l.heads)
 	var sealed []byte
-	err := sqlite.Transact(ctx, l.writer, func(tx *sql.Tx) (err error) {
+	err := store.Transact(ctx, l.writer, func(tx *sql.Tx) (err error) {
 		for _, entry := range entries {
 			if err := appendOne(ctx, tx, next, entry); err != nil {
 				return err

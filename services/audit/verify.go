@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/store"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -42,7 +43,7 @@ func Verify(ctx context.Context, dir string) (Report, error) {
 	db := sqlite.Open(logPath(dir), sqlite.ReadOnly)
 	defer db.Close()
 	var report Report
-	err = sqlite.Transact(ctx, db, func(snapshot *sql.Tx) error {
+	err = store.Transact(ctx, db, func(snapshot *sql.Tx) error {
 		stored, err := storedHeads(ctx, snapshot, keys)
 		if err != nil {
 			return err

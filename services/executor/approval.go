@@ -112,12 +112,16 @@ func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQue
 		return &pb.ApprovalPage{Approvals: []*pb.Approval{job.GetApproval()}, Outcome: job.GetOutcome()}, err
 	}
 	jobs, err := e.ledger.Waiting(ctx, e.host.Config.Supervisors[query.Signer()].Tenants, query.Message().AfterId)
-	page := &pb.ApprovalPage{}
-	for size := 0; len(page.Approvals) < len(jobs) && size < limit.PageBytes; {
-		next := jobs[len(page.Approvals)].Approval
-		page.Approvals, size = append(page.Approvals, next), size+proto.Size(next)
+	return &pb.ApprovalPage{Approvals: page(jobs, (*pb.Job).GetApproval)}, err
+}
+
+// page describes as many of the jobs as fit in one answer.
+func page[M proto.Message](jobs []*pb.Job, describe func(*pb.Job) M) (items []M) {
+	for size := 0; len(items) < len(jobs) && size < limit.PageBytes; {
+		next := describe(jobs[len(items)])
+		items, size = append(items, next), size+proto.Size(next)
 	}
-	return page, err
+	return items
 }
 
 // sweep puts decided and expired jobs back on the bus, where any replica can take them.

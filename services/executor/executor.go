@@ -30,29 +30,40 @@ import (
 type executor struct {
 	host   *service.Host
 	ledger *ledger.Ledger
-	// Both callers start nothing during a halt.
-	harmless, write tool.Caller
+	// harmless starts nothing during a halt, and dispatch guards the writer in the same way.
+	harmless tool.Caller
+	writer   *writing.Writer
 	// decided tells the sweeper not to wait for its next round.
 	decided chan struct{}
 }
 
 // Run is the executor service.
 func Run(ctx context.Context, h *service.Host) error {
-	book, err := ledger.Open(ctx, h.Config.Path("data/ledger.db"))
+	book, err := openLedger(ctx, h.Config)
 	if err != nil {
 		return err
 	}
 	defer book.Close()
-	readers, writer := reading.OpenAll(h.Config), writing.Open(h.Config)
+	readers, err := reading.OpenAll(ctx, h.Config)
+	if err != nil {
+		return err
+	}
 	defer readers.Close()
+	writer, err := writing.Open(h.Config)
+	if err != nil {
+		return err
+	}
 	defer writer.Close()
-	e := &executor{h, book, h.Halt.Guard(readers.Call), h.Halt.Guard(writer.Call), make(chan struct{}, 1)}
+	e := &executor{h, book, h.Halt.Guard(readers.Call), writer, make(chan struct{}, 1)}
 
 	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h)
 	waking := jobStage(e, bus.Wake, e.woken)
 	waking.AnyConfig = true // a parked plan depends only on its own skill and on the policy
 	wakes, wakeErr := waking.Sources(ctx, h)
-	if err := errors.Join(planErr, wakeErr, bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide)); err != nil {
+	if err := errors.Join(planErr, wakeErr,
+		bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide),
+		bus.Answer(ctx, h.Party, bus.Unsettled, e.listUnsettled), bus.Answer(ctx, h.Party, bus.Settlements, e.settle),
+	); err != nil {
 		return err
 	}
 	var sweeper sync.WaitGroup
@@ -60,6 +71,18 @@ func Run(ctx context.Context, h *service.Host) error {
 	sweeper.Go(func() { e.sweep(ctx) })
 	stage.Run(ctx, h, append(plans, wakes...)...)
 	return nil
+}
+
+func openLedger(ctx context.Context, c *config.Config) (*ledger.Ledger, error) {
+	file := c.Path("data/ledger.db")
+	if c.Ledger.Postgres == "" {
+		return ledger.Open(ctx, file)
+	}
+	url, err := c.Ledger.Postgres.Resolve(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.OpenPostgres(ctx, url, file)
 }
 
 // jobStage is the stage for a kind of message, given how to find the job that one stands for.

@@ -63,7 +63,7 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	if call.Tool.Builtin() {
 		rows, err = p.harmless(ctx, call) // the outcome carries it out, but a halt still stops it here
 	} else {
-		rows, err = p.dispatch(ctx, call, effect)
+		rows, err = p.write(ctx, call, effect)
 	}
 	if err == nil {
 		p.done = append(p.done, effect)
@@ -92,33 +92,22 @@ func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
 	return effect, nil
 }
 
-// dispatch makes a write unless the ledger has its result already.
-func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) ([]value.Row, error) {
+func (p *performance) write(ctx context.Context, call tool.Call, effect *pb.Effect) ([]value.Row, error) {
 	p.wrote = true
-	write, err := p.ledger.Begin(ctx, keyOf(p.job), effect)
+	result, err := p.dispatch(ctx, call, effect)
 	if err != nil {
 		return nil, err
 	}
-	if write.Result == nil {
-		rows, err := p.write(ctx, call)
-		write.Result = &pb.WriteResult{Rows: call.ToWire(rows)}
-		if stop, failed := outcome.AsStop(err); failed {
-			write.Result.Failure = stop.Cause
-		} else if err != nil {
-			return nil, err
-		}
-		if err := p.ledger.Record(ctx, keyOf(p.job), call.Step, write.Result); err != nil {
-			return nil, err
-		}
-	}
 	kind := event.EffectDone
-	if write.Result.Failure != "" {
+	if result.Failure != "" {
 		kind = event.EffectFailed
+	} else if result.Pending != "" {
+		kind = event.EffectPending
 	}
-	if err := p.audit(ctx, kind, effect, event.Personal{"result": write.Result}); err != nil {
+	if err := p.audit(ctx, kind, effect, event.Personal{"result": result}); err != nil {
 		return nil, err
 	}
-	return call.FromWriteResult(write.Result)
+	return call.FromWriteResult(result)
 }
 
 func (p *performance) audit(ctx context.Context, kind event.Kind, effect *pb.Effect, personal event.Personal) error {

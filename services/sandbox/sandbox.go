@@ -22,7 +22,10 @@ type sandbox struct {
 
 // Run is the sandbox service.
 func Run(ctx context.Context, h *service.Host) error {
-	readers := reading.OpenAll(h.Config)
+	readers, err := reading.OpenAll(ctx, h.Config)
+	if err != nil {
+		return err
+	}
 	defer readers.Close()
 	s := sandbox{harmless: h.Halt.Guard(readers.Call)}
 	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)

@@ -336,7 +336,7 @@ func (x *Decision) GetComment() string {
 	return ""
 }
 
-// DecisionReceipt says that the ledger holds a Decision.
+// DecisionReceipt says that the ledger holds a Decision or a Settlement.
 type DecisionReceipt struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -373,6 +373,269 @@ func (*DecisionReceipt) Descriptor() ([]byte, []int) {
 	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{4}
 }
 
+// Unsettled is a write of which only a person can find out whether it happened.
+type Unsettled struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The idempotency key that the target was given, if it takes one.
+	Id       string  `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Tenant   string  `protobuf:"bytes,2,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	TicketId string  `protobuf:"bytes,3,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Customer string  `protobuf:"bytes,4,opt,name=customer,proto3" json:"customer,omitempty"`
+	Effect   *Effect `protobuf:"bytes,5,opt,name=effect,proto3" json:"effect,omitempty"`
+	// unknown or pending.
+	State   string                 `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
+	Detail  string                 `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
+	BegunAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=begun_at,json=begunAt,proto3" json:"begun_at,omitempty"`
+	// Until then, an executor may still be sending it.
+	SettleAfter   *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=settle_after,json=settleAfter,proto3" json:"settle_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unsettled) Reset() {
+	*x = Unsettled{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unsettled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unsettled) ProtoMessage() {}
+
+func (x *Unsettled) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unsettled.ProtoReflect.Descriptor instead.
+func (*Unsettled) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Unsettled) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Unsettled) GetTenant() string {
+	if x != nil {
+		return x.Tenant
+	}
+	return ""
+}
+
+func (x *Unsettled) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Unsettled) GetCustomer() string {
+	if x != nil {
+		return x.Customer
+	}
+	return ""
+}
+
+func (x *Unsettled) GetEffect() *Effect {
+	if x != nil {
+		return x.Effect
+	}
+	return nil
+}
+
+func (x *Unsettled) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *Unsettled) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *Unsettled) GetBegunAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.BegunAt
+	}
+	return nil
+}
+
+func (x *Unsettled) GetSettleAfter() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SettleAfter
+	}
+	return nil
+}
+
+// UnsettledQuery asks for the unsettled writes of the signer's tenants, in order of id.
+type UnsettledQuery struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AfterId       string                 `protobuf:"bytes,1,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnsettledQuery) Reset() {
+	*x = UnsettledQuery{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnsettledQuery) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnsettledQuery) ProtoMessage() {}
+
+func (x *UnsettledQuery) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnsettledQuery.ProtoReflect.Descriptor instead.
+func (*UnsettledQuery) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *UnsettledQuery) GetAfterId() string {
+	if x != nil {
+		return x.AfterId
+	}
+	return ""
+}
+
+// UnsettledPage answers an UnsettledQuery. An empty page is the last.
+type UnsettledPage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Writes        []*Unsettled           `protobuf:"bytes,1,rep,name=writes,proto3" json:"writes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnsettledPage) Reset() {
+	*x = UnsettledPage{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnsettledPage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnsettledPage) ProtoMessage() {}
+
+func (x *UnsettledPage) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnsettledPage.ProtoReflect.Descriptor instead.
+func (*UnsettledPage) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *UnsettledPage) GetWrites() []*Unsettled {
+	if x != nil {
+		return x.Writes
+	}
+	return nil
+}
+
+// Settlement is a supervisor's finding about an unsettled write.
+type Settlement struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Happened      bool                   `protobuf:"varint,2,opt,name=happened,proto3" json:"happened,omitempty"`
+	Comment       string                 `protobuf:"bytes,3,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Settlement) Reset() {
+	*x = Settlement{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Settlement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Settlement) ProtoMessage() {}
+
+func (x *Settlement) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Settlement.ProtoReflect.Descriptor instead.
+func (*Settlement) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Settlement) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Settlement) GetHappened() bool {
+	if x != nil {
+		return x.Happened
+	}
+	return false
+}
+
+func (x *Settlement) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
 var File_interlock_v1_approval_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_approval_proto_rawDesc = "" +
@@ -404,7 +667,26 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x1a\n" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x18\n" +
 	"\acomment\x18\x03 \x01(\tR\acomment\"\x11\n" +
-	"\x0fDecisionReceiptBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\x0fDecisionReceipt\"\xbe\x02\n" +
+	"\tUnsettled\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x1b\n" +
+	"\tticket_id\x18\x03 \x01(\tR\bticketId\x12\x1a\n" +
+	"\bcustomer\x18\x04 \x01(\tR\bcustomer\x12,\n" +
+	"\x06effect\x18\x05 \x01(\v2\x14.interlock.v1.EffectR\x06effect\x12\x14\n" +
+	"\x05state\x18\x06 \x01(\tR\x05state\x12\x16\n" +
+	"\x06detail\x18\a \x01(\tR\x06detail\x125\n" +
+	"\bbegun_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\abegunAt\x12=\n" +
+	"\fsettle_after\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\vsettleAfter\"+\n" +
+	"\x0eUnsettledQuery\x12\x19\n" +
+	"\bafter_id\x18\x01 \x01(\tR\aafterId\"@\n" +
+	"\rUnsettledPage\x12/\n" +
+	"\x06writes\x18\x01 \x03(\v2\x17.interlock.v1.UnsettledR\x06writes\"R\n" +
+	"\n" +
+	"Settlement\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bhappened\x18\x02 \x01(\bR\bhappened\x12\x18\n" +
+	"\acomment\x18\x03 \x01(\tR\acommentBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_approval_proto_rawDescOnce sync.Once
@@ -418,32 +700,40 @@ func file_interlock_v1_approval_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_approval_proto_rawDescData
 }
 
-var file_interlock_v1_approval_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_interlock_v1_approval_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_interlock_v1_approval_proto_goTypes = []any{
 	(*Approval)(nil),              // 0: interlock.v1.Approval
 	(*ApprovalQuery)(nil),         // 1: interlock.v1.ApprovalQuery
 	(*ApprovalPage)(nil),          // 2: interlock.v1.ApprovalPage
 	(*Decision)(nil),              // 3: interlock.v1.Decision
 	(*DecisionReceipt)(nil),       // 4: interlock.v1.DecisionReceipt
-	(*Requester)(nil),             // 5: interlock.v1.Requester
-	(*Read)(nil),                  // 6: interlock.v1.Read
-	(*Effect)(nil),                // 7: interlock.v1.Effect
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Outcome)(nil),               // 9: interlock.v1.Outcome
+	(*Unsettled)(nil),             // 5: interlock.v1.Unsettled
+	(*UnsettledQuery)(nil),        // 6: interlock.v1.UnsettledQuery
+	(*UnsettledPage)(nil),         // 7: interlock.v1.UnsettledPage
+	(*Settlement)(nil),            // 8: interlock.v1.Settlement
+	(*Requester)(nil),             // 9: interlock.v1.Requester
+	(*Read)(nil),                  // 10: interlock.v1.Read
+	(*Effect)(nil),                // 11: interlock.v1.Effect
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*Outcome)(nil),               // 13: interlock.v1.Outcome
 }
 var file_interlock_v1_approval_proto_depIdxs = []int32{
-	5, // 0: interlock.v1.Approval.requester:type_name -> interlock.v1.Requester
-	6, // 1: interlock.v1.Approval.reads:type_name -> interlock.v1.Read
-	7, // 2: interlock.v1.Approval.effects:type_name -> interlock.v1.Effect
-	8, // 3: interlock.v1.Approval.expires_at:type_name -> google.protobuf.Timestamp
-	0, // 4: interlock.v1.ApprovalPage.approvals:type_name -> interlock.v1.Approval
-	9, // 5: interlock.v1.ApprovalPage.outcome:type_name -> interlock.v1.Outcome
-	0, // 6: interlock.v1.Decision.approval:type_name -> interlock.v1.Approval
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	9,  // 0: interlock.v1.Approval.requester:type_name -> interlock.v1.Requester
+	10, // 1: interlock.v1.Approval.reads:type_name -> interlock.v1.Read
+	11, // 2: interlock.v1.Approval.effects:type_name -> interlock.v1.Effect
+	12, // 3: interlock.v1.Approval.expires_at:type_name -> google.protobuf.Timestamp
+	0,  // 4: interlock.v1.ApprovalPage.approvals:type_name -> interlock.v1.Approval
+	13, // 5: interlock.v1.ApprovalPage.outcome:type_name -> interlock.v1.Outcome
+	0,  // 6: interlock.v1.Decision.approval:type_name -> interlock.v1.Approval
+	11, // 7: interlock.v1.Unsettled.effect:type_name -> interlock.v1.Effect
+	12, // 8: interlock.v1.Unsettled.begun_at:type_name -> google.protobuf.Timestamp
+	12, // 9: interlock.v1.Unsettled.settle_after:type_name -> google.protobuf.Timestamp
+	5,  // 10: interlock.v1.UnsettledPage.writes:type_name -> interlock.v1.Unsettled
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_approval_proto_init() }
@@ -459,7 +749,7 @@ func file_interlock_v1_approval_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_approval_proto_rawDesc), len(file_interlock_v1_approval_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -12,6 +12,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	structpb "google.golang.org/protobuf/types/known/structpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -295,8 +296,16 @@ func (x *Job) GetOutcome() *Outcome {
 type Write struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Effect *Effect                `protobuf:"bytes,1,opt,name=effect,proto3" json:"effect,omitempty"`
-	// Unset while it is not known whether the call happened.
-	Result        *WriteResult `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	// Unset until the target has answered.
+	Result *WriteResult `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	// How many attempts may have reached the target.
+	OpenAttempts uint32 `protobuf:"varint,3,opt,name=open_attempts,json=openAttempts,proto3" json:"open_attempts,omitempty"`
+	// When the first of those began.
+	BegunAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=begun_at,json=begunAt,proto3" json:"begun_at,omitempty"`
+	// No attempt sends anything after this.
+	LeaseUntil *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=lease_until,json=leaseUntil,proto3" json:"lease_until,omitempty"`
+	// A supervisor's signed Settlement, if the result was unknown or pending.
+	Settlement    *Sealed `protobuf:"bytes,6,opt,name=settlement,proto3" json:"settlement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -345,11 +354,44 @@ func (x *Write) GetResult() *WriteResult {
 	return nil
 }
 
-// WriteResult is what a write returned, or why it surely changed nothing.
+func (x *Write) GetOpenAttempts() uint32 {
+	if x != nil {
+		return x.OpenAttempts
+	}
+	return 0
+}
+
+func (x *Write) GetBegunAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.BegunAt
+	}
+	return nil
+}
+
+func (x *Write) GetLeaseUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LeaseUntil
+	}
+	return nil
+}
+
+func (x *Write) GetSettlement() *Sealed {
+	if x != nil {
+		return x.Settlement
+	}
+	return nil
+}
+
+// WriteResult is a target's answer. At most one field is set.
 type WriteResult struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Rows          []*structpb.Struct     `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
-	Failure       string                 `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Rows  []*structpb.Struct     `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
+	// Why the write surely changed nothing.
+	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The write was taken, and may yet succeed or fail.
+	Pending string `protobuf:"bytes,3,opt,name=pending,proto3" json:"pending,omitempty"`
+	// The write is done, but its result is not as declared.
+	Unreadable    string `protobuf:"bytes,4,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -398,11 +440,25 @@ func (x *WriteResult) GetFailure() string {
 	return ""
 }
 
+func (x *WriteResult) GetPending() string {
+	if x != nil {
+		return x.Pending
+	}
+	return ""
+}
+
+func (x *WriteResult) GetUnreadable() string {
+	if x != nil {
+		return x.Unreadable
+	}
+	return ""
+}
+
 var File_interlock_v1_record_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xf7\x01\n" +
+	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xf7\x01\n" +
 	"\fTicketRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12'\n" +
@@ -426,13 +482,24 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\bdecision\x18\x05 \x01(\v2\x14.interlock.v1.SealedR\bdecision\x120\n" +
 	"\x06frozen\x18\x06 \x01(\v2\x18.interlock.v1.SimulationR\x06frozen\x12+\n" +
 	"\x06writes\x18\a \x03(\v2\x13.interlock.v1.WriteR\x06writes\x12/\n" +
-	"\aoutcome\x18\b \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\"h\n" +
+	"\aoutcome\x18\b \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\"\xb7\x02\n" +
 	"\x05Write\x12,\n" +
 	"\x06effect\x18\x01 \x01(\v2\x14.interlock.v1.EffectR\x06effect\x121\n" +
-	"\x06result\x18\x02 \x01(\v2\x19.interlock.v1.WriteResultR\x06result\"T\n" +
+	"\x06result\x18\x02 \x01(\v2\x19.interlock.v1.WriteResultR\x06result\x12#\n" +
+	"\ropen_attempts\x18\x03 \x01(\rR\fopenAttempts\x125\n" +
+	"\bbegun_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\abegunAt\x12;\n" +
+	"\vlease_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"leaseUntil\x124\n" +
+	"\n" +
+	"settlement\x18\x06 \x01(\v2\x14.interlock.v1.SealedR\n" +
+	"settlement\"\x8e\x01\n" +
 	"\vWriteResult\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.google.protobuf.StructR\x04rows\x12\x18\n" +
-	"\afailure\x18\x02 \x01(\tR\afailureBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\afailure\x18\x02 \x01(\tR\afailure\x12\x18\n" +
+	"\apending\x18\x03 \x01(\tR\apending\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x04 \x01(\tR\n" +
+	"unreadableBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_record_proto_rawDescOnce sync.Once
@@ -448,18 +515,19 @@ func file_interlock_v1_record_proto_rawDescGZIP() []byte {
 
 var file_interlock_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_interlock_v1_record_proto_goTypes = []any{
-	(*TicketRecord)(nil),       // 0: interlock.v1.TicketRecord
-	(*ConversationRecord)(nil), // 1: interlock.v1.ConversationRecord
-	(*Job)(nil),                // 2: interlock.v1.Job
-	(*Write)(nil),              // 3: interlock.v1.Write
-	(*WriteResult)(nil),        // 4: interlock.v1.WriteResult
-	(*Outcome)(nil),            // 5: interlock.v1.Outcome
-	(*Permit)(nil),             // 6: interlock.v1.Permit
-	(*Simulation)(nil),         // 7: interlock.v1.Simulation
-	(*Approval)(nil),           // 8: interlock.v1.Approval
-	(*Sealed)(nil),             // 9: interlock.v1.Sealed
-	(*Effect)(nil),             // 10: interlock.v1.Effect
-	(*structpb.Struct)(nil),    // 11: google.protobuf.Struct
+	(*TicketRecord)(nil),          // 0: interlock.v1.TicketRecord
+	(*ConversationRecord)(nil),    // 1: interlock.v1.ConversationRecord
+	(*Job)(nil),                   // 2: interlock.v1.Job
+	(*Write)(nil),                 // 3: interlock.v1.Write
+	(*WriteResult)(nil),           // 4: interlock.v1.WriteResult
+	(*Outcome)(nil),               // 5: interlock.v1.Outcome
+	(*Permit)(nil),                // 6: interlock.v1.Permit
+	(*Simulation)(nil),            // 7: interlock.v1.Simulation
+	(*Approval)(nil),              // 8: interlock.v1.Approval
+	(*Sealed)(nil),                // 9: interlock.v1.Sealed
+	(*Effect)(nil),                // 10: interlock.v1.Effect
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
 }
 var file_interlock_v1_record_proto_depIdxs = []int32{
 	5,  // 0: interlock.v1.TicketRecord.outcome:type_name -> interlock.v1.Outcome
@@ -472,12 +540,15 @@ var file_interlock_v1_record_proto_depIdxs = []int32{
 	5,  // 7: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
 	10, // 8: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
 	4,  // 9: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
-	11, // 10: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	11, // 10: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
+	11, // 11: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
+	9,  // 12: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
+	12, // 13: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_record_proto_init() }

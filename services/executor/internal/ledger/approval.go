@@ -59,27 +59,34 @@ func Expired(a *pb.Approval) bool { return !time.Now().Before(a.GetExpiresAt().A
 
 // ByApproval returns the job that an approval belongs to.
 func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
-	return scanJob(l.db.QueryRowContext(ctx, `SELECT job FROM jobs WHERE approval_id = $1`, id))
+	return scanJob(l.db.QueryRowContext(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id))
 }
 
 // Waiting returns some of the tenants' undecided jobs, in order of approval id, from after the one given.
 func (l *Ledger) Waiting(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	list, args := "NULL", []any{afterID, time.Now().UnixNano(), batch}
+	among, args := among(tenants, afterID, time.Now().UnixNano(), batch)
+	return l.jobs(ctx, `SELECT job FROM interlock_jobs
+		WHERE tenant IN `+among+` AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
+}
+
+// among returns a list of placeholders for the tenants, which it adds to a query's other arguments.
+func among(tenants []string, args ...any) (string, []any) {
+	list := "(NULL"
 	for _, tenant := range tenants {
 		args = append(args, tenant)
 		list += fmt.Sprintf(", $%d", len(args))
 	}
-	return l.jobs(ctx, `SELECT job FROM jobs WHERE tenant IN (`+list+`) AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
+	return list + ")", args
 }
 
 // Due returns some of the jobs that have been decided or have expired, and that nobody has woken lately.
 func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
-	return l.jobs(ctx, `SELECT job FROM jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), batch)
+	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), batch)
 }
 
 // Woken notes that a message for a job, which was due at the given time, is on the bus.
 func (l *Ledger) Woken(ctx context.Context, key Key, due time.Time) error {
-	_, err := l.db.ExecContext(ctx, `UPDATE jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
+	_, err := l.db.ExecContext(ctx, `UPDATE interlock_jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
 		key.Tenant, key.Ticket, due.Add(rewake).UnixNano(), due.UnixNano())
 	return err
 }

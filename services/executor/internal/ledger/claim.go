@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/interlock/interlock/internal/outcome"
@@ -27,6 +28,9 @@ func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, appr
 		if approved && (job.Decision == nil || Expired(job.Approval)) {
 			return &outcome.Stop{Reason: outcome.ApprovalExpired}
 		}
+		if err := l.takeTurn(ctx, tx, key.Tenant, r.Rulings); err != nil {
+			return err
+		}
 		for i, effect := range r.Simulation.Effects {
 			if err := reserve(ctx, tx, key, effect, &r.Rulings[i]); err != nil {
 				return err
@@ -44,9 +48,17 @@ func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, appr
 	})
 }
 
+// takeTurn lets one of a tenant's claims reserve at a time, or two could each see room in one budget.
+func (l *Ledger) takeTurn(ctx context.Context, tx *sql.Tx, tenant string, rulings []policy.Ruling) (err error) {
+	if l.postgres && slices.ContainsFunc(rulings, func(r policy.Ruling) bool { return r.OnceKey != "" || len(r.Charges) > 0 }) {
+		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, "interlock claims of "+tenant)
+	}
+	return err
+}
+
 func reserve(ctx context.Context, tx *sql.Tx, key Key, effect *pb.Effect, ruling *policy.Ruling) error {
 	if ruling.OnceKey != "" {
-		const insert = `INSERT INTO once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING step`
+		const insert = `INSERT INTO interlock_once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING step`
 		err := tx.QueryRowContext(ctx, insert, key.Tenant, ruling.OnceKey, key.Ticket, effect.Step).Scan(new(string))
 		if errors.Is(err, sql.ErrNoRows) {
 			return &outcome.Stop{Reason: outcome.AlreadyDone, Cause: effect.Tool}
@@ -56,9 +68,9 @@ func reserve(ctx context.Context, tx *sql.Tx, key Key, effect *pb.Effect, ruling
 	}
 	now := time.Now()
 	for _, c := range ruling.Charges {
-		const sum = `SELECT COALESCE(SUM(amount), 0) FROM charges
+		const sum = `SELECT COALESCE(SUM(amount), 0) FROM interlock_charges
 			WHERE tenant = $1 AND budget = $2 AND currency = $3 AND customer = $4 AND charged_at > $5`
-		const insert = `INSERT INTO charges (tenant, budget, currency, customer, charged_at, ticket, step, amount)
+		const insert = `INSERT INTO interlock_charges (tenant, budget, currency, customer, charged_at, ticket, step, amount)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
 		b, spent := c.Budget, int64(0)
 		if err := tx.QueryRowContext(ctx, sum, key.Tenant, b.Name, b.Currency, c.Customer, now.Add(-b.Window).UnixNano()).Scan(&spent); err != nil {

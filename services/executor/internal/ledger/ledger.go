@@ -8,26 +8,23 @@ package ledger
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
-	"io/fs"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/store"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
-
-//go:embed migrations
-var migrations embed.FS
 
 // ErrNoJob means that the ledger has never had a plan for the ticket.
 var ErrNoJob = errors.New("the ledger has no plan for this ticket")
 
 // A Ledger is safe for concurrent use, by goroutines and by processes.
 type Ledger struct {
-	db *sql.DB
+	db       *sql.DB
+	postgres bool
 }
 
 // A Key names a job.
@@ -36,16 +33,6 @@ type Key struct{ Tenant, Ticket string }
 // KeyOf returns the key of the job for a ticket.
 func KeyOf(h *pb.Header) Key { return Key{h.GetTenant(), h.GetTicketId()} }
 
-// Open opens the ledger in a SQLite file, which it creates if need be.
-func Open(ctx context.Context, path string) (*Ledger, error) {
-	files, _ := fs.Sub(migrations, "migrations") // the path is valid
-	db, err := sqlite.OpenStore(ctx, path, files)
-	return &Ledger{db}, err
-}
-
-// Close closes the ledger.
-func (l *Ledger) Close() error { return l.db.Close() }
-
 // Admit stores a job unless its ticket has one, and returns the one that is stored.
 func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 	key := KeyOf(job.GetPermit().GetHeader())
@@ -53,14 +40,14 @@ func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	const insert = `INSERT INTO jobs (tenant, ticket, job) VALUES ($1, $2, $3) ON CONFLICT (tenant, ticket) DO NOTHING`
+	const insert = `INSERT INTO interlock_jobs (tenant, ticket, job) VALUES ($1, $2, $3) ON CONFLICT (tenant, ticket) DO NOTHING`
 	if _, err := l.db.ExecContext(ctx, insert, key.Tenant, key.Ticket, data); err != nil {
 		return nil, err
 	}
 	return l.Job(ctx, key)
 }
 
-const selectJob = `SELECT job FROM jobs WHERE tenant = $1 AND ticket = $2`
+const selectJob = `SELECT job FROM interlock_jobs WHERE tenant = $1 AND ticket = $2`
 
 // Job returns a job as it stands.
 func (l *Ledger) Job(ctx context.Context, key Key) (*pb.Job, error) {
@@ -78,26 +65,51 @@ func scanJob(row interface{ Scan(...any) error }) (*pb.Job, error) {
 	return job, proto.Unmarshal(data, job)
 }
 
-// update lets change edit a job that hasn't ended, while nobody else can.
-func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
-	err = sqlite.Transact(ctx, l.db, func(tx *sql.Tx) error {
-		if job, err = scanJob(tx.QueryRowContext(ctx, selectJob, key.Tenant, key.Ticket)); err != nil || job.Outcome != nil {
+// update lets change edit a job that hasn't ended.
+func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (*pb.Job, error) {
+	return l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		if job.Outcome != nil {
+			return nil
+		}
+		return change(tx, job)
+	})
+}
+
+// transact lets change edit a job while nobody else can. SQLite's writers take turns anyway.
+func (l *Ledger) transact(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
+	ctx, cancel := context.WithTimeout(ctx, limit.BusTimeout)
+	defer cancel()
+	err = store.Transact(ctx, l.db, func(tx *sql.Tx) error {
+		query := selectJob
+		if l.postgres {
+			query += ` FOR UPDATE`
+			// A paused executor must not keep its locks, and a commit must outlive a crash of the server.
+			const settings = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
+				set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`
+			if _, err := tx.ExecContext(ctx, settings); err != nil {
+				return err
+			}
+		}
+		if job, err = scanJob(tx.QueryRowContext(ctx, query, key.Tenant, key.Ticket)); err != nil {
 			return err
 		}
 		if err := change(tx, job); err != nil {
 			return err
 		}
-		return store(ctx, tx, key, job)
+		return save(ctx, tx, key, job)
 	})
 	return job, err
 }
 
-func store(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
+func save(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
 	data, err := proto.Marshal(job)
 	if err != nil {
 		return err
 	}
-	var approvalID, waitsUntil, wakeAt any
+	var approvalID, waitsUntil, wakeAt, unsettledID any
+	if u := Describe(job); u != nil {
+		unsettledID = u.Id
+	}
 	if job.Approval != nil {
 		approvalID = job.Approval.Id
 	}
@@ -111,7 +123,8 @@ func store(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
 	default:
 		wakeAt = time.Now().Add(rewake).UnixNano()
 	}
-	const update = `UPDATE jobs SET job = $3, approval_id = $4, waits_until = $5, wake_at = $6 WHERE tenant = $1 AND ticket = $2`
-	_, err = tx.ExecContext(ctx, update, key.Tenant, key.Ticket, data, approvalID, waitsUntil, wakeAt)
+	const update = `UPDATE interlock_jobs SET job = $3, approval_id = $4, waits_until = $5, wake_at = $6, unsettled_id = $7
+		WHERE tenant = $1 AND ticket = $2`
+	_, err = tx.ExecContext(ctx, update, key.Tenant, key.Ticket, data, approvalID, waitsUntil, wakeAt, unsettledID)
 	return err
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -15,19 +16,34 @@ import (
 // ErrEnded means that the job ended meanwhile, so no more of its writes may start.
 var ErrEnded = errors.New("the job has ended")
 
-// Begin records the intent to make a write. It returns the write as the ledger has it, with its result if that is known.
-func (l *Ledger) Begin(ctx context.Context, key Key, effect *pb.Effect) (write *pb.Write, err error) {
+// Begin records the intent to make a write, which will send nothing after the lease. It doesn't begin
+// one that has a result, or that is in doubt and would be repeated later than the target allows.
+func (l *Ledger) Begin(ctx context.Context, key Key, effect *pb.Effect, lease time.Time, repeatWithin time.Duration) (write *pb.Write, begun bool, err error) {
 	_, err = l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
-		if write = writeOf(job, effect.Step); write == nil && job.Frozen != nil {
+		if job.Frozen == nil {
+			return nil
+		}
+		if write = writeOf(job, effect.Step); write == nil {
 			write = &pb.Write{Effect: effect}
 			job.Writes = append(job.Writes, write)
 		}
+		if write.Result != nil || write.OpenAttempts > 0 && lease.Sub(write.BegunAt.AsTime()) >= repeatWithin {
+			return nil
+		}
+		if write.OpenAttempts == 0 {
+			write.BegunAt = timestamppb.Now()
+		}
+		if lease.After(write.LeaseUntil.AsTime()) {
+			write.LeaseUntil = timestamppb.New(lease)
+		}
+		write.OpenAttempts++
+		begun = true
 		return nil
 	})
 	if err == nil && write == nil {
 		err = ErrEnded
 	}
-	return write, err
+	return write, begun, err
 }
 
 // Record stores the result of a write that was begun.
@@ -39,6 +55,25 @@ func (l *Ledger) Record(ctx context.Context, key Key, step string, result *pb.Wr
 		return nil
 	})
 	return err
+}
+
+// Withdraw takes back one attempt that surely changed nothing; unlike the other methods, it must not be repeated.
+// If that leaves none open, a failure becomes the write's result. It returns the result, if there is one.
+func (l *Ledger) Withdraw(ctx context.Context, key Key, step, failure string) (*pb.WriteResult, error) {
+	job, err := l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+		write := writeOf(job, step)
+		if write == nil || write.Result != nil || write.OpenAttempts == 0 {
+			return nil
+		}
+		if write.OpenAttempts--; write.OpenAttempts == 0 && failure != "" {
+			write.Result = &pb.WriteResult{Failure: failure}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return writeOf(job, step).GetResult(), nil
 }
 
 func writeOf(job *pb.Job, step string) *pb.Write {
@@ -68,19 +103,15 @@ func (l *Ledger) Decline(ctx context.Context, key Key, why *outcome.Stop) (*pb.J
 func (l *Ledger) Abort(ctx context.Context, key Key, why *outcome.Stop) (*pb.Job, error) {
 	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
 		var done []*pb.Effect
-		var unknown []string
-		for _, w := range job.Writes {
-			if w.Result == nil {
-				unknown = append(unknown, fmt.Sprintf("%s in step %s", w.Effect.Tool, w.Effect.Step))
-			} else if w.Result.Failure == "" {
-				done = append(done, w.Effect)
-			}
-		}
 		stop := why
-		if len(unknown) > 0 {
-			stop = outcome.Stopf(outcome.UnknownResult, "%s; %v", strings.Join(unknown, ", "), why)
-		} else if len(done) > 0 {
-			stop = outcome.Stopf(outcome.PartlyDone, "%v", why)
+		for _, w := range job.Writes {
+			switch {
+			case inDoubt(w):
+				reason := map[bool]outcome.Reason{true: outcome.UnknownResult, false: outcome.PendingResult}[w.Result == nil]
+				stop = outcome.Stopf(reason, "%s in step %s awaits `interlock effects settle`; %s", w.Effect.Tool, w.Effect.Step, why.Cause)
+			case w.Result != nil && w.Result.Failure == "":
+				done, stop = append(done, w.Effect), outcome.Stopf(outcome.PartlyDone, "%v", why)
+			}
 		}
 		o := stop.Outcome(outcome.Escalated)
 		o.Effects = done
@@ -92,15 +123,20 @@ func (l *Ledger) Abort(ctx context.Context, key Key, why *outcome.Stop) (*pb.Job
 func end(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job, o *pb.Outcome) error {
 	job.Outcome = o
 	for _, planned := range job.GetFrozen().GetEffects() {
-		write := writeOf(job, planned.Step)
-		unknown := write != nil && write.Result == nil
-		if unknown || slices.ContainsFunc(o.Effects, func(e *pb.Effect) bool { return e.Step == planned.Step }) {
+		if inDoubt(writeOf(job, planned.Step)) || slices.ContainsFunc(o.Effects, func(e *pb.Effect) bool { return e.Step == planned.Step }) {
 			continue
 		}
-		for _, table := range []string{"once_keys", "charges"} {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE tenant = $1 AND ticket = $2 AND step = $3`, key.Tenant, key.Ticket, planned.Step); err != nil {
-				return err
-			}
+		if err := release(ctx, tx, key, planned.Step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func release(ctx context.Context, tx *sql.Tx, key Key, step string) error {
+	for _, table := range []string{"interlock_once_keys", "interlock_charges"} {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE tenant = $1 AND ticket = $2 AND step = $3`, key.Tenant, key.Ticket, step); err != nil {
+			return err
 		}
 	}
 	return nil

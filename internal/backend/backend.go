@@ -1,0 +1,93 @@
+// Package backend holds the connections to one tenant's own systems. It knows how to reach them,
+// and nothing of what a call may do: that is up to the credentials that it is opened with.
+//
+// Nothing connects until it is used, so a system that is down delays only the calls that need it.
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/secret"
+	"github.com/interlock/interlock/internal/tool"
+)
+
+// Access picks one of each pair of credentials.
+type Access bool
+
+// Only the executor's writer asks for Write.
+const (
+	Read  Access = false
+	Write Access = true
+)
+
+// A Set is safe for concurrent use.
+type Set struct {
+	Databases map[string]*Database
+	Servers   map[string]*Server
+	apis      map[string]*api
+}
+
+// Open resolves the secrets for one kind of access. After an error, the Set lacks the back ends that it names.
+func Open(c *config.Config, t *config.Tenant, access Access) (*Set, error) {
+	s := &Set{Databases: map[string]*Database{}, Servers: map[string]*Server{}, apis: map[string]*api{}}
+	var errs []error
+	ok := func(name string, err error) bool {
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s's back end %s: %w", t.Name, name, err))
+		}
+		return err == nil
+	}
+	for name, declared := range t.Databases {
+		if db, err := openDatabase(c, declared, access); ok(name, err) && db != nil {
+			s.Databases[name] = db
+		}
+	}
+	for name, declared := range t.APIs {
+		if key, err := access.resolve(c, declared.Auth.Credentials); ok(name, err) {
+			s.apis[name] = newAPI(declared, key, access)
+		}
+	}
+	for name, declared := range t.Servers {
+		if key, err := access.resolve(c, declared.Auth.Credentials); ok(name, err) {
+			s.Servers[name] = newServer(c.Dir, declared, key)
+		}
+	}
+	return s, errors.Join(errs...)
+}
+
+// resolve returns "" if no secret is declared.
+func (a Access) resolve(c *config.Config, pair tool.Credentials) (string, error) {
+	ref := map[Access]secret.Ref{Read: pair.Read, Write: pair.Write}[a]
+	if ref == "" {
+		return "", nil
+	}
+	return ref.Resolve(c.Dir)
+}
+
+// Close hangs up. Every call has returned by then, so there is nothing to lose.
+func (s *Set) Close() {
+	for _, db := range s.Databases {
+		_ = db.Close()
+	}
+	for _, server := range s.Servers {
+		server.hangUp(nil)
+	}
+}
+
+// Send makes an http or mcp call, once. Unless its error is a *NotApplied, the call may have taken effect.
+func (s *Set) Send(ctx context.Context, call tool.Call) (tool.Response, error) {
+	if h := call.Tool.HTTP; h != nil {
+		return s.apis[h.API].send(ctx, call)
+	}
+	return s.Servers[call.Tool.MCP.Server].send(ctx, call)
+}
+
+// NotApplied is the error of an attempt that surely changed nothing. It says nothing of earlier attempts.
+// It wraps an *outcome.Stop if another would fare no better.
+type NotApplied struct{ Err error }
+
+func (n *NotApplied) Error() string { return n.Err.Error() }
+func (n *NotApplied) Unwrap() error { return n.Err }

@@ -1,0 +1,79 @@
+package backend
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/postgres"
+	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/sqltext"
+	"github.com/interlock/interlock/internal/tool"
+)
+
+// A Database hides the differences between SQLite and PostgreSQL from those who run tools.
+type Database struct {
+	*sql.DB
+	IsPostgres bool
+	access     Access
+}
+
+// openDatabase returns nil for a database that has no credentials for the access.
+func openDatabase(c *config.Config, declared tool.Database, access Access) (*Database, error) {
+	if declared.Postgres == nil {
+		mode := map[Access]sqlite.Mode{Read: sqlite.ReadOnly, Write: sqlite.ReadWrite}[access]
+		return &Database{sqlite.Open(c.Path(declared.SQLite), mode), false, access}, nil
+	}
+	url, err := access.resolve(c, *declared.Postgres)
+	if url == "" {
+		return nil, err
+	}
+	open := map[Access]func(string) (*sql.DB, error){Read: postgres.OpenReadOnly, Write: postgres.Open}[access]
+	db, err := open(url)
+	return &Database{db, true, access}, err
+}
+
+// Begin starts a transaction that the database itself ends if a statement, or this process, stalls.
+func (db *Database) Begin(ctx context.Context, timeout time.Duration) (*sql.Tx, error) {
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: db.access == Read})
+	if err != nil || !db.IsPostgres {
+		return tx, err
+	}
+	const bound = `SELECT set_config('statement_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`
+	if _, err := tx.ExecContext(ctx, bound, strconv.FormatInt(max(1, timeout.Milliseconds()), 10)); err != nil {
+		_ = tx.Rollback() // nothing has been done
+		return nil, err
+	}
+	return tx, nil
+}
+
+// Args returns a call's values for a statement. PostgreSQL gets text, which it reads as whatever type it expects.
+func (db *Database) Args(call tool.Call, s sqltext.Statement) []any {
+	args := call.Bind(s)
+	for i, arg := range args {
+		if db.IsPostgres && arg != nil {
+			args[i] = fmt.Sprint(arg)
+		}
+	}
+	return args
+}
+
+// Explain has the database compile a statement without running it.
+func (db *Database) Explain(ctx context.Context, s sqltext.Statement) error {
+	if !db.IsPostgres {
+		_, err := tool.Scan(db.QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...))
+		return err
+	}
+	prepared, err := db.PrepareContext(ctx, s.Text) // unlike EXPLAIN, this needs no right to write
+	if err != nil {
+		return err
+	}
+	defer prepared.Close()
+	return nil
+}
+
+// Refused reports whether a database turned a statement down, and would do so again.
+func Refused(err error) bool { return sqlite.Refused(err) || postgres.Refused(err) }

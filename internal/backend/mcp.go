@@ -1,0 +1,136 @@
+package backend
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/tool"
+)
+
+// A Server is a session with an MCP server, opened when first needed and again after it breaks.
+// The server's hints about its own tools are never read: risk comes from the operator alone.
+type Server struct {
+	transport func() mcp.Transport
+	// session is a box for the one session, or for nil. Taking it out is a lock that a context can give up on.
+	session chan *mcp.ClientSession
+}
+
+func newServer(dir string, declared tool.Server, key string) *Server {
+	s := &Server{session: make(chan *mcp.ClientSession, 1)}
+	s.session <- nil
+	s.transport = func() mcp.Transport {
+		if declared.URL != "" {
+			return &mcp.StreamableClientTransport{
+				Endpoint: declared.URL, HTTPClient: newClient(nil, declared.Auth, key, Write),
+				MaxRetries: -1, DisableStandaloneSSE: true,
+			}
+		}
+		cmd := exec.Command(declared.Command[0], declared.Command[1:]...)
+		// The process's own environment may hold every tenant's secrets.
+		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
+		for name, value := range declared.Env {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+		if key != "" {
+			cmd.Env = append(cmd.Env, declared.Auth.Env+"="+key)
+		}
+		return &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
+	}
+	return s
+}
+
+func (s *Server) connect(ctx context.Context) (session *mcp.ClientSession, err error) {
+	select {
+	case session = <-s.session:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	defer func() { s.session <- session }()
+	if session != nil {
+		return session, nil
+	}
+	// Left on, the SDK would send a call again by itself when the server asks for more input.
+	options := &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
+	return mcp.NewClient(&mcp.Implementation{Name: "interlock", Version: "1"}, options).Connect(ctx, s.transport(), nil)
+}
+
+// hangUp drops a session that has failed, or whichever is open if that is nil. Calls in flight on it may finish.
+func (s *Server) hangUp(failed *mcp.ClientSession) {
+	session := <-s.session
+	if session != nil && failed == nil {
+		_ = session.Close()
+	} else if session == failed && session != nil {
+		go func() { _ = failed.Close() }()
+	} else {
+		s.session <- session
+		return
+	}
+	s.session <- nil
+}
+
+// Schema returns the digest of a tool's input and output schemas, or "" if the server has no such tool.
+func (s *Server) Schema(ctx context.Context, name string) (string, error) {
+	_, digest, err := s.inspect(ctx, name)
+	return digest, err
+}
+
+func (s *Server) inspect(ctx context.Context, name string) (*mcp.ClientSession, string, error) {
+	session, err := s.connect(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	for t, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			s.hangUp(session)
+			return nil, "", err
+		}
+		if t.Name == name {
+			return session, source.Version(t.InputSchema, t.OutputSchema), nil
+		}
+	}
+	return session, "", nil
+}
+
+func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error) {
+	declared := call.Tool.MCP
+	session, schema, err := s.inspect(ctx, declared.Tool)
+	if err == nil && (schema == "" || schema != declared.Schema) {
+		err = call.Failf("the tool is disabled, as its schema is not the one that was reviewed; see `interlock check`")
+	}
+	if err != nil {
+		return tool.Response{}, &NotApplied{err}
+	}
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: declared.Tool, Arguments: tool.Fill(call, declared.Arguments)})
+	if err != nil {
+		s.hangUp(session)
+		return tool.Response{}, errors.Join(errors.New("the MCP call broke off"), ctx.Err()) // the server's words may quote the call
+	}
+	if result.NeedsInput() {
+		return tool.Response{}, errors.New("the MCP server asks for input that no skill can give")
+	}
+	body, err := content(result)
+	if len(body) > limit.ResponseBytes {
+		err = fmt.Errorf("the response is over %d KiB", limit.ResponseBytes>>10)
+	}
+	return tool.Response{IsError: result.IsError, Body: decode(body)}, err
+}
+
+// content prefers the text, where a server that follows the protocol repeats its structured
+// result, because the SDK has already rounded the numbers in that.
+func content(result *mcp.CallToolResult) ([]byte, error) {
+	for _, c := range result.Content {
+		if text, ok := c.(*mcp.TextContent); ok && json.Valid([]byte(text.Text)) {
+			return []byte(text.Text), nil
+		}
+	}
+	return json.Marshal(result.StructuredContent)
+}

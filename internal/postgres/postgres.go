@@ -1,0 +1,83 @@
+// Package postgres opens PostgreSQL through pgx, and makes sure that a role for reading can't write.
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/interlock/interlock/internal/limit"
+)
+
+// ErrCanWrite is the error of every connection to a role that should only read.
+var ErrCanWrite = errors.New("the read URL must be for a role with no right but SELECT")
+
+// Open returns a pool. It connects only when first used.
+func Open(url string) (*sql.DB, error) { return open(url) }
+
+// OpenReadOnly returns a pool that checks the role's rights on each new connection.
+// A read-only transaction alone is no sandbox, since SQL can switch it off.
+func OpenReadOnly(url string) (*sql.DB, error) {
+	return open(url, stdlib.OptionAfterConnect(refuseWriter))
+}
+
+func open(url string, options ...stdlib.OptionOpenDB) (*sql.DB, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil { // pgx's message may quote the password
+		return nil, errors.New("the secret is not a connection URL such as postgres://user:password@host/database")
+	}
+	db := stdlib.OpenDB(*config, options...)
+	db.SetMaxOpenConns(limit.Connections)
+	db.SetMaxIdleConns(limit.Connections)
+	db.SetConnMaxLifetime(10 * time.Minute) // so that a later GRANT is noticed
+	return db, nil
+}
+
+// rightToWrite finds one way to write, for the role or for any that it can become.
+const rightToWrite = `
+SELECT r.rolname || ' ' || what FROM pg_roles r, LATERAL (
+	SELECT 'is a superuser' WHERE r.rolsuper
+	UNION ALL SELECT 'can create roles' WHERE r.rolcreaterole
+	UNION ALL SELECT 'can write to the server' WHERE r.rolname IN ('pg_write_server_files', 'pg_execute_server_program')
+	UNION ALL SELECT 'can write to ' || c.oid::regclass FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname !~ '^(pg_|information_schema$)' AND CASE
+			WHEN c.relkind = 'S' THEN has_sequence_privilege(r.oid, c.oid, 'USAGE, UPDATE')
+			WHEN c.relkind IN ('r', 'p', 'v', 'm', 'f') THEN c.relowner = r.oid
+				OR has_table_privilege(r.oid, c.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(r.oid, c.oid, 'INSERT, UPDATE')
+		END
+	UNION ALL SELECT 'can create tables in the schema ' || nspname FROM pg_namespace
+		WHERE nspname !~ '^pg_' AND has_schema_privilege(r.oid, oid, 'CREATE')
+	UNION ALL SELECT 'can create schemas' WHERE has_database_privilege(r.oid, current_database(), 'CREATE')
+) AS rights (what)
+WHERE pg_has_role(session_user, r.oid, 'MEMBER')
+ORDER BY r.rolname <> session_user LIMIT 1`
+
+func refuseWriter(ctx context.Context, conn *pgx.Conn) error {
+	var right string
+	err := conn.QueryRow(ctx, rightToWrite).Scan(&right)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err == nil {
+		err = fmt.Errorf("%w, but %s", ErrCanWrite, right)
+	}
+	return errors.Join(err, conn.Close(ctx))
+}
+
+// Refused reports whether the server turned a statement down, and would do so again.
+func Refused(err error) bool {
+	// Unsupported, cardinality, data, integrity, read-only, syntax or rights, CHECK OPTION, and RAISE.
+	classes := []string{"0A", "21", "22", "23", "25", "42", "44", "P0"}
+	const idleTooLong = "25P03"
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting {
+		return false
+	}
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && len(e.Code) == 5 && slices.Contains(classes, e.Code[:2]) && e.Code != idleTooLong
+}
