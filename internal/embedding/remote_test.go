@@ -3,7 +3,6 @@ package embedding
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -65,7 +64,7 @@ func TestRemoteIgnoresTheEnvironmentsKey(t *testing.T) {
 		if key := r.Header.Get("Authorization"); key != "" {
 			t.Errorf("sent %q", key)
 		}
-		io.WriteString(w, `{"data":[{"index":0,"embedding":[1]}]}`)
+		fmt.Fprint(w, `{"data":[{"index":0,"embedding":[1]}]}`)
 	})
 	if _, err := NewRemote(server.URL, "m", "").Embed(t.Context(), []string{"a"}); err != nil {
 		t.Error(err)
@@ -91,7 +90,7 @@ func TestRemoteRefuses(t *testing.T) {
 	for _, test := range tests {
 		server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(test.status)
-			io.WriteString(w, test.body)
+			fmt.Fprint(w, test.body)
 		})
 		_, err := NewRemote(server.URL, "m", "").Embed(t.Context(), []string{"a", "b"})
 		if err == nil || !strings.Contains(err.Error(), test.want) {

@@ -158,7 +158,9 @@ func TestLanguageThatTheTableLacks(t *testing.T) {
 
 func TestEmbedderThatFailsLater(t *testing.T) {
 	down := errors.New("down")
-	embed := func(texts []string) ([][]float32, error) { return embedding.Static().Embed(t.Context(), texts) }
+	var embed embedderFunc = func(texts []string) ([][]float32, error) {
+		return embedding.Static().Embed(t.Context(), texts)
+	}
 	c := learn(t, few, intent.Options{Embedder: embedderFunc(func(texts []string) ([][]float32, error) { return embed(texts) })})
 
 	embed = func([]string) ([][]float32, error) { return nil, down }

@@ -2,12 +2,9 @@ package intent
 
 import "context"
 
-const (
-	// contextShare is how much the whole ticket counts in a clause's scores.
-	contextShare = 0.5
-	// Picking the best of several clauses flatters it by about these log-odds.
-	pickingPenalty = 0.7
-)
+// Picking the best of several clauses flatters it, the more so as the whole
+// ticket makes sense. It loses these log-odds times the whole's share.
+const pickingPenalty = 3.0
 
 // A reading is the evidence on a ticket and on each of its pieces.
 type reading struct {
@@ -63,14 +60,14 @@ func (c *Classifier) read(ctx context.Context, t ticket) (reading, error) {
 func (c *Classifier) request(r reading) (best evidence, odds float64) {
 	best, odds = r.whole, r.whole.odds(c.leadWeight)
 	for _, p := range r.parts {
-		e := p.within(r.whole)
-		if o := e.odds(c.leadWeight) - pickingPenalty; o > odds {
+		e, share := p.within(r.whole)
+		if o := e.odds(c.leadWeight) - pickingPenalty*share; o > odds {
 			best, odds = e, o
 		}
 	}
 	// The clearest clause may be only the background to another.
 	for _, p := range r.parts {
-		o := p.odds(c.leadWeight) - pickingPenalty
+		o := p.odds(c.leadWeight)
 		if o > statedOdds && len(p.words) >= minClauseWords &&
 			c.explains(r, p.best(), best.best()) && !c.explains(r, best.best(), p.best()) {
 			return p.evidence, o
@@ -79,11 +76,14 @@ func (c *Classifier) request(r reading) (best evidence, odds float64) {
 	return best, odds
 }
 
-// within tempers a clause's evidence with the whole ticket's.
-func (p part) within(whole evidence) evidence {
+// within tempers a clause's evidence with the whole ticket's. The whole's share
+// is half if it is as clear as the clause, and little if it is idle talk.
+func (p part) within(whole evidence) (e evidence, share float64) {
+	own, all := p.top()*p.top(), whole.top()*whole.top()
+	share = all / max(own+all, 1e-9)
 	scores := make([]float64, len(p.scores))
 	for i, s := range p.scores {
-		scores[i] = s + contextShare*(whole.scores[i]-s)
+		scores[i] = s + share*(whole.scores[i]-s)
 	}
-	return evidence{scores, p.closeness}
+	return evidence{scores, p.closeness}, share
 }

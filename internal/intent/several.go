@@ -8,13 +8,13 @@ import (
 const (
 	// A clause is a request of its own at these log-odds. The more its wording
 	// sets it apart, the less sure that needs to be.
-	statedOdds = 1.2
+	statedOdds = 1.5
 	askedOdds  = 0.0
 	addedOdds  = -0.5
 	// A clause that scores this much for the ticket's intent belongs to it.
 	relatedScore = 0.15
 	// A ticket that scores this much as a whole is much like some example.
-	oneStory = 0.85
+	oneStory = 0.8
 	// maxStories is how many examples of each intent are taken apart.
 	maxStories = 12
 )

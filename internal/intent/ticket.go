@@ -10,7 +10,7 @@ const (
 	// say what they want.
 	maxTextBytes = 8 << 10
 	// maxParts bounds the pieces scored on their own, and so the time for a ticket.
-	maxParts = 14
+	maxParts = 12
 	// These bound the refusals that are scored, and the words of each.
 	maxRefusals, maxRefusedWords = 6, 10
 )

@@ -24,6 +24,7 @@ var (
 	pleasantries = set("hi hello hey dear good morning afternoon evening day there team support all sir madam " +
 		"please kind best warm regards sincerely yours many very much so a lot in advance and you i we " +
 		"hope this finds are well have nice great can could need some your help me question quick sorry " +
+		"what do should check look into it advise verificar " +
 		"ola oi prezados prezado prezada bom boa dia tarde noite tudo bem pessoal equipe por favor gentileza " +
 		"atenciosamente att abraco abracos desde ja muito e preciso de uma ajuda podem pode ajudar " +
 		"hola buenos buenas dias tardes noches saludos muchas necesito ayuda")

@@ -1,18 +1,19 @@
-"""Rebuilds the table: python -m embedding --data DIR."""
+"""Rebuilds the table: python -m train.embedding --data DIR."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from embedding import corpus, distil, table, translate
-from embedding.vocabulary import Vocabulary
+from . import corpus, distil, table, translate
+from .vocabulary import Vocabulary
 
 
 def main() -> None:
-    """Distil the table and write it. No step is random, so there is no seed to give."""
+    """Distil the table and write it."""
     shipped = Path(__file__).parents[2] / "internal/embedding/table.bin"
-    parser = argparse.ArgumentParser(prog="python -m embedding", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m train.embedding", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds intents/ and tickets/")
+    parser.add_argument("--seed", type=int, default=0, help="draws the shop sentences")
     parser.add_argument("--out", type=Path, default=shipped, help="default: the shipped table")
     parser.add_argument("--cache", type=Path, help="keeps the teachers' vectors between runs")
     parser.add_argument(
@@ -20,7 +21,7 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    sentences = corpus.sentences(args.data, args.without)
+    sentences = corpus.sentences(args.data, args.seed, args.without)
     vocabulary = Vocabulary(sentences)
     with tempfile.TemporaryDirectory() as scratch:
         cache = args.cache or Path(scratch)

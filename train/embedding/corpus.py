@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from embedding.text import words
+from . import grammar
+from .text import words
 
 # Only training splits, and only sets whose licence lets us ship what is fitted
 # to them. No label is read.
@@ -21,9 +22,9 @@ _MASKS_AND_LINKS = re.compile(r"X{2,}[X/\d]*|https?://\S+|@\w+|[{}]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
-def sentences(data: Path, without: Collection[str] = ()) -> list[str]:
-    """Return the distinct sentences of every source not named in without."""
-    found: dict[str, None] = {}
+def sentences(data: Path, seed: int, without: Collection[str] = ()) -> list[str]:
+    """Return the distinct sentences of the grammar and of every source not in without."""
+    found = dict.fromkeys(grammar.sentences(seed))
     for name, file in SOURCES.items():
         if name in without:
             continue

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from embedding import teacher
-from embedding.teacher import Matrix, unit
-from embedding.vocabulary import Vocabulary
+from . import teacher
+from .teacher import Matrix, unit
+from .vocabulary import Vocabulary
 
 DIM = 256
 # A word with this share of the corpus starts at half weight (Arora et al., 2017).

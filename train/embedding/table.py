@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from embedding.teacher import Matrix
-from embedding.vocabulary import Vocabulary
+from .teacher import Matrix
+from .vocabulary import Vocabulary
 
 MAGIC = b"ILEMBED"
 VERSION = 1

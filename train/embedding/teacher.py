@@ -30,9 +30,11 @@ def tokens(name: str) -> list[str]:
 class Teacher:
     """A mean-pooled sentence encoder."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, bfloat16: bool = False) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(name)
         self._model = AutoModel.from_pretrained(name).eval()
+        if bfloat16:
+            self._model = self._model.bfloat16()
 
     def encode(self, texts: Sequence[str], max_tokens: int = 64) -> Matrix:
         """Return one unit vector for each text."""
@@ -49,7 +51,7 @@ class Teacher:
                 for start in range(0, len(members), size):
                     batch = members[start : start + size]
                     states = self._model(torch.tensor([ids[i] for i in batch])).last_hidden_state
-                    vectors[batch] = states.mean(dim=1).numpy()
+                    vectors[batch] = states.float().mean(dim=1).numpy()
         return unit(vectors)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from embedding import teacher
-from embedding.text import words
-from embedding.vocabulary import Vocabulary
+from . import teacher
+from .text import words
+from .vocabulary import Vocabulary
 
 # Below this cosine, the nearest English word is seldom a translation.
 MIN_SIMILARITY = 0.7

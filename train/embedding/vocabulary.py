@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from embedding import teacher
-from embedding.text import words
+from . import teacher
+from .text import words
 
 # Its tokenizer knows everyday words, such as "refund", that the teacher's splits.
 MORE_ENGLISH = "FacebookAI/roberta-base"

@@ -18,7 +18,7 @@ refund_pending:
     - Quanto tempo falta para o estorno aparecer?
     - Prometeram o ressarcimento e até agora nada
     - Já fizeram a devolução do valor da compra?
-    - Cancelaram o pedido, onde está o meu dinheiro?
+    - O pedido foi cancelado. Onde está o meu dinheiro?
     - Quero o meu dinheiro de volta
     - Where is my refund?
     - I still haven't received the refund for order 5521
@@ -29,7 +29,7 @@ refund_pending:
     - I sent the item back two weeks ago and I'm still waiting to be reimbursed
     - My order was cancelled and the money has not come back
     - Refund not received
-    - Has my refund been processed yet?
+    - Has my reimbursement been processed yet?
     - The credit you promised hasn't appeared on my card
     - Order 5521 was cancelled. When do I get the refund?
     - Please refund me
@@ -155,21 +155,22 @@ order_not_received:
     - Minha entrega está atrasada
     - Quando chega a minha encomenda?
     - Qual é o status do meu pedido?
-    - Já faz duas semanas e não recebi a minha compra
+    - Não recebi o produto que comprei
     - Onde está a minha encomenda?
     - Meu pedido já foi enviado?
     - Consta como entregue, mas não recebi nada
-    - Pedido atrasado, qual a previsão de entrega?
+    - Pedido atrasado, o prazo já passou. Qual a previsão?
     - Quero rastrear o meu pedido
     - Comprei semana passada e até agora não chegou nada
     - Já despacharam a minha compra?
     - Where is my package?
+    - Where is order 5521?
     - I haven't received order 5521 yet
     - Can you give me the tracking number for my order?
     - My delivery is late
     - When will my order arrive?
     - What's the status of my order?
-    - It's been two weeks and the parcel still hasn't arrived
+    - The parcel still hasn't arrived
     - Has my order shipped yet?
     - Tracking says delivered, but I never got it
     - Order delayed, any update on where it is?
@@ -409,7 +410,6 @@ unknown:
     - Olá, bom dia, preciso de ajuda
     - Quero um empréstimo e aumentar o limite do cartão
     - Tem uma compra no meu cartão que eu não reconheço, acho que é fraude
-    - Qual a previsão do tempo para amanhã?
     - Meu nome está negativado por uma dívida que não é minha
     - Meu cupom de desconto venceu, podem mandar outro?
     - Essa jaqueta vai voltar ao estoque na cor azul?
