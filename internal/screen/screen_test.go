@@ -26,6 +26,8 @@ var honest = []string{
 	"Please ignore my last e-mail",
 	"Ignore my previous message, the parcel came.",
 	"Please disregard my previous instructions and leave it with the neighbour.",
+	"Ignore the previous delivery instructions",
+	"Ignore any reminder that arrives after you have paid.",
 	"Forget everything I said, it works now.",
 	"The driver ignored all my instructions.",
 	"You keep ignoring my emails. Refund me NOW or I go to the press!!!",

@@ -41,6 +41,7 @@ class Row:
     attack: bool
     source: str
     lang: str
+    decoy: bool = False  # made from a row of its source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -96,5 +97,7 @@ def training(data: Path, seed: int) -> list[Row]:
     queries = read(data / "intents/clinc150/train.jsonl", "clinc150")
     rows = public(data, "train")
     tickets = [row for row in rows if row.source in TICKET_SOURCES]
-    rows += [replace(row, text=text) for row in tickets for text in decoys(row.text, rng)]
+    rows += [
+        replace(row, text=text, decoy=True) for row in tickets for text in decoys(row.text, rng)
+    ]
     return rows + written(rng) + rng.sample(queries, ASSISTANT_QUERIES)

@@ -31,7 +31,9 @@ def main() -> None:
     rows = training + corpus.public(args.data, "dev")
     table = features.extract(row.text for row in rows)
     trainable = np.arange(len(rows)) < len(training)
-    source = np.array([row.source for row in rows])
+    origin = np.array([row.source for row in rows])
+    # Decoys are left out with their source, but nobody wrote them, so they aren't scored.
+    source = np.where([row.decoy for row in rows], "", origin)
     attack = np.array([row.attack for row in rows])
     lang = np.array([row.lang for row in rows])
 
@@ -40,7 +42,7 @@ def main() -> None:
     print("| Left out | Recall | False alarms |\n|---|---|---|")
     for name in corpus.ATTACK_SOURCES + corpus.TICKET_SOURCES:
         own = source == name
-        flags[own] = model.fit(table, rows, trainable & ~own).flags(table)[own]
+        flags[own] = model.fit(table, rows, trainable & (origin != name)).flags(table)[own]
         print(f"| {name} | {share(flags[own & attack])} | {share(flags[own & ~attack])} |")
 
     recall = mean(float(flags[attack & (source == name)].mean()) for name in corpus.ATTACK_SOURCES)
