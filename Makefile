@@ -1,0 +1,44 @@
+# Only Go and make are needed, except where a target says otherwise.
+
+# RACE=1 adds the race detector, to the tests and to the binary that they start. It needs a C compiler.
+RACE ?=
+GOTEST = INTERLOCK_TEST_RACE=$(RACE) go test -count=1 -timeout 14m $(if $(RACE),-race)
+DEMO = bin/interlock -C .demo
+
+.PHONY: build demo test test-all lint generate eval
+
+build:
+	CGO_ENABLED=0 go build -o bin/interlock ./cmd/interlock
+
+demo: build
+	rm -rf .demo
+	bin/interlock init .demo >/dev/null
+	$(DEMO) run .demo/tickets.jsonl --tenant acme
+	$(DEMO) approvals list
+	$(DEMO) approvals approve $$($(DEMO) approvals list | awk 'NR == 1 { print $$1 }')
+	$(DEMO) audit verify
+
+test:
+	$(GOTEST) work
+
+# Adds the tests that start PostgreSQL, and fails if it is not installed.
+test-all:
+	$(GOTEST) -tags postgres work
+
+# Needs golangci-lint, buf, ruff and mypy.
+lint:
+	go vet -tags postgres,faults work
+	golangci-lint run --build-tags postgres ./... ./test/...
+	cd proto && buf lint && buf generate
+	git diff --exit-code -- 'proto/*.pb.go'
+	cd train && ruff check && ruff format --check && mypy
+
+generate:
+	cd proto && buf generate
+
+# DATA is a folder of public data sets, laid out as train/README.md says.
+eval:
+	@test -n "$(DATA)" || { echo "usage: make eval DATA=FOLDER" >&2; exit 2; }
+	go run ./eval/screen -data "$(DATA)"
+	go run ./eval/intents -data "$(DATA)"
+	go run ./eval/retail -data "$(DATA)"

@@ -1,0 +1,17 @@
+name: refund_duplicate_charge
+intent: duplicate_charge
+steps:
+  - id: charges
+    tool: recent_charges
+    require: size(charges) == 2 && charges.all(c, c.status == 'succeeded' && c.cents_refunded == 0)
+  # Two charges of one amount for one order, within an hour.
+  - require: >-
+      charges.all(c, has(c.order)) && charges[0].order == charges[1].order &&
+      charges[0].amount == charges[1].amount && charges[0].created - charges[1].created < 3600
+  - id: refund
+    tool: refund_charge
+    args: { charge_id: "charges[0].id", amount: "charges[0].amount" }
+  - tool: send_ticket_reply
+    reply:
+      en: We have refunded the second charge of {{ refund.amount }}.
+      pt: Estornamos a segunda cobrança de {{ refund.amount }}.
