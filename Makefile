@@ -22,8 +22,8 @@ test:
 	$(GOTEST) work
 
 # Adds the tests that start PostgreSQL, and fails if it is not installed.
-test-all:
-	$(GOTEST) -tags postgres work
+test-all: test
+	$(GOTEST) -tags postgres -run Postgres work
 
 # Needs golangci-lint, buf, ruff and mypy.
 lint:
