@@ -2,6 +2,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,6 +34,10 @@ func open(url string, options ...stdlib.OptionOpenDB) (*sql.DB, error) {
 	if err != nil { // pgx's message may quote the password
 		return nil, errors.New("the secret is not a connection URL such as postgres://user:password@host/database")
 	}
+	// A cached statement fails once after its table is altered, and that would read as a refusal.
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	// The pool also connects in the background, where no call's deadline applies.
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, limit.ToolTimeout)
 	db := stdlib.OpenDB(*config, options...)
 	db.SetMaxOpenConns(limit.Connections)
 	db.SetMaxIdleConns(limit.Connections)
@@ -45,12 +50,13 @@ const rightToWrite = `
 SELECT r.rolname || ' ' || what FROM pg_roles r, LATERAL (
 	SELECT 'is a superuser' WHERE r.rolsuper
 	UNION ALL SELECT 'can create roles' WHERE r.rolcreaterole
+	UNION ALL SELECT 'can create databases' WHERE r.rolcreatedb
 	UNION ALL SELECT 'can write to the server' WHERE r.rolname IN ('pg_write_server_files', 'pg_execute_server_program')
 	UNION ALL SELECT 'can write to ' || c.oid::regclass FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE n.nspname !~ '^(pg_|information_schema$)' AND CASE
 			WHEN c.relkind = 'S' THEN has_sequence_privilege(r.oid, c.oid, 'USAGE, UPDATE')
 			WHEN c.relkind IN ('r', 'p', 'v', 'm', 'f') THEN c.relowner = r.oid
-				OR has_table_privilege(r.oid, c.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(r.oid, c.oid, 'INSERT, UPDATE')
+				OR has_table_privilege(r.oid, c.oid, 'DELETE, TRUNCATE, TRIGGER') OR has_any_column_privilege(r.oid, c.oid, 'INSERT, UPDATE')
 		END
 	UNION ALL SELECT 'can create tables in the schema ' || nspname FROM pg_namespace
 		WHERE nspname !~ '^pg_' AND has_schema_privilege(r.oid, oid, 'CREATE')
@@ -72,12 +78,13 @@ func refuseWriter(ctx context.Context, conn *pgx.Conn) error {
 
 // Refused reports whether the server turned a statement down, and would do so again.
 func Refused(err error) bool {
-	// Unsupported, cardinality, data, integrity, read-only, syntax or rights, CHECK OPTION, and RAISE.
-	classes := []string{"0A", "21", "22", "23", "25", "42", "44", "P0"}
+	// A trigger may raise any code, so it is the passing troubles that are listed:
+	// connection, rollback, resources, object in use, cancellation, system, old snapshot and internal.
+	passing := []string{"08", "40", "53", "55", "57", "58", "72", "XX"}
 	const idleTooLong = "25P03"
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting {
 		return false
 	}
 	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && len(e.Code) == 5 && slices.Contains(classes, e.Code[:2]) && e.Code != idleTooLong
+	return ok && len(e.Code) == 5 && !slices.Contains(passing, e.Code[:2]) && e.Code != idleTooLong
 }
