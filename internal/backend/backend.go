@@ -8,8 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"os/exec"
 
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/secret"
 	"github.com/interlock/interlock/internal/tool"
 )
@@ -83,6 +86,24 @@ func (s *Set) Send(ctx context.Context, call tool.Call) (tool.Response, error) {
 		return s.apis[h.API].send(ctx, call)
 	}
 	return s.Servers[call.Tool.MCP.Server].send(ctx, call)
+}
+
+// brokeOff keeps only what this side knows of a failure. Errors are logged, and
+// the libraries' own quote the server, which may repeat a secret or a customer's values.
+func brokeOff(ctx context.Context, err error) error {
+	cause := errors.New("there was no valid answer")
+	if ctx.Err() != nil {
+		cause = ctx.Err()
+	} else if network, ok := errors.AsType[*net.OpError](err); ok {
+		cause = network
+	} else if program, ok := errors.AsType[*exec.Error](err); ok {
+		cause = program
+	}
+	return fmt.Errorf("the call broke off: %w", cause)
+}
+
+func oversized(call tool.Call) error {
+	return call.Failf("the response is over %d KiB", limit.ResponseBytes>>10)
 }
 
 // NotApplied is the error of an attempt that surely changed nothing. It says nothing of earlier attempts.

@@ -75,7 +75,7 @@ func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 	if err != nil && !connected.Load() {
 		return tool.Response{}, &NotApplied{err}
 	} else if err != nil {
-		return tool.Response{}, err
+		return tool.Response{}, brokeOff(ctx, err)
 	}
 	defer response.Body.Close()
 	switch status := response.StatusCode; {
@@ -86,9 +86,11 @@ func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 	}
 	body, err := io.ReadAll(response.Body)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		err = fmt.Errorf("the response is over %d KiB", limit.ResponseBytes>>10)
+		return tool.Response{}, oversized(call)
+	} else if err != nil {
+		return tool.Response{}, brokeOff(ctx, err)
 	}
-	return tool.Response{Status: response.StatusCode, Body: decode(body)}, err
+	return tool.Response{Status: response.StatusCode, Body: decode(body)}, nil
 }
 
 func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error) {

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
+	"reflect"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -60,7 +62,20 @@ func (s *Server) connect(ctx context.Context) (session *mcp.ClientSession, err e
 	}
 	// Left on, the SDK would send a call again by itself when the server asks for more input.
 	options := &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
-	return mcp.NewClient(&mcp.Implementation{Name: "interlock", Version: "1"}, options).Connect(ctx, s.transport(), nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "interlock", Version: "1"}, options)
+	client.AddSendingMiddleware(neverCacheTools)
+	return client.Connect(ctx, s.transport(), nil)
+}
+
+// neverCacheTools drops the server's hint that its list will stay the same, which would hide a changed schema.
+func neverCacheTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*mcp.ListToolsResult); ok && list != nil {
+			list.TTLMs = 0
+		}
+		return result, err
+	}
 }
 
 // hangUp drops a session that has failed, or whichever is open if that is nil. Calls in flight on it may finish.
@@ -103,34 +118,54 @@ func (s *Server) inspect(ctx context.Context, name string) (*mcp.ClientSession, 
 func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 	declared := call.Tool.MCP
 	session, schema, err := s.inspect(ctx, declared.Tool)
-	if err == nil && (schema == "" || schema != declared.Schema) {
-		err = call.Failf("the tool is disabled, as its schema is not the one that was reviewed; see `interlock check`")
-	}
 	if err != nil {
-		return tool.Response{}, &NotApplied{err}
+		return tool.Response{}, &NotApplied{fmt.Errorf("listing the server's tools, as `interlock check` does: %w", brokeOff(ctx, err))}
+	}
+	if schema == "" || schema != declared.Schema {
+		return tool.Response{}, &NotApplied{call.Failf("the tool is disabled, as its schema is not the one that was reviewed; see `interlock check`")}
 	}
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: declared.Tool, Arguments: tool.Fill(call, declared.Arguments)})
 	if err != nil {
-		s.hangUp(session)
-		return tool.Response{}, errors.Join(errors.New("the MCP call broke off"), ctx.Err()) // the server's words may quote the call
+		// Hanging up would leave other tickets' writes in doubt. If the session is broken, the next listing finds that out.
+		return tool.Response{}, brokeOff(ctx, err)
 	}
 	if result.NeedsInput() {
 		return tool.Response{}, errors.New("the MCP server asks for input that no skill can give")
 	}
 	body, err := content(result)
 	if len(body) > limit.ResponseBytes {
-		err = fmt.Errorf("the response is over %d KiB", limit.ResponseBytes>>10)
+		err = oversized(call)
 	}
 	return tool.Response{IsError: result.IsError, Body: decode(body)}, err
 }
 
-// content prefers the text, where a server that follows the protocol repeats its structured
-// result, because the SDK has already rounded the numbers in that.
+// content prefers a text that repeats the structured result, because the SDK has already rounded the numbers in that.
 func content(result *mcp.CallToolResult) ([]byte, error) {
 	for _, c := range result.Content {
-		if text, ok := c.(*mcp.TextContent); ok && json.Valid([]byte(text.Text)) {
+		var rounded any
+		if text, ok := c.(*mcp.TextContent); ok && json.Unmarshal([]byte(text.Text), &rounded) == nil &&
+			(result.StructuredContent == nil || reflect.DeepEqual(rounded, result.StructuredContent)) {
 			return []byte(text.Text), nil
 		}
 	}
-	return json.Marshal(result.StructuredContent)
+	return json.Marshal(dropRounded(result.StructuredContent))
+}
+
+// dropRounded blanks the numbers that are too large to be exact: a rounded id is another record's.
+func dropRounded(v any) any {
+	switch v := v.(type) {
+	case float64:
+		if math.Abs(v) >= 1<<53 {
+			return nil
+		}
+	case []any:
+		for i := range v {
+			v[i] = dropRounded(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = dropRounded(v[key])
+		}
+	}
+	return v
 }
