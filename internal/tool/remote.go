@@ -2,7 +2,9 @@ package tool
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -51,7 +53,7 @@ type Remote struct {
 	sent, addressing []string
 }
 
-var pathParameter = regexp.MustCompile(`:[a-z][a-z0-9_]*`)
+var pathParameter = regexp.MustCompile(`::|:[a-z][a-z0-9_]*`)
 
 // compileHTTP returns the declaration of the API that the tool calls.
 func (t *Tool) compileHTTP(spec Spec, apis map[string]API) API {
@@ -77,11 +79,16 @@ func (t *Tool) compileHTTP(spec Spec, apis map[string]API) API {
 	}
 	if once := h.Idempotency; once != nil {
 		once.Header = cmp.Or(once.Header, "Idempotency-Key")
+		for _, taken := range slices.AppendSeq([]string{api.Auth.Header}, maps.Keys(api.Headers)) {
+			if strings.EqualFold(taken, once.Header) {
+				at.Key("idempotency").Errorf("tenant.yaml sets %s for the whole API, which would give every write one key; remove it there", taken)
+			}
+		}
 		t.RepeatWithin = at.Key("idempotency").Key("lifetime").Duration(once.Lifetime)
 	}
 	inPath := pathParameter.FindAllString(h.Path, -1)
 	t.HTTP = h
-	t.compileRemote(spec, api.Dedicated, references(inPath), references(inPath, h.Query, h.Form, h.JSON))
+	t.compileRemote(spec, api.Auth, api.Dedicated, references(inPath), references(inPath, h.Query, h.Form, h.JSON))
 	return api
 }
 
@@ -92,13 +99,19 @@ func (t *Tool) compileMCP(spec Spec, servers map[string]Server) Server {
 	m.Server, server, _ = choose(t.At.Key("mcp"), "server", m.Server, servers)
 	m.Tool = cmp.Or(m.Tool, t.Name)
 	t.MCP = m
-	t.compileRemote(spec, server.Dedicated, nil, references(m.Arguments))
+	t.compileRemote(spec, server.Auth, server.Dedicated, nil, references(m.Arguments))
 	return server
 }
 
-func (t *Tool) compileRemote(spec Spec, dedicated bool, addressing, sent []string) {
+func (t *Tool) compileRemote(spec Spec, auth Auth, dedicated bool, addressing, sent []string) {
 	r := &Remote{Result: spec.Result, Responses: spec.Responses, proofName: spec.Simulate, sent: sent, addressing: addressing}
 	t.Remote = r
+	if _, err := json.Marshal(spec); err != nil {
+		t.At.Errorf("JSON has no .inf or .nan; give a number, or put the text in quotes")
+	}
+	if t.Writes() && t.Risk != Critical && auth.Read != "" && auth.Write == "" {
+		t.At.Errorf("the tool writes, so its back end's `auth` in tenant.yaml needs a `write` secret")
+	}
 	known := Call{Tool: t}.bindings()
 	for _, name := range sent {
 		if _, ok := known[name]; !ok {
@@ -116,7 +129,7 @@ func (t *Tool) compileRemote(spec Spec, dedicated bool, addressing, sent []strin
 	case t.Writes() && (r.proofName == "" || len(r.Responses.Done) == 0):
 		t.At.Errorf("a write needs `simulate`, naming a read that proves ownership, and `responses`, saying which mean `done`")
 	case t.Writes():
-		r.Responses.check(t.At.Key("responses"))
+		r.Responses.check(t.At.Key("responses"), t.HTTP != nil)
 	case r.proofName != "" || declared:
 		t.At.Errorf("`simulate` and `responses` are for tools that write")
 	case t.Scope == Customer && r.Result.Owner == "" && !slices.Contains(sent, boundCustomer):
@@ -142,8 +155,8 @@ func (c Catalog) Link() {
 
 func (t *Tool) checkProof(at source.Node, proof *Tool) {
 	proven := func(binding string) bool {
-		_, ok := proof.Params[binding]
-		return ok
+		_, takes := proof.Params[binding]
+		return takes && (proof.SQL != nil && proof.SQL.Read.Uses(binding) || proof.Remote != nil && slices.Contains(proof.Remote.sent, binding))
 	}
 	for name, param := range proof.Params {
 		if own := t.Params[name]; own.Type != param.Type || own.Optional {
@@ -160,7 +173,7 @@ func (t *Tool) checkProof(at source.Node, proof *Tool) {
 	}
 	for _, name := range t.Remote.addressing {
 		if _, isParam := t.Params[name]; isParam && !proven(name) {
-			at.Errorf("the path names a record by :%s, which %s doesn't take and so can't prove to be the customer's", name, proof.Name)
+			at.Errorf("the path names a record by :%s, which %s doesn't use and so can't prove to be the customer's", name, proof.Name)
 		}
 	}
 	if !slices.Contains(t.Remote.sent, boundCustomer) && !slices.ContainsFunc(t.Remote.sent, proven) {
@@ -209,7 +222,7 @@ func fillList[V any](list []V, bound func(string) any) []any {
 func fillMap[V any](m map[string]V, bound func(string) any) map[string]any {
 	filled := map[string]any{}
 	for key, item := range m {
-		if v := fill(item, bound); v != nil {
+		if v := fill(item, bound); v != nil || any(item) == nil {
 			filled[key] = v
 		}
 	}
@@ -226,6 +239,9 @@ func Fill[V any](c Call, values map[string]V) map[string]any {
 func (c Call) Path() (path string, err error) {
 	bindings := c.bindings()
 	path = pathParameter.ReplaceAllStringFunc(c.Tool.HTTP.Path, func(reference string) string {
+		if reference == "::" {
+			return ":"
+		}
 		v := bindings[reference[1:]]
 		text := fmt.Sprint(v)
 		// Proxies and frameworks decode before they route, so escaping a slash is not enough.

@@ -160,7 +160,7 @@ func alternatives(v any) []any {
 	return []any{v}
 }
 
-func (rs Responses) check(at source.Node) {
+func (rs Responses) check(at source.Node, isHTTP bool) {
 	for key, patterns := range map[string][]Pattern{"done": rs.Done, "pending": rs.Pending, "failed": rs.Failed} {
 		for i, p := range patterns {
 			at := at.Key(key).Index(i)
@@ -171,10 +171,25 @@ func (rs Responses) check(at source.Node) {
 				if slices.ContainsFunc(alternatives(wanted), func(w any) bool { return !isScalar(w) }) {
 					at.Key(name).Errorf("give a value or a list of values; a nested field is named by a path, as in error.code")
 				}
-				if name == "http" && slices.ContainsFunc(alternatives(wanted), func(w any) bool { return fmt.Sprint(w) >= "5" }) {
-					at.Key(name).Errorf("after a status of 500 or more the write may have happened, so that is always an unknown result")
+				if name == "http" && !isHTTP || name == "is_error" && isHTTP {
+					at.Key(name).Errorf("`http` is for http tools, and `is_error` for mcp tools")
+				} else if name == "http" {
+					checkStatuses(at.Key(name), alternatives(wanted), key == "failed")
 				}
 			}
+		}
+	}
+}
+
+func checkStatuses(at source.Node, statuses []any, meanFailure bool) {
+	for _, written := range statuses {
+		switch status, err := strconv.Atoi(fmt.Sprint(written)); {
+		case err != nil || status < 200:
+			at.Errorf("give a status such as 200, or a list of them")
+		case status >= 500:
+			at.Errorf("after a status of 500 or more the write may have happened, so that is always an unknown result")
+		case status >= 300 && !meanFailure:
+			at.Errorf("only a status below 300 can mean done or pending")
 		}
 	}
 }
