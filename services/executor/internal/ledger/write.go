@@ -27,7 +27,8 @@ func (l *Ledger) Begin(ctx context.Context, key Key, effect *pb.Effect, lease ti
 			write = &pb.Write{Effect: effect}
 			job.Writes = append(job.Writes, write)
 		}
-		if write.Result != nil || write.OpenAttempts > 0 && lease.Sub(write.BegunAt.AsTime()) >= repeatWithin {
+		// BegunAt may be from a clock that is ahead, which must not allow a second attempt where there can be none.
+		if write.Result != nil || write.OpenAttempts > 0 && max(0, lease.Sub(write.BegunAt.AsTime())) >= repeatWithin {
 			return nil
 		}
 		if write.OpenAttempts == 0 {

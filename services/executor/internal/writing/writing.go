@@ -66,6 +66,9 @@ func send(ctx context.Context, set *backend.Set, call tool.Call) (*pb.WriteResul
 			return &pb.WriteResult{}, nil
 		}
 		rows, err := call.Rows(response)
+		if err == nil && len(rows) == 0 && !call.Tool.Many { // the skill would take it for a write that didn't happen
+			err = call.Failf("the response has no row")
+		}
 		if stop, ok := outcome.AsStop(err); ok {
 			return &pb.WriteResult{Unreadable: stop.Cause}, nil
 		}
