@@ -3,4 +3,4 @@
 package fault
 
 // Point does nothing.
-func Point(string) {}
+func Point(_, _ string) {}

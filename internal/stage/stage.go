@@ -170,7 +170,7 @@ func (h *hop[In]) attempt(ctx context.Context, v seal.Verified[In], handle func(
 	}
 	if err == nil && next != nil {
 		err = h.host.Send(ctx, next)
-		fault.Point(fault.BeforeAck)
+		fault.Point(fault.BeforeAck, d.Header.GetTicketId())
 	}
 	if err == nil {
 		telemetry.Log(ctx, d.Header).Debug("handled", "queue", h.Queue)

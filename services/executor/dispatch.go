@@ -25,7 +25,7 @@ func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effe
 	leased, cancel := context.WithDeadline(ctx, lease)
 	defer cancel()
 
-	fault.Point(fault.BeforeIntent)
+	fault.Point(fault.BeforeIntent, call.Ticket)
 	write, begun, err := e.ledger.Begin(ctx, key, effect, lease, call.Tool.RepeatWithin)
 	switch {
 	case err != nil || write.Result != nil:
@@ -35,9 +35,9 @@ func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effe
 	case !begun:
 		return nil, outcome.Stopf(outcome.UnknownResult, "an earlier attempt never reported back, and another could repeat it")
 	}
-	fault.Point(fault.AfterIntent)
+	fault.Point(fault.AfterIntent, call.Ticket)
 	result, err := e.attempt(leased, call)
-	fault.Point(fault.AfterCall)
+	fault.Point(fault.AfterCall, call.Ticket)
 
 	// What was learnt is worth storing even while the process stops.
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), limit.BusTimeout)
@@ -50,7 +50,7 @@ func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effe
 	}
 	if err == nil {
 		err = e.ledger.Record(ctx, key, call.Step, result)
-		fault.Point(fault.AfterResult)
+		fault.Point(fault.AfterResult, call.Ticket)
 	}
 	return result, err
 }

@@ -1,0 +1,46 @@
+package backends
+
+import (
+	"flag"
+	"log"
+	"os"
+	"testing"
+
+	"github.com/interlock/interlock/test/harness"
+)
+
+func TestMain(m *testing.M) {
+	if path := os.Getenv(mcpBooksVariable); path != "" {
+		serveMCPOverStdio(path)
+		return
+	}
+	if err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -tags=faults"); err != nil {
+		log.Fatal(err)
+	}
+	// The cases mostly wait, so more can run than there are cores. The command line still has the last word.
+	if err := flag.Set("test.parallel", "12"); err != nil {
+		log.Fatal(err)
+	}
+	harness.Main(m)
+}
+
+type want = harness.Want
+
+var refunded = want{Status: "resolved", Reply: "49.90", Effects: "refund_charge send_ticket_reply"}
+
+func escalated(reason string) want { return want{Status: "escalated", Reason: reason} }
+
+func equal[V comparable](t *testing.T, what string, got, want V) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func parallel(t *testing.T, name string, test func(*testing.T)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
+}

@@ -1,0 +1,48 @@
+name: find_stripe_customer
+risk: low
+scope: lookup
+params: { email: string }
+returns: { one: { id: string } }
+sql: SELECT id FROM customers WHERE email = :email
+---
+name: recent_charges
+risk: low
+scope: customer
+returns:
+  many: { id: string, amount: money, cents_refunded: int, status: string, created: int, order: optional string }
+sql: |
+  SELECT id, cents AS amount_minor, 'USD' AS currency, 0 AS cents_refunded, 'succeeded' AS status, created, '1001' AS "order"
+  FROM charges WHERE customer = :customer ORDER BY created DESC LIMIT 2
+---
+name: get_charge
+risk: low
+scope: customer
+params: { charge_id: string }
+returns: { one: { id: string, amount: money } }
+sql: SELECT id, cents AS amount_minor, 'USD' AS currency FROM charges WHERE customer = :customer AND id = :charge_id
+---
+name: refund_charge
+risk: high
+scope: customer
+params: { charge_id: string, amount: money }
+returns: { one: { amount: money } }
+once: [charge_id]
+# A dispute stops the second statement, which must undo the first.
+sql: |
+  INSERT INTO refunds SELECT id, :amount_minor, :effect_key FROM charges WHERE customer = :customer AND id = :charge_id;
+  UPDATE charges SET cents = cents WHERE customer = :customer AND id = :charge_id AND NOT disputed
+  RETURNING cents AS amount_minor, 'USD' AS currency
+simulate: SELECT cents AS amount_minor, 'USD' AS currency FROM charges WHERE customer = :customer AND id = :charge_id
+---
+name: all_charges
+risk: low
+scope: customer
+returns: { many: { id: string } }
+sql: SELECT id FROM charges WHERE customer = :customer
+---
+name: stall
+risk: low
+scope: tenant
+timeout: 300ms
+returns: { many: { id: string } }
+sql: WITH RECURSIVE endless (n) AS (SELECT 1 UNION ALL SELECT n FROM endless) SELECT count(*) AS id FROM endless
