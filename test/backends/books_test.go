@@ -124,10 +124,10 @@ func (c customer) refunds(t *testing.T, charge string) (keys []string) {
 	return keys
 }
 
-// hasRefunds checks how often each of the two charges was refunded.
-func (c customer) hasRefunds(t *testing.T, first, second int) {
+// hasRefunds checks how often the second charge was refunded, and that the first never was.
+func (c customer) hasRefunds(t *testing.T, want int) {
 	t.Helper()
-	equal(t, "refunds of the first and second charge", [2]int{len(c.refunds(t, c.first)), len(c.refunds(t, c.second))}, [2]int{first, second})
+	equal(t, "refunds of the first and second charge", [2]int{len(c.refunds(t, c.first)), len(c.refunds(t, c.second))}, [2]int{0, want})
 }
 
 func (c customer) complains() harness.Ticket { return c.Writes("I was charged twice for my order") }

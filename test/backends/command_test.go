@@ -32,7 +32,7 @@ func TestToolsTry(t *testing.T) {
 	s.Refuses(t, ana.tries("refund_charge", "charge_id="+ana.first, "amount=USD 10.00"), "critical_risk")
 	s.Env = nil
 	s.Refuses(t, ana.tries("recent_charges"), "env:READ_SECRET is empty or not set")
-	ana.hasRefunds(t, 0, 0)
+	ana.hasRefunds(t, 0)
 }
 
 func TestAnUnreviewedMCPSchemaDisablesTheTool(t *testing.T) {

@@ -60,7 +60,7 @@ func (s contract) ownRecordsOnly(t *testing.T) {
 	s.tried(t, ana.tries("get_charge", "charge_id="+ana.first), trial{"low", ana.id, false, []object{{"id": ana.first, "amount": "USD 49.90"}}})
 	s.tried(t, ana.tries("get_charge", "charge_id="+bob.first), trial{"low", ana.id, false, nil})
 	s.Refuses(t, ana.tries("refund_charge", "charge_id="+bob.first, "amount=USD 49.90"), "step_failed")
-	bob.hasRefunds(t, 0, 0)
+	bob.hasRefunds(t, 0)
 
 	bob.Email = "x' OR '1'='1" + emailSuffix
 	s.Ask(t, bob.complains()).Is(t, escalated("unknown_customer"))
@@ -70,17 +70,17 @@ func (s contract) writeHappensOnce(t *testing.T) {
 	ana := s.tenant.newCustomer(t)
 	s.tried(t, ana.tries("refund_charge", "charge_id="+ana.second, "amount=USD 49.90"), trial{"high", ana.id, true, []object{{"amount": "USD 49.90"}}})
 	ticket := ana.complains()
-	s.approve(t, ticket, func() { ana.hasRefunds(t, 0, 0) }).Is(t, refunded)
+	s.approve(t, ticket, func() { ana.hasRefunds(t, 0) }).Is(t, refunded)
 	s.Ask(t, ticket).Is(t, refunded)
 	s.Ask(t, ana.complains()).Is(t, escalated("already_done"))
-	ana.hasRefunds(t, 0, 1)
+	ana.hasRefunds(t, 1)
 }
 
 func (s contract) refusalIsFailure(t *testing.T) {
 	ana := s.tenant.newCustomer(t)
 	o := s.approve(t, ana.complains(), func() { ana.dispute(t, ana.second) }).Is(t, escalated("step_failed"))
 	equal(t, "reply", o.Reply, "")
-	ana.hasRefunds(t, 0, 0)
+	ana.hasRefunds(t, 0)
 	s.Ask(t, ana.complains()).Is(t, want{Status: "awaiting_approval"}) // so the once key is free again
 }
 
@@ -89,7 +89,7 @@ func (s contract) failsPartWay(t *testing.T) {
 	o := s.approve(t, ana.leaves(), func() { ana.dispute(t, ana.first) }).Is(t, want{Status: "escalated", Reason: "partly_done", Effects: "refund_charge"})
 	equal[any](t, "the charge that the outcome lists", o.Effects[0].Args["charge_id"], ana.second)
 	equal(t, "reply", o.Reply, "")
-	ana.hasRefunds(t, 0, 1)
+	ana.hasRefunds(t, 1)
 }
 
 func (s contract) bounded(t *testing.T) {

@@ -80,7 +80,7 @@ func (c *crash) judge(t *testing.T, d doubt) {
 	caughtMidWrite := c.moment == "after_intent" || c.moment == "after_call" || c.moment == "before_intent" && d.ID != ""
 	if c.tenant.repeatable || !caughtMidWrite {
 		c.outcome.Is(t, refunded)
-		c.customer.hasRefunds(t, 0, 1)
+		c.customer.hasRefunds(t, 1)
 		equal(t, "the write in doubt", d.ID, "")
 		return
 	}
@@ -90,7 +90,7 @@ func (c *crash) judge(t *testing.T, d doubt) {
 	equal(t, "customer", d.Customer, c.customer.id)
 	equal[any](t, "charge", d.Effect.Args["charge_id"], c.customer.second)
 	if refunds, known := map[string]int{"after_intent": 0, "after_call": 1}[c.moment]; known {
-		c.customer.hasRefunds(t, 0, refunds)
+		c.customer.hasRefunds(t, refunds)
 	}
 }
 
@@ -103,7 +103,7 @@ func (c *crash) settle(t *testing.T, s *shop, d doubt) {
 	s.Ask(t, c.customer.complains()).Is(t, escalated("already_done"))
 	s.Run(t, "effects", "settle", d.ID, finding)
 	s.Ask(t, c.customer.complains()).Is(t, next)
-	c.customer.hasRefunds(t, 0, 1)
+	c.customer.hasRefunds(t, 1)
 	s.AwaitEvent(t, func(e harness.Event) bool {
 		return e.TicketID == d.TicketID && e.Facts["supervisor"] == "supervisor" && e.Facts["happened"] == map[string]string{"done": "true", "failed": "false"}[finding]
 	}, "--tenant", c.tenant.name)

@@ -81,7 +81,7 @@ func TestABrokenBackEndDelaysOnlyItsOwnTenant(t *testing.T) {
 	close(released)
 	for c, receipt := range held {
 		s.Final(t, receipt).Is(t, refunded)
-		c.hasRefunds(t, 0, 1)
+		c.hasRefunds(t, 1)
 	}
 	for tn, reason := range broken {
 		s.Final(t, ended[tn]).Is(t, escalated(reason))

@@ -57,7 +57,7 @@ func TestWhatAnAPIsAnswersMean(t *testing.T) {
 			c.tenant.stripe.suffer(ana.second, c.mishaps...)
 			o := s.Ask(t, ana.complains()).Is(t, c.want)
 			equal(t, "there is a reply", o.Reply != "", c.want == refunded)
-			ana.hasRefunds(t, 0, c.refunds)
+			ana.hasRefunds(t, c.refunds)
 
 			attempts := c.tenant.stripe.attemptsAt(ana.second)
 			if c.attempts != 0 {
