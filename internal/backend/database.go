@@ -64,7 +64,7 @@ func (db *Database) Args(call tool.Call, s sqltext.Statement) []any {
 // Explain has the database compile a statement without running it.
 func (db *Database) Explain(ctx context.Context, s sqltext.Statement) error {
 	if !db.IsPostgres {
-		_, err := tool.Scan(db.QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...))
+		_, err := tool.Query(ctx, db, "EXPLAIN "+s.Text, make([]any, len(s.Params)))
 		return err
 	}
 	prepared, err := db.PrepareContext(ctx, s.Text) // unlike EXPLAIN, this needs no right to write

@@ -35,7 +35,7 @@ func (r *Reader) query(ctx context.Context, call tool.Call) ([]value.Row, error)
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback() }() // which also undoes any setting that the query changed
-	raw, err := tool.Scan(tx.QueryContext(ctx, query.Text, db.Args(call, query)...))
+	raw, err := tool.Query(ctx, tx, query.Text, db.Args(call, query))
 	switch {
 	case backend.Refused(err):
 		return nil, call.Failf("%v", err)

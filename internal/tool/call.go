@@ -96,8 +96,14 @@ func (c Call) FromWriteResult(result *pb.WriteResult) ([]value.Row, error) {
 	return c.FromWire(result.GetRows())
 }
 
-// Scan reads and closes a query's rows, by column name. It stops just past the limit that Result enforces.
-func Scan(rows *sql.Rows, err error) ([]map[string]any, error) {
+// A Querier is a database or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// Query returns a statement's rows, by column name. It stops just past the limit that Result enforces.
+func Query(ctx context.Context, db Querier, statement string, args []any) ([]map[string]any, error) {
+	rows, err := db.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -105,7 +105,7 @@ func run(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) 
 		var matched int64
 		var err error
 		if s.GivesRows() {
-			raw, err = tool.Scan(tx.QueryContext(ctx, s.Text, db.Args(call, s)...))
+			raw, err = tool.Query(ctx, tx, s.Text, db.Args(call, s))
 			matched = int64(len(raw))
 		} else {
 			matched, err = affected(tx.ExecContext(ctx, s.Text, db.Args(call, s)...))
