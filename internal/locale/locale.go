@@ -52,7 +52,8 @@ func (l Locale) region() string {
 
 // Money writes an amount with its symbol: $1,234.56 or R$ 1.234,56.
 func (l Locale) Money(a money.Amount) string {
-	p := message.NewPrinter(l.tag)
+	latin, _ := l.tag.SetTypeForKey("nu", "latn") // the fraction below is in Latin digits
+	p := message.NewPrinter(latin)
 	digits, negative := strings.CutPrefix(a.Decimal(), "-")
 	whole, fraction, hasFraction := strings.Cut(digits, ".")
 	units, _ := strconv.ParseInt(whole, 10, 64) // an Amount always fits

@@ -62,9 +62,19 @@ func (a Amount) with(minor int64) (Amount, error) {
 	return Amount{minor, a.unit}, nil
 }
 
+// scale is the currency's number of decimals in ISO 4217, by which back offices count minor units.
+// x/text has those in everyday use instead, which would make 100 centavos of COP into 100 pesos.
 func (a Amount) scale() int32 {
-	scale, _ := currency.Standard.Rounding(a.unit)
-	return int32(scale)
+	switch a.unit.String() {
+	case "BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "UYI", "VND", "VUV", "XAF", "XOF", "XPF":
+		return 0
+	case "BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND":
+		return 3
+	case "CLF":
+		return 4
+	default:
+		return 2
+	}
 }
 
 // Minor returns the amount in the currency's smallest unit.

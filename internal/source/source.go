@@ -12,7 +12,6 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 )
 
 // A Problem is one mistake. Its message says the fix.
@@ -48,23 +47,6 @@ func (ps *Problems) Err() error {
 // File returns the first line of a file, as a place to report problems.
 func (ps *Problems) File(name string) Node { return Node{problems: ps, file: name, line: 1} }
 
-// Parse returns the documents of a YAML file. It returns none if the syntax is wrong.
-func (ps *Problems) Parse(name, text string) []Node {
-	top := ps.File(name)
-	file, err := parser.ParseBytes([]byte(text), 0)
-	if err != nil {
-		top.report(err)
-		return nil
-	}
-	var docs []Node
-	for _, doc := range file.Docs {
-		if doc.Body != nil {
-			docs = append(docs, top.at(doc.Body, doc.Body))
-		}
-	}
-	return docs
-}
-
 // A Node is a place in a file. Stepping to a part that is absent keeps the nearest line.
 type Node struct {
 	problems *Problems
@@ -85,10 +67,28 @@ func (n Node) Line() int { return n.line }
 
 // Text returns a scalar as it was written, or "" if the node is absent.
 func (n Node) Text() string {
-	if n.node == nil {
+	switch node := n.node.(type) {
+	case nil, *ast.NullNode:
 		return ""
+	case *ast.LiteralNode:
+		return node.Value.Value
+	default:
+		return node.GetToken().Value
 	}
-	return n.node.GetToken().Value
+}
+
+// Present reports whether the file has this part, even with no value.
+func (n Node) Present() bool { return n.node != nil }
+
+// Keys returns a mapping's keys in the order of the file.
+func (n Node) Keys() []string {
+	var keys []string
+	if mapping, ok := n.node.(*ast.MappingNode); ok {
+		for _, pair := range mapping.Values {
+			keys = append(keys, pair.Key.GetToken().Value)
+		}
+	}
+	return keys
 }
 
 // Into returns the same place, with its problems going to another collection.
@@ -126,7 +126,7 @@ func (n Node) Decode(v any) bool {
 	}
 	err := yaml.NodeToValue(n.node, v, yaml.Strict())
 	if err != nil {
-		n.report(err)
+		n.report(err, "")
 	}
 	return err == nil
 }
@@ -150,20 +150,28 @@ func (n Node) Watch() (clean func() bool) {
 	return func() bool { return len(*n.problems) == before }
 }
 
-func (n Node) report(err error) {
+// report records an error of the YAML library. The advice is for one that has none of its own.
+func (n Node) report(err error, advice string) {
 	located, ok := errors.AsType[yaml.Error](err)
 	if !ok || located.GetToken() == nil {
 		n.Check(err)
 		return
 	}
 	n.line = located.GetToken().Position.Line
-	if _, unknown := errors.AsType[*yaml.UnknownFieldError](err); unknown {
-		n.Errorf("%s; check its spelling and indentation", located.GetMessage())
-	} else if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		n.Errorf("expected a value of type %s here", mismatch.DstType.Kind())
-	} else {
-		n.Errorf("%s", located.GetMessage())
+	message := located.GetMessage()
+	switch cause := located.(type) {
+	case *yaml.UnknownFieldError:
+		advice = "; check its spelling and indentation"
+	case *yaml.TypeError:
+		message = fmt.Sprintf("expected a value of type %s here", cause.DstType.Kind())
+	default:
+		if strings.Contains(message, "already defined") {
+			advice = "; remove one, or put --- between two declarations"
+		} else if strings.Contains(message, "\t") {
+			message, advice = "YAML allows no tab here", "; indent with spaces"
+		}
 	}
+	n.Errorf("%s%s", message, advice)
 }
 
 // Sorted ranges over a decoded mapping in the order of its keys, so that results are repeatable.

@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -82,9 +83,12 @@ func (t Type) Parse(s string) (any, error) {
 // Day returns the Date on which t falls in its own time zone.
 func Day(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC) }
 
+// timeLayouts are those that databases write, with a space or a T. A time without a zone is in UTC.
+var timeLayouts = []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z07", "2006-01-02T15:04"}
+
 func parseTime(s string) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339Nano, time.DateOnly, time.DateTime} {
-		if t, err := time.Parse(layout, s); err == nil {
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil {
 			return t, nil
 		}
 	}
