@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/money"
+	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/value"
 )
 
@@ -37,20 +39,25 @@ func (s Scope) Compile(text string, want value.Type) (*Expr, error) {
 	return e, nil
 }
 
+// Condition compiles the condition at a node, and records any problem there. It returns nil if there is none.
+func (s Scope) Condition(at source.Node, text string) *Expr {
+	if text == "" {
+		if at.Present() {
+			at.Errorf("this condition is empty; write one, or remove its key")
+		}
+		return nil
+	}
+	e, err := s.Compile(text, value.Bool)
+	at.Check(err)
+	return e
+}
+
 func (s Scope) compile(text string) (*Expr, error) {
 	env, known, err := s.env()
 	if err != nil {
 		return nil, err
 	}
-	checked, issues := env.Compile(text)
-	if issues.Err() != nil {
-		message := strings.TrimSuffix(issues.Errors()[0].Message, " (in container '')")
-		if strings.HasPrefix(message, "undeclared reference") {
-			message += "; name an earlier step, or put literal text in 'single quotes' inside double ones"
-		}
-		return nil, fmt.Errorf("`%s`: %s", text, message)
-	}
-	taint, err := s.taintOf(checked.NativeRep(), known)
+	checked, err := check(env, text)
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", text, err)
 	}
@@ -58,7 +65,25 @@ func (s Scope) compile(text string) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", text, err)
 	}
-	return &Expr{Taint: taint, text: text, result: checked.OutputType(), program: program}, nil
+	return &Expr{Taint: s.taintOf(checked.NativeRep(), known), text: text, result: checked.OutputType(), program: program}, nil
+}
+
+func check(env *cel.Env, text string) (*cel.Ast, error) {
+	tree, issues := env.Parse(text)
+	if issues.Err() == nil {
+		if err := checkSyntax(tree.NativeRep()); err != nil {
+			return nil, err
+		}
+		tree, issues = env.Check(tree)
+	}
+	if issues.Err() != nil {
+		message := strings.TrimSuffix(issues.Errors()[0].Message, " (in container '')")
+		if strings.HasPrefix(message, "undeclared reference") {
+			message += "; name an earlier step, or put literal text in 'single quotes' inside double ones"
+		}
+		return nil, errors.New(message)
+	}
+	return tree, checkTypes(tree.NativeRep())
 }
 
 func (e *Expr) String() string { return e.text }
@@ -72,6 +97,8 @@ func (e *Expr) Eval(vars Values) (any, error) {
 	v := native(out)
 	if t, ok := v.(time.Time); ok && e.want == value.Date {
 		return value.Day(t), nil
+	} else if ok {
+		return t.UTC(), nil // one instant must have one spelling in a once key
 	}
 	return v, nil
 }

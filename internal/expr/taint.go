@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"errors"
 	"slices"
 
 	"cel.dev/cel-go/common/ast"
@@ -16,15 +15,9 @@ var opaque = []string{operators.Index, operators.Conditional, operators.Add, ove
 // taintOf joins the taints of everything that an expression mentions, wherever it does:
 // a value picked by a slot, as an index, a filter or a condition, is as untrusted as the slot.
 // Fields are judged by the checked type of their record, so renaming a record in a macro
-// hides nothing. That is sound only while every type is known, so dyn is refused.
-func (s Scope) taintOf(checked *ast.AST, known records) (Taint, error) {
-	var taint Taint
-	var err error
+// hides nothing. That is sound only for the types that checkTypes allows.
+func (s Scope) taintOf(checked *ast.AST, known records) (taint Taint) {
 	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		emptyList := e.Kind() == ast.ListKind && e.AsList().Size() == 0
-		if !emptyList && contains(checked.GetType(e.ID()), isDyn) {
-			err = errors.New("a part of it has no single type; don't mix types in a list or map, and don't use dyn")
-		}
 		switch e.Kind() {
 		case ast.IdentKind:
 			taint |= s.variables[globalName(e.AsIdent())].Taint
@@ -41,7 +34,7 @@ func (s Scope) taintOf(checked *ast.AST, known records) (Taint, error) {
 		default:
 		}
 	}))
-	return taint, err
+	return taint
 }
 
 // globalName drops the dot with which CEL reaches a global from behind a macro's variable.
@@ -51,8 +44,6 @@ func globalName(ident string) string {
 	}
 	return ident
 }
-
-func isDyn(t *types.Type) bool { return t.Kind() == types.DynKind || t.Kind() == types.AnyKind }
 
 func (r records) hasUntrusted(t *types.Type) bool {
 	for _, field := range r.fields[t.TypeName()] {

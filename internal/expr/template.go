@@ -23,8 +23,13 @@ type Template struct {
 	holes    []*Expr
 }
 
+var errTooLong = fmt.Errorf("the text is over the limit of %d KiB", limit.TextBytes>>10)
+
 // Template compiles text.
 func (s Scope) Template(text string) (*Template, error) {
+	if len(text) > limit.TextBytes {
+		return nil, errTooLong
+	}
 	t := &Template{}
 	for {
 		literal, rest, found := strings.Cut(text, "{{")
@@ -77,7 +82,7 @@ func (t *Template) Render(vars Values, reader Reader) (string, error) {
 		out.WriteString(reader.Write(v))
 		out.WriteString(t.literals[i+1])
 		if out.Len() > limit.TextBytes {
-			return "", fmt.Errorf("the text is over the limit of %d KiB", limit.TextBytes>>10)
+			return "", errTooLong
 		}
 	}
 	return strings.TrimSpace(out.String()), nil

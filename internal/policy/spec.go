@@ -3,8 +3,6 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,11 +55,11 @@ type HandOverSpec struct {
 // Compile checks the policy at a node, and records any problem there.
 func Compile(at source.Node, tools tool.Catalog, intents map[string]bool, zone *time.Location) *Policy {
 	var spec Spec
-	at.Decode(&spec)
+	if !at.Decode(&spec) {
+		return &Policy{tools: tools, zone: zone} // what was half read would only echo the mistake
+	}
 	// The first hand-over that applies names the team, so their order in the file has meaning.
-	handOvers := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(spec.HandOver))), func(a, b string) int {
-		return cmp.Compare(at.Key("hand_over").Key(a).Line(), at.Key("hand_over").Key(b).Line())
-	})
+	handOvers := at.Key("hand_over").Keys()
 	p := &Policy{
 		Version:        source.Version(spec, handOvers),
 		ApprovalExpiry: duration(at.Key("approval_expiry"), cmp.Or(spec.ApprovalExpiry, "24h")),
@@ -87,7 +85,7 @@ func compileRule(at source.Node, name string, spec RuleSpec, tools tool.Catalog)
 	r := rule{name: name, tool: writer(at.Key("tool"), spec.Tool, tools)}
 	if r.tool != nil {
 		r.risk = raised(at.Key("risk"), spec.Risk, r.tool)
-		r.when = condition(at.Key("when"), expr.Scope{}.With("args", expr.Variable{Fields: r.tool.Params}), spec.When)
+		r.when = expr.Scope{}.With("args", expr.Variable{Fields: r.tool.Params}).Condition(at.Key("when"), spec.When)
 	}
 	return r
 }
@@ -138,7 +136,7 @@ func moneyParam(at source.Node, t *tool.Tool) string {
 }
 
 func compileHandOver(at source.Node, name string, spec HandOverSpec, intents map[string]bool) handOver {
-	h := handOver{name: name, spec: spec, when: condition(at.Key("when"), skill.TicketScope(), spec.When)}
+	h := handOver{name: name, spec: spec, when: skill.TicketScope().Condition(at.Key("when"), spec.When)}
 	if len(spec.Mentions) == 0 && len(spec.Intents) == 0 && spec.When == "" {
 		at.Errorf("a hand-over needs `mentions`, `intents` or `when`")
 	}
@@ -174,15 +172,6 @@ func raised(at source.Node, name string, t *tool.Tool) tool.Risk {
 		at.Errorf("policy can raise a level but never lower it, and %s is %s", t.Name, t.Risk)
 	}
 	return risk
-}
-
-func condition(at source.Node, scope expr.Scope, text string) *expr.Expr {
-	if text == "" {
-		return nil
-	}
-	e, err := scope.Compile(text, value.Bool)
-	at.Check(err)
-	return e
 }
 
 // duration reads Go's durations, and whole days.

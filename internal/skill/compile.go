@@ -113,7 +113,7 @@ func (c *compiler) use(t *tool.Tool) {
 }
 
 func (c *compiler) step(at source.Node, spec StepSpec, defaultID string) step {
-	s := step{id: defaultID, when: c.condition(at.Key("when"), spec.When)}
+	s := step{id: defaultID, when: c.scope.Condition(at.Key("when"), spec.When)}
 	if spec.ID != "" {
 		s.id = spec.ID
 	}
@@ -135,24 +135,15 @@ func (c *compiler) step(at source.Node, spec StepSpec, defaultID string) step {
 	return s
 }
 
-func (c *compiler) condition(at source.Node, text string) *expr.Expr {
-	if text == "" {
-		return nil
-	}
-	e, err := c.scope.Compile(text, value.Bool)
-	at.Check(err)
-	return e
-}
-
 func (c *compiler) requirement(at source.Node, spec StepSpec, s *step) {
-	if spec.Require == "" && spec.Else == nil {
+	if !at.Key("require").Present() && spec.Else == nil {
 		return
 	}
 	if c.wrote {
 		at.Errorf("a write can't be taken back: move this `require` or `else` to a step before the first write")
 		return
 	}
-	s.require = c.condition(at.Key("require"), spec.Require)
+	s.require = c.scope.Condition(at.Key("require"), spec.Require)
 	if spec.Else == nil {
 		return
 	}

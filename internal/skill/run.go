@@ -3,6 +3,7 @@ package skill
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -150,6 +151,9 @@ func (r *run) args(s *step) (value.Row, error) {
 			return nil, outcome.Stopf(outcome.NoLanguage, "%s has no text in %s", s.id, r.subject.Language)
 		}
 		text, err := template.Render(r.vars, r.reader)
+		if err == nil && text == "" && s.tool == tool.SendReply {
+			err = errors.New("the reply is empty")
+		}
 		return value.Row{"text": text}, s.failed(err)
 	}
 	args := make(value.Row, len(s.args))

@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"strings"
+
 	"github.com/interlock/interlock/internal/expr"
 	"github.com/interlock/interlock/internal/locale"
 	"github.com/interlock/interlock/internal/source"
@@ -83,6 +85,9 @@ func (c *compiler) reply(at source.Node, reply, ask Texts, s *step) {
 	s.text = templates{}
 	for language, text := range texts {
 		at := at.Key(key).Key(language)
+		if strings.TrimSpace(text) == "" {
+			at.Errorf("this text is empty; write one, or remove the language")
+		}
 		template, err := c.scope.Template(text)
 		if !at.Check(err) || !at.Check(locale.CheckLanguage(language)) {
 			continue

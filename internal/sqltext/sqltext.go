@@ -18,32 +18,43 @@ type Statement struct {
 	words []string // in upper case, outside quotes and comments
 }
 
-var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|::|:?[\pL_][\pL\pN_]*|/\*|\$\w*|.`)
+// token follows SQLite, in which [brackets] and `backticks` quote names too.
+var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" +
+	`|\[[^\]]*\]|::|@@|[:@#]?[\pL_][\pL\pN_]*|/\*|\$\w*|:\d+|.`)
+
+// foreignParameter matches the other ways in which a database spells a parameter.
+var foreignParameter = regexp.MustCompile(`^([?$]|[@#][\pL_]|:\d)`)
 
 // Parse splits text at its semicolons.
 func Parse(text string) ([]Statement, error) {
+	if strings.ContainsRune(text, 0) { // SQLite would read no further
+		return nil, errors.New("remove the NUL character")
+	}
 	var all []Statement
 	var current Statement
+	var out []byte
 	for _, t := range append(token.FindAllString(text, -1), ";") {
 		switch {
 		case t == ";":
-			if current.Text = strings.TrimSpace(current.Text); current.Text != "" {
+			if current.Text = strings.TrimSpace(string(out)); current.Text != "" {
 				all = append(all, current)
 			}
-			current = Statement{}
+			current, out = Statement{}, nil
 			continue
-		case t == "'" || t == `"` || t == "`" || t == "/*":
+		case t == "'" || t == `"` || t == "`" || t == "[" || t == "/*":
 			return nil, fmt.Errorf("a %s is never closed", t)
-		case t == "?" || t[0] == '$':
+		case foreignParameter.MatchString(t):
 			return nil, fmt.Errorf("write parameters as :name, not as %s", t)
 		case strings.HasPrefix(t, "--") || strings.HasPrefix(t, "/*"):
 			t = " "
 		case t[0] == ':' && len(t) > 1 && t != "::":
-			t = current.placeholder(t[1:])
+			if t = current.placeholder(t[1:]); len(out) > 0 && !strings.ContainsRune(" \t\n(,=<>", rune(out[len(out)-1])) {
+				t = " " + t // or it would be the end of a name
+			}
 		case strings.TrimSpace(t) != "":
 			current.words = append(current.words, strings.ToUpper(t))
 		}
-		current.Text += t
+		out = append(out, t...)
 	}
 	if len(all) == 0 {
 		return nil, errors.New("there is no SQL statement here")

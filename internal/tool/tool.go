@@ -1,8 +1,10 @@
 // Package tool compiles the operator's tool declarations. It describes calls and makes none:
-// package lookup reads, and the executor alone writes.
+// package reading reads, and the executor alone writes.
 package tool
 
 import (
+	"strings"
+
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/value"
 )
@@ -110,6 +112,11 @@ func (t *Tool) checkShape() {
 	for name := range t.Params {
 		if name == boundTenant || name == boundCustomer {
 			t.At.Key("params").Key(name).Errorf("Interlock binds :%s itself, so that no skill can; remove it from params", name)
+		}
+		for _, suffix := range []string{"_minor", "_currency"} {
+			if amount, ok := strings.CutSuffix(name, suffix); ok && t.Params[amount].Type == value.Money {
+				t.At.Key("params").Key(name).Errorf("Interlock binds :%s from %s; remove it from params", name, amount)
+			}
 		}
 	}
 	if !t.Writes() && len(t.Returns) == 0 {

@@ -1,0 +1,48 @@
+package skill_test
+
+import (
+	"github.com/interlock/interlock/internal/skill"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+)
+
+func fields(specs map[string]string) value.Fields {
+	return value.ParseFields(new(source.Problems).File("tools.yaml"), specs)
+}
+
+type declared = map[string]string
+
+func vocabulary() skill.Vocabulary {
+	order := fields(declared{"id": "string", "total": "money", "text": "string", "gift_note": "untrusted string", "tracking": "optional string"})
+	id := fields(declared{"id": "string"})
+	tools := tool.NewCatalog()
+	for _, t := range []*tool.Tool{
+		{Name: "get_order", Risk: tool.Low, Scope: tool.Customer, Params: id, Returns: order},
+		{Name: "orders", Risk: tool.Low, Scope: tool.Customer, Many: true, Returns: order},
+		{Name: "recent", Risk: tool.Low, Scope: tool.Customer, Many: true, Returns: fields(declared{"id": "string", "label": "optional string"})},
+		{Name: "nicknames", Risk: tool.Low, Scope: tool.Customer, Many: true, Returns: fields(declared{"id": "string", "label": "untrusted string"})},
+		{Name: "get_product", Risk: tool.Low, Scope: tool.Tenant, Params: id, Returns: id},
+		{Name: "find_customer", Risk: tool.Low, Scope: tool.Lookup, Params: id, Returns: id},
+		{Name: "cancel", Risk: tool.Medium, Scope: tool.Customer, Params: id, Returns: id},
+		{Name: "set_gift_note", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"note": "untrusted string"}), Returns: id},
+		{Name: "refund", Risk: tool.High, Scope: tool.Customer, Params: fields(declared{"id": "string", "amount": "optional money"}), Returns: id},
+		{Name: "delete_customer", Risk: tool.Critical, Scope: tool.Customer},
+	} {
+		tools[t.Name] = t
+	}
+	return skill.Vocabulary{Tools: tools, Slots: map[string]skill.Slot{
+		"order_id": {Type: value.String, Ask: skill.Texts{"en": "Which order?", "pt": "Qual pedido?"}},
+		"amount":   {Type: value.Money},
+	}}
+}
+
+// compile takes a skill without its first line, which names it.
+func compile(text string) (*skill.Skill, error) {
+	var problems source.Problems
+	var s *skill.Skill
+	for _, doc := range problems.Parse("skill.yaml", "name: test"+text) {
+		s = skill.Compile(doc, vocabulary())
+	}
+	return s, problems.Err()
+}
