@@ -21,7 +21,7 @@ func (l *loader) documents(name string) []source.Node {
 	text, err := source.ReadText(l.files, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		// A policy that is silently ignored would allow what it forbids.
-		if misnamed, ok := l.misnamed(name); ok {
+		if misnamed, ok := l.lookalike(name); ok {
 			l.problems.File(misnamed).Errorf("rename this file to %s", path.Base(name))
 		}
 		return nil
@@ -32,7 +32,8 @@ func (l *loader) documents(name string) []source.Node {
 	return l.problems.Parse(name, text)
 }
 
-func (l *loader) misnamed(name string) (string, bool) {
+// lookalike finds a YAML file under any name that an editor or a person may have given it.
+func (l *loader) lookalike(name string) (string, bool) {
 	entries, _ := fs.ReadDir(l.files, path.Dir(name))
 	stem := strings.TrimSuffix(path.Base(name), "yaml")
 	for _, entry := range entries {
@@ -63,7 +64,11 @@ func (l *loader) named(folders []string, subfolder string) map[string]source.Nod
 		here := map[string]bool{}
 		for _, doc := range l.documentsUnder(path.Join(folder, subfolder)) {
 			name := doc.Key("name").Text()
-			if here[name] && name != "" {
+			if name == "" {
+				doc.Errorf("each declaration is a mapping with a `name`, and --- comes between two")
+				continue
+			}
+			if here[name] {
 				doc.Key("name").Errorf("%s is already declared at %s; rename one", name, all[name])
 			}
 			all[name], here[name] = doc, true

@@ -131,6 +131,9 @@ func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
 		if info, err := fs.Stat(l.files, folders[i]); err != nil || !info.IsDir() {
 			at.Key("include").Index(i).Errorf("there is no folder %q beside %s", folder, File)
 		}
+		if shared, ok := l.lookalike(folders[i] + "/policy.yaml"); ok && folders[i] != t.Folder() && path.Dir(folders[i]) != "tenants" {
+			l.problems.File(shared).Errorf("a policy is not shared, so this one would be ignored; move it to each tenant's folder")
+		}
 	}
 	return append(folders, t.Folder())
 }

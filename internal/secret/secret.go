@@ -24,6 +24,9 @@ func (r Ref) Check() error {
 
 // Resolve returns the secret, without the space around it.
 func (r Ref) Resolve(dir string) (string, error) {
+	if err := r.Check(); err != nil {
+		return "", err
+	}
 	kind, name, _ := strings.Cut(string(r), ":")
 	text := os.Getenv(name)
 	if kind == "file" {

@@ -26,7 +26,8 @@ budgets:
 hand_over:
   legal_threat:
     mentions: [
-      lawyer, lawyers, attorney, solicitor, lawsuit, sue, suing, legal action, small claims, to court, chargeback,
+      lawyer, lawyers, attorney, solicitor, lawsuit, legal action, small claims, to court, chargeback,
+      sue you, will sue, "I'll sue", to sue, suing,   # a bare "sue" would match everyone named Sue
       advogado, advogada, processar vocês, vou processar, processo judicial, ação judicial, na justiça, pequenas causas, procon,
     ]
     team: legal
