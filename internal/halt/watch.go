@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -93,6 +94,9 @@ func (w *Watch) hear(body []byte) {
 	defer w.mu.Unlock()
 	w.set(true)
 	w.heard = &broadcast{at: time.Now(), after: w.state.Sequence, body: body}
+	if w.confirmed.Load().IsZero() { // nothing is known yet, so any resumed halt may be an older one
+		w.heard.after = math.MaxUint64
+	}
 }
 
 func (w *Watch) set(halted bool) {
