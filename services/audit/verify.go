@@ -66,9 +66,27 @@ func Verify(ctx context.Context, dir string) (Report, error) {
 			report.Events += head.Seq
 			report.Unanchored += head.Seq - anchored[chain].GetSeq()
 		}
-		return nil
+		return checkSearchable(ctx, snapshot)
 	})
 	return report, err
+}
+
+// checkSearchable finds an event that is intact in its chain, but that Search would pass over.
+func checkSearchable(ctx context.Context, snapshot *sql.Tx) error {
+	const hidden = `SELECT seq, tenant FROM events
+		WHERE id < 1 OR 'blob' IN (typeof(tenant), typeof(requester), typeof(customer))
+		OR (at, ticket_id, kind, tool, skill, skill_version, incident) IS NOT (record ->> 'at', record ->> 'ticket_id',
+			record ->> 'kind', record ->> 'tool', record ->> 'skill', record ->> 'skill_version', record ->> 'incident')
+		ORDER BY id LIMIT 1`
+	var r row
+	switch err := snapshot.QueryRowContext(ctx, hidden).Scan(&r.seq, &r.tenant); {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	default:
+		return fmt.Errorf("event %d of %s: it is hidden from searches", r.seq, r.tenant)
+	}
 }
 
 // walk follows every chain in the order in which searches show it, and returns where each ends.
