@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/interlock/interlock/internal/limit"
@@ -65,29 +64,4 @@ func readDocument(files fs.FS, name, relative string) ([]Section, error) {
 		sections[i].Source, sections[i].Language = relative, language
 	}
 	return sections, nil
-}
-
-var heading = regexp.MustCompile(`^#{1,6}[ \t]+(.*?)[ \t#]*\n?$`)
-
-func split(text, title string) []Section {
-	var sections []Section
-	var body strings.Builder
-	flush := func() {
-		if text := strings.TrimSpace(body.String()); text != "" {
-			sections = append(sections, Section{Title: title, Text: text})
-		}
-		body.Reset()
-	}
-	fenced := false
-	for line := range strings.Lines(text) {
-		fenced = fenced != strings.HasPrefix(line, "```")
-		if m := heading.FindStringSubmatch(line); m != nil && !fenced {
-			flush()
-			title = m[1]
-		} else {
-			body.WriteString(line)
-		}
-	}
-	flush()
-	return sections
 }
