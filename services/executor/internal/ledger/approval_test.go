@@ -1,0 +1,101 @@
+package ledger_test
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/policy"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/seal/sealtest"
+	"github.com/interlock/interlock/internal/tool"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+var high = policy.Ruling{Risk: tool.High}
+
+// park leaves a job waiting for an hour.
+func (b book) park(ticket string) (ledger.Key, *pb.Approval) {
+	key := b.admit("acme", ticket)
+	return key, b.must(b.Park(b.t.Context(), key, &pb.Approval{
+		Id: ticket, Tenant: "acme", TicketId: ticket, Effects: []*pb.Effect{effect(0)}, ExpiresAt: timestamppb.New(time.Now().Add(time.Hour)),
+	})).Approval
+}
+
+func (b book) wantDecide(want error, a *pb.Approval) {
+	b.t.Helper()
+	name := seal.Supervisor("sam")
+	signers, keys := sealtest.Keys(b.t, b.t.TempDir(), name)
+	sealed, _ := signers[name].Seal(&pb.Decision{Approval: a, Approved: true})
+	decision, err := seal.Open[*pb.Decision](keys, sealed)
+	b.must(nil, err)
+	if _, err := b.Decide(b.t.Context(), decision); !errors.Is(err, want) {
+		b.t.Errorf("got %v, want %v", err, want)
+	}
+}
+
+func (b book) wantQueues(tenant string, waiting, due int) {
+	b.t.Helper()
+	w, waitingErr := b.Waiting(b.t.Context(), []string{tenant}, "")
+	d, dueErr := b.Due(b.t.Context())
+	if err := errors.Join(waitingErr, dueErr); err != nil || len(w) != waiting || len(d) != due {
+		b.t.Errorf("%d waiting and %d due (%v), want %d and %d", len(w), len(d), err, waiting, due)
+	}
+}
+
+func TestAnApprovalCoversOnePlanOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := open(t, t.TempDir())
+		key, a := b.park("1")
+		b.wantQueues("acme", 1, 0)
+		b.wantQueues("loja", 0, 0)
+		b.wantClaim("unclaimed", key, once("now only Medium"))
+		if b.claim(key, true, high) == "claimed" {
+			t.Error("claimed with no decision")
+		}
+
+		other := proto.CloneOf(a)
+		other.Effects[0].Tool = "transfer"
+		b.wantDecide(ledger.ErrOtherApproval, other)
+		b.wantDecide(nil, a)
+		b.wantDecide(ledger.ErrNotWaiting, a)
+		b.wantQueues("acme", 0, 1)
+		if got := b.claim(key, true, high); got != "claimed" {
+			t.Errorf("got %s", got)
+		}
+	})
+}
+
+func TestAnApprovalExpiresEvenOnceGiven(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := open(t, t.TempDir())
+		ignored, late := b.park("1")
+		unspent, given := b.park("2")
+		b.wantDecide(nil, given)
+		time.Sleep(time.Hour)
+		b.wantDecide(ledger.ErrNotWaiting, late)
+		if got := b.claim(unspent, true, high); got != "approval_expired" {
+			t.Errorf("got %s", got)
+		}
+
+		b.wantQueues("acme", 0, 2)
+		b.must(nil, b.Woken(t.Context(), ignored, time.Now()))
+		b.wantQueues("acme", 0, 1)
+		time.Sleep(time.Minute) // the wake was lost
+		b.wantQueues("acme", 0, 2)
+	})
+}
+
+func TestNoApprovalLiftsACriticalBudget(t *testing.T) {
+	b := open(t, t.TempDir())
+	key, a := b.park("1")
+	b.wantDecide(nil, a)
+	if got := b.claim(key, true, spend("", 101, tool.Critical)); got != "critical_risk" {
+		t.Errorf("got %s", got)
+	}
+}

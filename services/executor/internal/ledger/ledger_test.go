@@ -1,0 +1,194 @@
+package ledger_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/policy"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/tool"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+// A book is a ledger whose unexpected errors fail the test.
+type book struct {
+	*ledger.Ledger
+	t *testing.T
+}
+
+func open(t *testing.T, dir string) book {
+	t.Helper()
+	l, err := ledger.Open(t.Context(), filepath.Join(dir, "ledger.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { l.Close() })
+	return book{l, t}
+}
+
+func (b book) must(job *pb.Job, err error) *pb.Job {
+	b.t.Helper()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return job
+}
+
+func (b book) admit(tenant, ticket string) ledger.Key {
+	b.t.Helper()
+	h := &pb.Header{Tenant: tenant, TicketId: ticket}
+	b.must(b.Admit(b.t.Context(), &pb.Job{Permit: &pb.Permit{Header: h}}))
+	return ledger.KeyOf(h)
+}
+
+func effect(i int) *pb.Effect { return &pb.Effect{Step: fmt.Sprint("step_", i), Tool: "refund"} }
+
+// claim tries a plan with one effect for each ruling, and says what came of it.
+func (b book) claim(key ledger.Key, approved bool, rulings ...policy.Ruling) string {
+	r := rehearsal.Rehearsal{Simulation: &pb.Simulation{}, Rulings: rulings}
+	for i := range rulings {
+		r.Simulation.Effects = append(r.Simulation.Effects, effect(i))
+	}
+	job, err := b.Claim(b.t.Context(), key, r, approved)
+	switch stop, stopped := outcome.AsStop(err); {
+	case stopped:
+		return string(stop.Reason)
+	case errors.Is(err, ledger.ErrNeedsApproval):
+		return "needs_approval"
+	case err != nil:
+		return err.Error()
+	case job.Frozen == nil:
+		return "unclaimed"
+	default:
+		return "claimed"
+	}
+}
+
+func (b book) wantClaim(want string, key ledger.Key, rulings ...policy.Ruling) {
+	b.t.Helper()
+	if got := b.claim(key, false, rulings...); got != want {
+		b.t.Errorf("%v: got %s, want %s", key, got, want)
+	}
+}
+
+func once(key string) policy.Ruling { return policy.Ruling{Risk: tool.Medium, OnceKey: key} }
+
+func spend(customer string, amount int64, over tool.Risk) policy.Ruling {
+	budget := &policy.Budget{Name: "daily", Window: 24 * time.Hour, Max: 100, Risk: over}
+	return policy.Ruling{Risk: tool.Medium, Charges: []policy.Charge{{Budget: budget, Customer: customer, Amount: amount}}}
+}
+
+func TestCompetingReplicasNeverOverspend(t *testing.T) {
+	for name, c := range map[string]struct {
+		ruling policy.Ruling
+		want   map[string]int
+	}{
+		"a once key":        {once("p1"), map[string]int{"claimed": 1, "already_done": 7}},
+		"a High budget":     {spend("c1", 30, tool.High), map[string]int{"claimed": 3, "needs_approval": 5}},
+		"a Critical budget": {spend("", 50, tool.Critical), map[string]int{"claimed": 2, "critical_risk": 6}},
+	} {
+		dir := t.TempDir()
+		replicas := []book{open(t, dir), open(t, dir)}
+		results := make([]string, 8)
+		var keys []ledger.Key
+		for i := range results {
+			keys = append(keys, replicas[0].admit("acme", fmt.Sprint(i)))
+		}
+		var wg sync.WaitGroup
+		for i, key := range keys {
+			wg.Go(func() { results[i] = replicas[i%2].claim(key, false, c.ruling) })
+		}
+		wg.Wait()
+		got := map[string]int{}
+		for _, result := range results {
+			got[result]++
+		}
+		if !maps.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestAClaimIsAllOrNothingAndSafeToRepeat(t *testing.T) {
+	b := open(t, t.TempDir())
+	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
+	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
+	b.wantClaim("already_done", b.admit("acme", "2"), once("p2"), spend("c1", 40, tool.High), once("p1"))
+	b.wantClaim("needs_approval", b.admit("acme", "3"), once("p2"), spend("c1", 20, tool.High), spend("c1", 21, tool.High))
+	b.wantClaim("claimed", b.admit("acme", "4"), once("p2"), spend("c1", 40, tool.High))
+	b.wantClaim("claimed", b.admit("acme", "5"), spend("c2", 100, tool.High))
+	b.wantClaim("claimed", b.admit("loja", "1"), once("p1"), spend("c1", 100, tool.High))
+}
+
+func TestABudgetsWindowSlides(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := open(t, t.TempDir())
+		b.wantClaim("claimed", b.admit("acme", "1"), spend("", 100, tool.High))
+		time.Sleep(24*time.Hour - time.Second)
+		b.wantClaim("needs_approval", b.admit("acme", "2"), spend("", 1, tool.High))
+		time.Sleep(time.Second)
+		b.wantClaim("claimed", b.admit("acme", "2"), spend("", 100, tool.High))
+	})
+}
+
+func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
+	for name, c := range map[string]struct {
+		result       *pb.WriteResult
+		reason       outcome.Reason
+		effects      int
+		secondTicket string
+	}{
+		"failed":  {&pb.WriteResult{Failure: "no row"}, outcome.KeptFailing, 0, "claimed"},
+		"done":    {&pb.WriteResult{}, outcome.PartlyDone, 1, "already_done"},
+		"unknown": {nil, outcome.UnknownResult, 0, "already_done"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, ctx := open(t, t.TempDir()), t.Context()
+			key := b.admit("acme", "1")
+			b.wantClaim("claimed", key, once("begun"), once("never begun"), spend("", 100, tool.High))
+			if _, err := b.Begin(ctx, key, effect(0)); err != nil {
+				t.Fatal(err)
+			}
+			b.must(nil, b.Record(ctx, key, effect(0).Step, c.result))
+			o := b.must(b.Abort(ctx, key, &outcome.Stop{Reason: outcome.KeptFailing})).Outcome
+			if o.Reason != string(c.reason) || len(o.Effects) != c.effects {
+				t.Errorf("got %v", o)
+			}
+			if _, err := b.Begin(ctx, key, effect(1)); !errors.Is(err, ledger.ErrEnded) {
+				t.Errorf("a write began after the end: %v", err)
+			}
+			b.wantClaim(c.secondTicket, b.admit("acme", "2"), once("begun"))
+			b.wantClaim("claimed", b.admit("acme", "3"), once("never begun"), spend("", 100, tool.High))
+		})
+	}
+}
+
+func TestWhatComesLateChangesNothing(t *testing.T) {
+	b, ctx := open(t, t.TempDir()), t.Context()
+	key, late := b.admit("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
+	if _, err := b.Begin(ctx, key, effect(0)); err == nil {
+		t.Error("a write began before the claim")
+	}
+	b.wantClaim("claimed", key, once("p1"))
+	if job := b.must(b.Decline(ctx, key, late)); job.Outcome != nil {
+		t.Error("a claimed job was declined")
+	}
+	for _, failure := range []string{"", "a slower replica's"} {
+		_, err := b.Begin(ctx, key, effect(0))
+		b.must(nil, errors.Join(err, b.Record(ctx, key, effect(0).Step, &pb.WriteResult{Failure: failure})))
+	}
+	b.must(b.Finish(ctx, key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))
+	job := b.must(b.Abort(ctx, key, late))
+	if job.Outcome.Status != outcome.Resolved || len(job.Writes) != 1 || job.Writes[0].Result.Failure != "" {
+		t.Errorf("got %v", job)
+	}
+	b.wantClaim("already_done", b.admit("acme", "2"), once("p1"))
+}
