@@ -78,6 +78,14 @@ func (in Insider) Intercept(t testing.TB, q bus.Queue, ticket Ticket) (Receipt, 
 	return receipt, msg.Data
 }
 
+// Drain returns once the stages and the audit log have dealt with all that is queued.
+func (in Insider) Drain(t testing.TB) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	Check(t, in.Await(ctx, bus.Queues...))
+}
+
 // AwaitInstances waits until n ready instances are as wanted, and returns them.
 func (in Insider) AwaitInstances(t testing.TB, what string, n int, wanted func(*pb.Instance) bool) (found []*pb.Instance) {
 	t.Helper()
