@@ -38,9 +38,28 @@ func (p printer) printJSON(v any) error {
 	if m, ok := v.(proto.Message); ok {
 		v = wire{m}
 	}
-	encoder := json.NewEncoder(p.out)
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(p.out, escapeControls(line.String()))
+	return err
+}
+
+// escapeControls does for JSON what printable does for text, without changing its value.
+// The encoder leaves DEL, the C1 controls and the bidirectional marks as they are.
+func escapeControls(line string) string {
+	var escaped strings.Builder
+	for _, r := range line {
+		if drivesTerminal(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }
 
 // An object is a JSON result that needs no type of its own.
@@ -60,16 +79,22 @@ func wires[M proto.Message](messages []M) []wire {
 }
 
 // notify tells the person at the terminal something that is no part of the result.
-func notify(format string, args ...any) { fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...))) }
+func notify(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...)))
+}
 
 // printable keeps a customer's text from driving the terminal or reordering what a supervisor reads.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if drivesTerminal(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+func drivesTerminal(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
 // field returns an indented line, or nothing for an empty text. Further lines are marked, so that none can pose as a field.
@@ -97,10 +122,10 @@ func describeEffects(label string, effects []*pb.Effect) (lines string) {
 }
 
 func describeOutcome(o *pb.Outcome) string {
-	return strings.TrimSpace(o.TicketId+"  "+o.Status+"  "+o.Intent)+
-		field("why", o.Detail)+field("team", strings.TrimSpace(o.Team+" "+o.Priority))+field("approval", o.GetApprovalId())+
-		field("reply", o.Reply)+field("note", o.Note)+describeEffects("did", o.Effects)+
-		field("draft", o.Draft.GetReply())+describeEffects("would", o.Draft.GetEffects())
+	return strings.TrimSpace(o.TicketId+"  "+o.Status+"  "+o.Intent) +
+		field("why", o.Detail) + field("team", strings.TrimSpace(o.Team+" "+o.Priority)) + field("approval", o.GetApprovalId()) +
+		field("reply", o.Reply) + field("note", o.Note) + describeEffects("did", o.Effects) +
+		field("draft", o.Draft.GetReply()) + describeEffects("would", o.Draft.GetEffects())
 }
 
 // progress returns a bar for a long run. It shows only where results don't already scroll past.
