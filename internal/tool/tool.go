@@ -5,6 +5,7 @@ package tool
 import (
 	"math"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/interlock/interlock/internal/limit"
@@ -157,6 +158,11 @@ func (t *Tool) checkShape() {
 	for name := range t.Params {
 		if name == boundTenant || name == boundCustomer || name == boundEffectKey {
 			t.At.Key("params").Key(name).Errorf("Interlock binds :%s itself, so that no skill can; remove it from params", name)
+		}
+		for _, suffix := range []string{"_minor", "_currency"} {
+			if amount, ok := strings.CutSuffix(name, suffix); ok && t.Params[amount].Type == value.Money {
+				t.At.Key("params").Key(name).Errorf("Interlock binds :%s from %s; remove it from params", name, amount)
+			}
 		}
 	}
 	if !t.Writes() && len(t.Returns) == 0 {
