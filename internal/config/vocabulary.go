@@ -48,6 +48,13 @@ type slotSpec struct {
 
 var slotTypes = map[string]value.Type{"date": value.Date, "money": value.Money}
 
+func (s slotSpec) valueType() value.Type {
+	if s.Many {
+		return value.StringList
+	}
+	return cmp.Or(slotTypes[s.Type], value.String)
+}
+
 // slots reads each folder's slots.yaml into the tenant's finders, and returns what skills may know of them.
 func (l *loader) slots(folders []string, t *Tenant) (map[string]skill.Slot, map[string]slotSpec) {
 	slots, all := map[string]skill.Slot{}, map[string]slotSpec{}
@@ -66,7 +73,7 @@ func (l *loader) slots(folders []string, t *Tenant) (map[string]skill.Slot, map[
 			for language := range spec.Ask {
 				at.Key("ask").Key(language).Check(locale.CheckLanguage(language))
 			}
-			slots[name] = skill.Slot{Type: cmp.Or(slotTypes[spec.Type], value.String), Ask: spec.Ask}
+			slots[name] = skill.Slot{Type: spec.valueType(), Ask: spec.Ask}
 		}
 	}
 	return slots, all

@@ -87,6 +87,9 @@ var celTypes = map[value.Type]*cel.Type{
 	value.Money:     moneyType,
 	value.Date:      cel.TimestampType,
 	value.Timestamp: cel.TimestampType,
+
+	value.StringList: cel.ListType(cel.StringType),
+	value.IntList:    cel.ListType(cel.IntType),
 }
 
 // records tells the type checker the fields of each record. At run time a record is a map.

@@ -62,6 +62,8 @@ const (
 const (
 	// FileBytes bounds one file of configuration or knowledge, which every service reads at its start.
 	FileBytes = 4 << 20
+	// SeedBytes bounds the file that `init` loads into an example, which SQLite parses in memory.
+	SeedBytes = 64 << 20
 	// Steps keeps a skill short enough for a person to review.
 	Steps = 32
 	// ExpressionBytes and ExpressionCost bound what a hostile skill can make CEL do.
@@ -74,6 +76,8 @@ const (
 	TextBytes = 16 << 10
 	// Offers is the longest list that a customer is asked to choose from.
 	Offers = 10
+	// SlotItems is the longest list that a customer can give. A longer one is asked for again; it is never cut short.
+	SlotItems = 32
 	// ToolTimeout bounds one call.
 	ToolTimeout = 10 * time.Second
 )

@@ -67,8 +67,10 @@ func (c *compiler) needs(at source.Node, specs map[string]NeedSpec) {
 			at.Key(name).Errorf("unknown slot %q; slots.yaml declares %s", name, source.Choices(c.Slots))
 			continue
 		}
-		n := need{name: name, slot: slot}
-		if spec.Candidates != "" {
+		n := need{name: name, slot: slot, optional: spec.Optional}
+		if spec.Candidates != "" && (spec.Optional || slot.Type.IsList()) {
+			at.Key(name).Errorf("`candidates` fills a required slot that holds one value; remove it")
+		} else if spec.Candidates != "" {
 			n.candidates = c.candidates(at.Key(name).Key("candidates"), spec.Candidates, slot)
 		}
 		fields[name] = value.Field{Type: slot.Type}

@@ -70,8 +70,8 @@ func (r *run) fillSlots(ctx context.Context, needs []need, found map[string]*pb.
 	slots := value.Row{}
 	for _, n := range needs {
 		given := found[n.name].GetValues()
-		if len(given) == 1 {
-			if slots[n.name], err = n.slot.Type.Parse(given[0]); err != nil {
+		if n.metBy(given) {
+			if err := n.fill(slots, given); err != nil {
 				return true, outcome.Stopf(outcome.StepFailed, "slot %s: %v", n.name, err)
 			}
 			continue

@@ -51,6 +51,7 @@ type Slot struct {
 type need struct {
 	name       string
 	slot       Slot
+	optional   bool
 	candidates *tool.Tool
 }
 

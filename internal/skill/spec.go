@@ -17,6 +17,8 @@ type Spec struct {
 type NeedSpec struct {
 	// Candidates names a tool that lists the customer's own values. One is used; several are offered.
 	Candidates string `yaml:"candidates"`
+	// Optional lets the skill run without a value: the slot is then absent or, if it holds many, empty.
+	Optional bool `yaml:"optional" json:",omitempty"`
 }
 
 // A StepSpec is one step. Without a tool, it only checks its requirement.

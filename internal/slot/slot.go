@@ -1,5 +1,5 @@
 // Package slot finds typed values in a customer's text: ids, e-mail addresses,
-// enumerations, dates and amounts of money.
+// enumerations, dates, amounts of money and passages such as a postal address.
 //
 // A finder never chooses between values. It returns all that the text may
 // mean, and the caller asks the customer when there is more than one. Values
@@ -15,6 +15,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/interlock/interlock/internal/limit"
 )
 
 const (
@@ -27,17 +29,23 @@ const (
 
 // Spec declares a slot, as a tenant writes it.
 type Spec struct {
-	// Type is id, email, enum, date or money.
+	// Type is id, email, enum, date, money or text.
 	Type string `yaml:"type"`
-	// Pattern is the RE2 expression of an id. The value is the first group
-	// that isn't empty, or else the whole match.
+	// Pattern is the RE2 expression of an id or a text. The value is the first
+	// group that isn't empty, or else the whole match.
 	Pattern string `yaml:"pattern"`
+	// Group names the group that is a text's value instead, even when it is
+	// empty, so that several slots can take their parts from one pattern.
+	Group string `yaml:"group" json:",omitempty"`
 	// Values maps each value of an enum to the words that mean it, besides
 	// its own name.
 	Values map[string][]string `yaml:"values"`
 	// Currency is the ISO 4217 code of money written with a bare "$" or with
 	// no mark at all. By default "$" is USD and unmarked numbers aren't money.
 	Currency string `yaml:"currency"`
+	// Many makes the slot a list of every value in the text, repeats included.
+	// By default several values are a choice for the customer to make.
+	Many bool `yaml:"many" json:",omitempty"`
 }
 
 // Context is what a reader knows besides the text.
@@ -53,6 +61,7 @@ type Context struct {
 // A Finder finds the values of one slot. It is safe for concurrent use.
 type Finder struct {
 	scan scanner
+	many bool
 }
 
 // A scanner yields canonical values in order of appearance, repeats included.
@@ -75,10 +84,12 @@ func Compile(s Spec) (*Finder, error) {
 		scan = scanDates
 	case "money":
 		scan, err = moneyScanner(s.Currency)
+	case "text":
+		scan, err = textScanner(s.Pattern, s.Group)
 	case "":
-		err = errors.New("the slot has no type: set type to id, email, enum, date or money")
+		err = errors.New("the slot has no type: set type to id, email, enum, date, money or text")
 	default:
-		err = fmt.Errorf("unknown slot type %q: use id, email, enum, date or money", s.Type)
+		err = fmt.Errorf("unknown slot type %q: use id, email, enum, date, money or text", s.Type)
 	}
 	if err != nil {
 		return nil, err
@@ -86,14 +97,18 @@ func Compile(s Spec) (*Finder, error) {
 	if key, owner := s.strayKey(); key != "" {
 		return nil, fmt.Errorf("a slot of type %s takes no %s: remove it, or set type to %s", s.Type, key, owner)
 	}
-	return &Finder{scan: scan}, nil
+	return &Finder{scan: scan, many: s.Many}, nil
 }
 
 // strayKey names a key that is set but belongs to another type.
 func (s Spec) strayKey() (key, owner string) {
 	switch {
-	case s.Pattern != "" && s.Type != "id":
-		return "pattern", "id"
+	case s.Pattern != "" && s.Type != "id" && s.Type != "text":
+		return "pattern", "id or text"
+	case s.Group != "" && s.Type != "text":
+		return "group", "text"
+	case s.Many && (s.Type == "date" || s.Type == "money"): // two readings of one would pass for two
+		return "many", "id, email, enum or text"
 	case len(s.Values) > 0 && s.Type != "enum":
 		return "values", "enum"
 	case s.Currency != "" && s.Type != "money":
@@ -105,13 +120,20 @@ func (s Spec) strayKey() (key, owner string) {
 // Find returns the distinct values in text, in order of appearance and in
 // canonical form: "BRL 1234.56", "2026-12-25", "ana@example.com". It takes
 // time linear in the length of text.
+//
+// For a slot that holds many it keeps repeats, and stops just past
+// limit.SlotItems, so that a list that is too long can't pass for a whole one.
 func (f *Finder) Find(text string, c Context) []string {
 	var values []string
+	most := MaxValues
+	if f.many {
+		most = limit.SlotItems + 1
+	}
 	for v := range f.scan(strings.Map(plainRune, text), c) {
-		if len(v) > MaxLength || slices.Contains(values, v) {
+		if len(v) > MaxLength || !f.many && slices.Contains(values, v) {
 			continue
 		}
-		if values = append(values, v); len(values) == MaxValues {
+		if values = append(values, v); len(values) == most {
 			break
 		}
 	}

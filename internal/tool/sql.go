@@ -119,7 +119,7 @@ func (c Call) bindings() map[string]any {
 			if a, ok := c.Args[name].(money.Amount); ok {
 				b[name], b[name+"_minor"], b[name+"_currency"] = a.Decimal(), a.Minor(), a.Currency().String()
 			}
-		case value.Date, value.Timestamp:
+		case value.Date, value.Timestamp, value.StringList, value.IntList:
 			if v := c.Args[name]; v != nil {
 				b[name] = field.Type.Text(v)
 			}

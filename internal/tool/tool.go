@@ -125,6 +125,8 @@ func (t *Tool) checkShape() {
 	for _, name := range t.Once {
 		if field, ok := t.Params[name]; !ok || field.Optional || !t.Writes() {
 			t.At.Key("once").Errorf("`once` names required parameters of a tool that writes, and %q is not one", name)
+		} else if field.Type.IsList() {
+			t.At.Key("once").Errorf("`once` can't name the list %s, whose items could come again in another list; name their record's id", name)
 		}
 	}
 }

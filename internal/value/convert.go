@@ -72,6 +72,8 @@ func (t Type) Parse(s string) (any, error) {
 	case Timestamp:
 		at, err := parseTime(s)
 		return at.UTC(), err
+	case StringList, IntList:
+		return t.parseList(s)
 	default:
 		if !utf8.ValidString(s) {
 			return nil, fmt.Errorf("the text is not UTF-8")
@@ -101,6 +103,8 @@ func text(v any) string {
 		return ""
 	case []byte:
 		return string(v)
+	case []any:
+		return listText(v)
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	case time.Time:
@@ -120,16 +124,28 @@ func (t Type) Text(v any) string {
 
 // Struct writes a row for the wire. Row reads it back unchanged.
 func (fields Fields) Struct(row Row) *structpb.Struct {
-	const exactInJSON = 1 << 53
 	out := &structpb.Struct{Fields: make(map[string]*structpb.Value, len(row))}
 	for name, v := range row {
-		if n, ok := v.(int64); ok && -exactInJSON < n && n < exactInJSON {
-			out.Fields[name] = structpb.NewNumberValue(float64(n))
-		} else if b, ok := v.(bool); ok {
-			out.Fields[name] = structpb.NewBoolValue(b)
-		} else {
-			out.Fields[name] = structpb.NewStringValue(fields[name].Type.Text(v))
-		}
+		out.Fields[name] = fields[name].Type.wire(v)
 	}
 	return out
+}
+
+func (t Type) wire(v any) *structpb.Value {
+	const exactInJSON = 1 << 53
+	switch v := v.(type) {
+	case int64:
+		if -exactInJSON < v && v < exactInJSON {
+			return structpb.NewNumberValue(float64(v))
+		}
+	case bool:
+		return structpb.NewBoolValue(v)
+	case []any:
+		list := &structpb.ListValue{}
+		for _, item := range v {
+			list.Values = append(list.Values, t.Item().wire(item))
+		}
+		return structpb.NewListValue(list)
+	}
+	return structpb.NewStringValue(t.Text(v))
 }

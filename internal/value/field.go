@@ -1,6 +1,6 @@
 // Package value defines the typed values that pass between skills and tools.
 //
-// In Go a value is a string, int64, bool, money.Amount or time.Time.
+// In Go a value is a string, int64, bool, money.Amount or time.Time, and a list is a []any.
 package value
 
 import (
@@ -22,9 +22,12 @@ const (
 	Money     Type = "money"
 	Date      Type = "date"
 	Timestamp Type = "timestamp"
+
+	StringList Type = "list of string"
+	IntList    Type = "list of int"
 )
 
-var types = []Type{String, Int, Bool, Money, Date, Timestamp}
+var types = []Type{String, Int, Bool, Money, Date, Timestamp, StringList, IntList}
 
 // A Field is a parameter or a column of a result.
 type Field struct {
@@ -68,7 +71,7 @@ func parseField(spec string) (Field, error) {
 	}
 	f.Type = Type(strings.Join(rest, " "))
 	if !slices.Contains(types, f.Type) {
-		return f, fmt.Errorf("unknown type %q; use one of %v, after `optional` or `untrusted` if needed", spec, types)
+		return f, fmt.Errorf("unknown type %q; use one of %q, after `optional` or `untrusted` if needed", spec, types)
 	}
 	return f, nil
 }
