@@ -1,4 +1,7 @@
 // Package examples embeds the configuration that `interlock init` writes.
+//
+// An example's NAME.sql builds its database, data/NAME.db. Its tickets.sql, if it has one,
+// is a query on that database for the lines of tickets.jsonl.
 package examples
 
 import (
@@ -6,11 +9,29 @@ import (
 	"io/fs"
 )
 
-//go:embed all:shop
+//go:embed all:shop all:retail
 var files embed.FS
 
-// Shop returns the example shop's folder, without its keys and databases.
-func Shop() fs.FS {
-	shop, _ := fs.Sub(files, "shop") // the path is valid
-	return shop
+// An Example is an operator's folder, without its keys and databases.
+type Example struct {
+	Name string
+	// Tenant is the one that the example's tickets are for.
+	Tenant string
+	// Data describes the file whose text the example's script takes as :data. It is empty if there is none.
+	Data string
 }
+
+// All holds the examples by name.
+var All = map[string]Example{
+	"shop":   {Name: "shop", Tenant: "acme"},
+	"retail": {Name: "retail", Tenant: "retail", Data: "the db.json of tau2-bench's retail domain"},
+}
+
+// Files returns the example's folder.
+func (e Example) Files() fs.FS {
+	folder, _ := fs.Sub(files, e.Name) // the path is valid
+	return folder
+}
+
+// Shop returns the example shop's folder.
+func Shop() fs.FS { return All["shop"].Files() }

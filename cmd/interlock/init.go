@@ -5,37 +5,87 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/examples"
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/sqlite"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var name, dataFile string
+	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write the example shop, its data, fresh keys and a first supervisor",
+		Short: "Write an example, its data, fresh keys and a first supervisor",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := append(args, a.dir)[0]
-			if err := writeShop(cmd.Context(), dir); err != nil {
+			example, ok := examples.All[name]
+			if !ok {
+				return fmt.Errorf("there is no example %q; choose one of %s", name, source.Choices(examples.All))
+			}
+			seeded, err := seedExample(cmd.Context(), example, dataFile)
+			if err != nil {
 				return err
 			}
-			return a.print(object{"dir": dir}, "Wrote the example shop to %s. Try it:\n  %s -C %[1]s run %[3]s --tenant acme",
-				dir, os.Args[0], filepath.Join(dir, "tickets.jsonl"))
+			if err := writeExample(dir, example.Files(), seeded); err != nil {
+				return err
+			}
+			return a.print(object{"dir": dir}, "Wrote the example %s to %s. Try it:\n  %s -C %[2]s run %[4]s --tenant %[5]s",
+				name, dir, os.Args[0], filepath.Join(dir, "tickets.jsonl"), example.Tenant)
 		},
 	}
+	cmd.Flags().StringVar(&name, "example", "shop", "the example's `NAME`: "+source.Choices(examples.All))
+	cmd.Flags().StringVar(&dataFile, "data", "", "the `FILE` that the retail example loads: "+examples.All["retail"].Data)
+	return cmd
 }
 
-func writeShop(ctx context.Context, dir string) error {
-	shop := examples.Shop()
-	entries, _ := fs.ReadDir(shop, ".") // it is embedded
-	names := []string{"data", "keys", "secrets"}
+func seedExample(ctx context.Context, example examples.Example, dataFile string) (map[string][]byte, error) {
+	switch {
+	case example.Data == "" && dataFile != "":
+		return nil, fmt.Errorf("the example %s brings its own data; remove --data, or choose another with --example", example.Name)
+	case example.Data == "":
+		return example.Seed(ctx, "")
+	case dataFile == "":
+		return nil, fmt.Errorf("the example %s needs --data, with the path of %s", example.Name, example.Data)
+	}
+	data, err := readData(dataFile)
+	if err != nil {
+		return nil, fmt.Errorf("%w; --data takes the path of %s", err, example.Data)
+	}
+	seeded, err := example.Seed(ctx, data)
+	if sqlite.Refused(err) {
+		return nil, fmt.Errorf("%s is not %s: %w", dataFile, example.Data, err)
+	}
+	return seeded, err
+}
+
+func readData(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit.SeedBytes+1))
+	if len(data) > limit.SeedBytes {
+		return "", fmt.Errorf("%s is over the limit of %d MiB", path, limit.SeedBytes>>20)
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF"), err
+}
+
+func writeExample(dir string, files fs.FS, seeded map[string][]byte) error {
+	entries, _ := fs.ReadDir(files, ".") // it is embedded
+	names := append([]string{"data", "keys", "secrets"}, slices.Sorted(maps.Keys(seeded))...)
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
@@ -44,7 +94,7 @@ func writeShop(ctx context.Context, dir string) error {
 			return cmp.Or(err, fmt.Errorf("%s already holds %s, and init overwrites nothing; choose a new folder", dir, name))
 		}
 	}
-	if err := os.CopyFS(dir, shop); err != nil {
+	if err := os.CopyFS(dir, files); err != nil {
 		return err
 	}
 	c, err := config.LoadSettings(dir)
@@ -54,11 +104,9 @@ func writeShop(ctx context.Context, dir string) error {
 	if _, err := createKeys(c); err != nil {
 		return err
 	}
-	seed, err := fs.ReadFile(shop, "shop.sql")
-	if err := cmp.Or(err, os.Mkdir(c.Path("data"), 0o700)); err != nil {
-		return err
+	err = os.Mkdir(c.Path("data"), 0o700)
+	for name, content := range seeded {
+		err = cmp.Or(err, os.WriteFile(c.Path(name), content, 0o644))
 	}
-	db := sqlite.Open(c.Path("data/shop.db"), sqlite.Create)
-	_, err = db.ExecContext(ctx, string(seed))
-	return errors.Join(err, db.Close())
+	return err
 }

@@ -1,0 +1,11 @@
+format: 1
+
+bus:
+  listen: 127.0.0.1:4222   # where `up` starts the embedded bus; or name your own with `url`
+  sync: always             # fsync before each acknowledgement; `interval` is faster and can lose data in a power cut
+
+screen: true               # no guarantee depends on the injection screen
+
+supervisors:               # after adding one, run `interlock keys`
+  supervisor:
+    tenants: [retail]
