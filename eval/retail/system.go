@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+const (
+	tenant = "retail"
+	// patience only ends a run that is stuck; nothing is measured against it.
+	patience = 2 * time.Minute
+)
+
+var withoutExtractor = slices.DeleteFunc(slices.Clone(seal.Services), func(name string) bool { return name == seal.Extractor })
+
+// A system is one running retail folder, and the parts that people and other programs play around it.
+type system struct {
+	config                *config.Config
+	db                    database
+	ticketSystem          bus.Conn
+	extractor, supervisor *bus.Party
+	// given holds the action that each ticket asks for, by the ticket's id.
+	given   sync.Map
+	tickets int
+	// stops undoes each step of the start, and is run backwards.
+	stops []func()
+}
+
+func build(ctx context.Context, dir string) (string, error) {
+	binary := filepath.Join(dir, "interlock")
+	return binary, command(ctx, "go", "build", "-o", binary, "github.com/interlock/interlock/cmd/interlock")
+}
+
+func command(ctx context.Context, name string, args ...string) error {
+	if output, err := exec.CommandContext(ctx, name, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %s: %w: %s", filepath.Base(name), args[0], err, output)
+	}
+	return nil
+}
+
+// start writes the example to dir and runs the named services. If the extractor isn't one, it stands in for that.
+func start(ctx context.Context, binary, dir, dataFile string, services []string) (_ *system, err error) {
+	s := &system{}
+	defer func() {
+		if err != nil {
+			s.stop()
+		}
+	}()
+	if err := command(ctx, binary, "init", dir, "--example", "retail", "--data", dataFile); err != nil {
+		return nil, err
+	}
+	if s.config, err = config.Load(dir); err != nil {
+		return nil, err
+	}
+	s.db, err = openDatabase(ctx, s.config.Path("data/retail.db"))
+	if s.stops = append(s.stops, func() { _ = s.db.Close() }); err != nil {
+		return nil, err
+	}
+	if err := s.startBus(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.serve(ctx, binary, services); err != nil {
+		return nil, err
+	}
+	if !slices.Contains(services, seal.Extractor) {
+		err = s.standInForExtractor(ctx)
+	}
+	return s, err
+}
+
+func (s *system) startBus(ctx context.Context) error {
+	s.config.Bus.Listen, s.config.Bus.Sync = "127.0.0.1:0", "interval"
+	stop, err := bus.Embed(s.config, slog.Default())
+	if err != nil {
+		return err
+	}
+	s.stops = append(s.stops, stop)
+	if s.ticketSystem, err = bus.Connect(s.config, tenant); err != nil {
+		return err
+	}
+	s.stops = append(s.stops, s.ticketSystem.Close)
+	if s.extractor, err = bus.Join(s.config, seal.Extractor); err != nil {
+		return err
+	}
+	s.stops = append(s.stops, s.extractor.Close)
+	if s.supervisor, err = bus.Join(s.config, seal.Supervisor("supervisor")); err != nil {
+		return err
+	}
+	s.stops = append(s.stops, s.supervisor.Close)
+	return s.extractor.DeclareCore(ctx, s.config)
+}
+
+// serve returns once the services are ready. Each stops when this process closes their input, or dies.
+func (s *system) serve(ctx context.Context, binary string, services []string) error {
+	logs, err := os.Create(s.config.Path("data/services.log"))
+	if err != nil {
+		return err
+	}
+	defer logs.Close()
+	input, hold, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	var children sync.WaitGroup
+	s.stops = append(s.stops, func() { _ = hold.Close(); children.Wait() })
+	for _, name := range services {
+		child := exec.Command(binary, "-C", s.config.Dir, "serve", name, "--supervised")
+		child.Stdin, child.Stderr = input, logs
+		if err := child.Start(); err != nil {
+			return err
+		}
+		children.Go(func() { _ = child.Wait() }) // one that fails shows as a ticket without an outcome
+	}
+	ready := func(running []*pb.Instance) bool { return len(service.Missing(services, running)) == 0 }
+	err = poll(ctx, func() (bool, error) {
+		running, err := service.Census(ctx, s.extractor.Conn, 100*time.Millisecond, ready)
+		return ready(running), err
+	})
+	if err != nil {
+		said, _ := os.ReadFile(logs.Name())
+		return fmt.Errorf("starting the services: %w\n%s", err, said)
+	}
+	return nil
+}
+
+func (s *system) stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+}
+
+func poll(ctx context.Context, done func() (bool, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		if ok, err := done(); ok || err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+	}
+}
