@@ -14,7 +14,7 @@ WITH
     ('R-4', 'pending',   2, 'Please ship order {order} to 12 Harbor Lane, Apt 4, Portland, ME 04101 instead.'),
     ('R-5', 'pending',   2, 'I have moved. Please update the address on my account to 12 Harbor Lane, Portland, ME 04101.'),
     ('R-6', 'delivered', 1, 'Cancel order {order}, I ordered it by mistake.'),
-    ('R-7', 'delivered', 2, 'I want to return something from order {order}.')
+    ('R-7', 'delivered', 1, 'I want to return something from order {order}.')
   )
 SELECT json_object('id', d.id, 'requester', json_object('email', email, 'verified', 'email'),
   'body', replace(replace(replace(body, '{order}', o.id), '{item}', item_id), '{other}', other_item))

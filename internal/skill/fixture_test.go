@@ -15,7 +15,7 @@ type declared = map[string]string
 
 func vocabulary() skill.Vocabulary {
 	order := fields(declared{"id": "string", "total": "money", "text": "string", "gift_note": "untrusted string", "tracking": "optional string"})
-	id := fields(declared{"id": "string"})
+	id, ids := fields(declared{"id": "string"}), fields(declared{"ids": "list of string"})
 	tools := tool.NewCatalog()
 	for _, t := range []*tool.Tool{
 		{Name: "get_order", Risk: tool.Low, Scope: tool.Customer, Params: id, Returns: order},
@@ -27,6 +27,10 @@ func vocabulary() skill.Vocabulary {
 		{Name: "cancel", Risk: tool.Medium, Scope: tool.Customer, Params: id, Returns: id},
 		{Name: "set_gift_note", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"note": "untrusted string"}), Returns: id},
 		{Name: "refund", Risk: tool.High, Scope: tool.Customer, Params: fields(declared{"id": "string", "amount": "optional money"}), Returns: id},
+		{Name: "match", Risk: tool.Low, Scope: tool.Customer, Params: ids, Returns: fields(declared{"ids": "list of string", "tags": "untrusted list of string"})},
+		{Name: "get_products", Risk: tool.Low, Scope: tool.Tenant, Params: ids, Returns: id},
+		{Name: "return_items", Risk: tool.High, Scope: tool.Customer, Params: ids},
+		{Name: "set_tags", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"ids": "untrusted list of string"}), Returns: ids},
 		{Name: "delete_customer", Risk: tool.Critical, Scope: tool.Customer},
 	} {
 		tools[t.Name] = t
@@ -34,6 +38,7 @@ func vocabulary() skill.Vocabulary {
 	return skill.Vocabulary{Tools: tools, Slots: map[string]skill.Slot{
 		"order_id": {Type: value.String, Ask: skill.Texts{"en": "Which order?", "pt": "Qual pedido?"}},
 		"amount":   {Type: value.Money},
+		"skus":     {Type: value.StringList, Ask: skill.Texts{"en": "Which items?"}},
 	}}
 }
 

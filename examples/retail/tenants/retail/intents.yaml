@@ -31,6 +31,8 @@ return_items:
     - I am sending back the backpack, please refund my credit card
     - Return request for my order
     - I'd like to return a product that I bought
+    - "I have to return 1000000001 from #W0000001. Use the original payment method for the refund"
+    - "Take back 1000000002, order #W0000001. The money can go to my Visa"
 
 exchange_items:
   description: Wants another version of items that were delivered.
@@ -45,6 +47,9 @@ exchange_items:
     - I would like to exchange two items that you delivered
     - The jacket doesn't fit, I need an exchange
     - Exchange request for my order
+    - "Order #W0000001 came today. I'd like to exchange 1000000001 for 1000000002. Use my credit card"
+    - Swap the delivered item 1000000001 for 1000000002. Use the original payment method for the difference
+    - Could I exchange 1000000001 for 1000000002? Use my PayPal account
     - "Exchange 1000000001 for 1000000002 and 1000000003 for 1000000004 from #W0000001 on the original payment method"
 
 change_order_items:
@@ -60,6 +65,11 @@ change_order_items:
     - Can I still change the size of the shoes in my pending order?
     - Update my order so that it has item 1000000002 in place of the one I chose
     - Change an item in my order
+    - "Order #W0000001 has not shipped yet. Please change 1000000001 to 1000000002"
+    - "#W0000001 is still pending, so replace item 1000000001 with item 1000000002. Use my Mastercard"
+    - In my pending order, switch 1000000001 to 1000000002. Refund any difference to the original payment method
+    - My order hasn't been sent yet. Replace 1000000001 with 1000000002 and charge the difference to my card
+    - "Please change 1000000001 to 1000000002 in order #W0000001 and charge my PayPal"
     - Change 1000000001 to 1000000002 in my pending order and use PayPal for the difference
 
 change_order_payment:
@@ -89,6 +99,9 @@ change_order_address:
     - Update the delivery address for this order
     - I won't be home, please deliver the order to a different address
     - Ship the order somewhere else
+    - "Deliver #W0000001 to 3 Pine Court, Apt 9, Reno, NV 89501"
+    - "Please have order #W0000001 sent to 41 Canal Street, Unit 6, Tampa, FL 33602"
+    - "New shipping address for #W0000001 is 5 Mill Road, Salem, OR 97301"
 
 change_account_address:
   description: Wants the account's default address changed.
