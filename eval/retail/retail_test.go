@@ -113,7 +113,7 @@ func checkPlainTickets(t *testing.T, sys *system, shop store) {
 		{"Please cancel order #W0000005. I ordered it by mistake.", "can't find that order", action{}},
 		{"I want to return the lamp from order #W0000002.", "2000000001 Lamp (color brass)", action{}},
 		{"I want to return 2000000001 from order #W0000002.", "credit_card_11 (ending in 4242)", action{}},
-		{"I'd like to exchange 2000000001 from order #W0000002.", "2000000002 Lamp (color steel)", action{}},
+		{"I'd like to exchange 2000000001 from order #W0000002.", "2000000002 Lamp (color steel) at $55.50", action{}},
 		{"Please exchange 1000000001 and 1000000001 for 1000000002 and 1000000004 in order #W0000002, with PayPal.", "every change", action{}},
 		{"Change my account address from 1 Oak Street, Suite 1, Salem, OR 97301 to 1 Oak Street, Salem, OR 97301.", "only the new address", action{}},
 	} {

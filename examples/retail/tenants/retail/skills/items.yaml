@@ -76,7 +76,7 @@ steps:
   - id: alternatives
     tool: list_alternatives
     args: { order_id: order.id, item_ids: slots.item_ids }
-    require: size(alternatives) > 0
+    require: size(alternatives.labels) > 0
     else:
       ask:
         en: >-
@@ -93,7 +93,7 @@ steps:
       ask:
         en: >-
           We can replace an item only with another version of the same product that is in stock:
-          {{ alternatives.map(a, a.label) }}. We can do so once for each order, so please write again
+          {{ alternatives.labels }}. We can do so once for each order, so please write again
           with the order's number and every change, each as "OLD NUMBER for NEW NUMBER".
   - id: wallet
     tool: list_payment_methods
@@ -149,7 +149,7 @@ steps:
   - id: alternatives
     tool: list_alternatives
     args: { order_id: order.id, item_ids: slots.item_ids }
-    require: size(alternatives) > 0
+    require: size(alternatives.labels) > 0
     else:
       ask:
         en: >-
@@ -166,7 +166,7 @@ steps:
       ask:
         en: >-
           We can replace an item only with another version of the same product that is in stock:
-          {{ alternatives.map(a, a.label) }}. We can do so once for each order, so please write again
+          {{ alternatives.labels }}. We can do so once for each order, so please write again
           with the order's number and every change, each as "OLD NUMBER for NEW NUMBER".
   - id: wallet
     tool: list_payment_methods

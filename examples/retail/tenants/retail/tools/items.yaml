@@ -13,12 +13,11 @@ description: What is in stock in place of the named items of an order.
 risk: low
 scope: customer
 params: { order_id: string, item_ids: list of string }
-returns: { many: { label: string, price: money } }
+returns: { one: { labels: list of string } }   # one row, so that it doesn't bury the rest of an approval
 sql: |
-  SELECT DISTINCT v.id || ' ' || v.label AS label, v.price_minor, 'USD' AS currency
+  SELECT json_group_array(DISTINCT format('%s %s at $%.2f', v.id, v.label, v.price_minor / 100.0) ORDER BY v.label) AS labels
   FROM order_lines l JOIN variants v ON v.product_id = l.product_id AND v.id <> l.item_id AND v.available
   WHERE l.user_id = :customer AND l.order_id = :order_id AND l.item_id IN (SELECT value FROM json_each(:item_ids))
-  ORDER BY v.product_id, v.id
 ---
 name: match_items
 description: The order's line for each named item that it holds, with the total of them all.
