@@ -20,6 +20,8 @@ const (
 // An Index ranks sections by their words and by their meaning. It is safe for concurrent use.
 type Index struct {
 	entries []entry
+	// sections is the size of the whole folder, of which entries may be a part.
+	sections int
 	// sectionsWith counts the sections that hold each term.
 	sectionsWith map[string]int
 }
@@ -32,7 +34,7 @@ type entry struct {
 
 // NewIndex indexes sections.
 func NewIndex(sections []Section) *Index {
-	ix := &Index{sectionsWith: map[string]int{}}
+	ix := &Index{sections: len(sections), sectionsWith: map[string]int{}}
 	for _, s := range sections {
 		whole := s.Title + "\n" + s.Text
 		e := entry{s, terms(whole), embedding.Static().Vector(s.Title), embedding.Static().Vector(whole)}
@@ -56,15 +58,11 @@ func terms(text string) map[string]bool {
 
 // Search returns the sections that answer a query, best first. An empty language means any.
 // The result depends only on the arguments, so the executor finds what the sandbox found.
-func (ix *Index) Search(query, language string) []Section {
+func (ix *Index) Search(query, language string) []Hit {
 	if len(ix.entries) == 0 {
 		return nil
 	}
-	type hit struct {
-		Section
-		score float64
-	}
-	var hits []hit
+	var hits []Hit
 	wanted, vector := slices.Sorted(maps.Keys(terms(query))), embedding.Static().Vector(query)
 	for _, e := range ix.entries {
 		if language != "" && e.Language != language {
@@ -72,25 +70,25 @@ func (ix *Index) Search(query, language string) []Section {
 		}
 		meaning := float64(embedding.Dot(vector, e.title)+embedding.Dot(vector, e.whole)) / 2
 		if score := (2*meaning + ix.coverage(wanted, e)) / 3; score >= minScore {
-			hits = append(hits, hit{e.Section, score})
+			hits = append(hits, Hit{e.Section, score})
 		}
 	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
-	var best []Section
-	for _, h := range hits[:min(len(hits), maxHits)] {
-		best = append(best, h.Section)
-	}
-	return best
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits[:min(len(hits), maxHits)]
 }
 
 // coverage is the share of the query's terms that the entry has, with rare terms weighing more.
 func (ix *Index) coverage(wanted []string, e entry) float64 {
 	var found, total float64
 	for _, term := range wanted {
-		weight := math.Log(1 + float64(len(ix.entries))/float64(max(1, ix.sectionsWith[term])))
+		weight := ix.weight(term)
 		if total += weight; e.terms[term] {
 			found += weight
 		}
 	}
 	return found / max(total, 1)
+}
+
+func (ix *Index) weight(term string) float64 {
+	return math.Log(1 + float64(ix.sections)/float64(max(1, ix.sectionsWith[term])))
 }

@@ -34,7 +34,7 @@ func TestSearchAnswersOnlyWhatTheShopsPagesCover(t *testing.T) {
 		{"es", "", []string{"What is your return policy?"}},
 	} {
 		for _, question := range c.questions {
-			best := append(index.Search(question, c.language), knowledge.Section{})[0]
+			best := append(index.Search(question, c.language), knowledge.Hit{})[0]
 			if !strings.Contains(best.Title, c.title) || c.title == "" && best.Title != "" {
 				t.Errorf("%q: got %q, want a title with %q", question, best.Title, c.title)
 			}

@@ -1,0 +1,21 @@
+package embedding
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"sync"
+)
+
+var fingerprint = sync.OnceValue(func() string {
+	sum := sha256.New()
+	piece := make([]byte, 64<<10) // converting the whole table would copy it to the heap
+	for rest := tableFile; rest != ""; {
+		n := copy(piece, rest)
+		sum.Write(piece[:n])
+		rest = rest[n:]
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+})
+
+// Fingerprint names the [Static] table. Vectors that were stored under another can't be compared with its own.
+func Fingerprint() string { return fingerprint() }
