@@ -6,6 +6,12 @@ bus:
 
 screen: true               # no guarantee depends on the injection screen
 
+# knowledge:               # by default each service indexes the tenants' folders in memory
+#   qdrant:                # after any change to the documents, run `interlock knowledge sync`
+#     url: https://qdrant.example.com:6334
+#     api_key: env:QDRANT_API_KEY
+#     read_only_api_key: env:QDRANT_READ_ONLY_API_KEY
+
 supervisors:               # after adding one, run `interlock keys`
   supervisor:
     tenants: [acme, loja]

@@ -41,6 +41,7 @@ type Settings struct {
 		OTLPEndpoint string `yaml:"otlp_endpoint"`
 	} `yaml:"telemetry"`
 	Supervisors map[string]Supervisor `yaml:"supervisors"`
+	Knowledge   Knowledge             `yaml:"knowledge"`
 }
 
 // Bus says where NATS is.
@@ -184,6 +185,7 @@ func (l *loader) settings() {
 			at.Key("embeddings").Key("api_key").Check(e.APIKey.Check())
 		}
 	}
+	s.Knowledge.check(at.Key("knowledge"))
 	for name, supervisor := range s.Supervisors {
 		at := at.Key("supervisors").Key(name)
 		if !plainName.MatchString(name) {

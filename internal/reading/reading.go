@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/knowledge"
+	"github.com/interlock/interlock/internal/knowledge/store"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/sqlite"
@@ -20,21 +20,20 @@ import (
 
 // A Reader reaches one tenant's records. It is safe for concurrent use.
 type Reader struct {
-	tenant                 *config.Tenant
-	paths                  map[string]string
-	databases              map[string]*sql.DB
-	knowledge, pastTickets *knowledge.Index
+	tenant    *config.Tenant
+	paths     map[string]string
+	databases map[string]*sql.DB
+	documents store.Store
 }
 
 // Open indexes the tenant's documents, leaving out and recording those that have problems.
 // A database that is missing fails its own calls, and nobody else's.
 func Open(c *config.Config, t *config.Tenant, problems *source.Problems) *Reader {
 	r := &Reader{
-		tenant:      t,
-		paths:       map[string]string{},
-		databases:   map[string]*sql.DB{},
-		knowledge:   knowledge.NewIndex(knowledge.Read(c.Dir, t.Folder()+"/knowledge", problems)),
-		pastTickets: knowledge.NewIndex(knowledge.Read(c.Dir, t.Folder()+"/past_tickets", problems)),
+		tenant:    t,
+		paths:     map[string]string{},
+		databases: map[string]*sql.DB{},
+		documents: store.Open(c, t, problems),
 	}
 	for name, database := range t.Databases {
 		r.paths[name] = c.Path(database.SQLite)
@@ -45,6 +44,7 @@ func Open(c *config.Config, t *config.Tenant, problems *source.Problems) *Reader
 
 // Close closes the databases.
 func (r *Reader) Close() {
+	r.documents.Close()
 	for _, db := range r.databases {
 		_ = db.Close() // nothing was written, so nothing can be lost
 	}
@@ -56,9 +56,9 @@ func (r *Reader) Call(ctx context.Context, call tool.Call) ([]value.Row, error) 
 	case call.Tenant != r.tenant.Name:
 		return nil, call.Failf("the call is for another tenant")
 	case call.Tool == tool.SearchKnowledge:
-		return search(r.knowledge, call, call.Language)
+		return search(ctx, r.documents, store.Knowledge, call, call.Language)
 	case call.Tool == tool.SearchSimilarTickets:
-		return search(r.pastTickets, call, "")
+		return search(ctx, r.documents, store.PastTickets, call, "")
 	case call.Tool.Builtin():
 		return nil, nil
 	}
@@ -73,15 +73,6 @@ func (r *Reader) Call(ctx context.Context, call tool.Call) ([]value.Row, error) 
 		return nil, fmt.Errorf("%s: %w", call.Tool.Name, err)
 	case call.Tool.Writes() && len(raw) == 0:
 		return nil, call.Failf("the write would match no row")
-	}
-	return call.Result(raw)
-}
-
-func search(index *knowledge.Index, call tool.Call, language string) ([]value.Row, error) {
-	query, _ := call.Args["query"].(string)
-	var raw []map[string]any
-	for _, s := range index.Search(query, language) {
-		raw = append(raw, map[string]any{"title": s.Title, "text": s.Text, "source": s.Source})
 	}
 	return call.Result(raw)
 }
