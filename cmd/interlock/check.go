@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/knowledge/store"
 	"github.com/interlock/interlock/internal/reading"
 	"github.com/interlock/interlock/internal/source"
 )
@@ -46,6 +47,7 @@ func check(ctx context.Context, dir string) (*config.Config, error) {
 	}
 	var problems source.Problems
 	for _, t := range c.Tenants {
+		store.Read(c, t, &problems) // a reader that searches Qdrant opens no documents
 		reader := reading.Open(c, t, &problems)
 		reader.Check(ctx, &problems)
 		reader.Close()

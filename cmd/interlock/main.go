@@ -34,7 +34,7 @@ func main() {
 	root.AddCommand(
 		a.initCommand(), a.checkCommand(), a.keysCommand(), a.busCommand(), a.upCommand(), a.serveCommand(),
 		a.runCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
-		a.screenCommand(), a.classifyCommand(),
+		a.screenCommand(), a.classifyCommand(), a.knowledgeCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
