@@ -30,9 +30,6 @@ type Qdrant struct {
 func (k Knowledge) check(at source.Node) {
 	q, at := k.Qdrant, at.Key("qdrant")
 	if q == nil {
-		if at.Text() != "" {
-			at.Errorf("give Qdrant's `url`, or remove `qdrant`")
-		}
 		return
 	}
 	checkQdrantURL(at.Key("url"), q.URL)

@@ -24,7 +24,6 @@ func TestQdrantSettings(t *testing.T) {
 		"{url: 'https://qdrant.example.com:0'}":                       "a port runs",
 		"{url: 'https://qdrant.example.com/dashboard'}":               "end the URL",
 		"{}": "starts with http",
-		"":   "give Qdrant's `url`",
 	} {
 		dir := t.TempDir()
 		if err := os.Mkdir(filepath.Join(dir, "tenants"), 0o700); err != nil {
