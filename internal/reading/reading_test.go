@@ -23,7 +23,10 @@ simulate: SELECT idd FROM orders WHERE tenant_id = :tenant
 func TestReader(t *testing.T) {
 	c := configtest.Shop(t, configtest.Files{"tenants/acme/tools/new.yaml": misspelt})
 	acme := c.Tenants["acme"]
-	r := reading.Open(c, acme, new(source.Problems))
+	r, err := reading.Open(c, acme, new(source.Problems))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer r.Close()
 	call := func(tenant, name, order string) tool.Call {
 		return tool.Call{Subject: tool.Subject{Tenant: tenant, Customer: "c1"}, Tool: acme.Tools[name], Args: value.Row{"order_id": order}}
@@ -63,7 +66,10 @@ func TestReader(t *testing.T) {
 		if err := os.Remove(c.Path("data/shop.db")); err != nil {
 			t.Fatal(err)
 		}
-		r := reading.Open(c, acme, new(source.Problems))
+		r, err := reading.Open(c, acme, new(source.Problems))
+	if err != nil {
+		t.Fatal(err)
+	}
 		defer r.Close()
 		_, err := r.Call(t.Context(), call("acme", "get_order", "1001"))
 		if _, stopped := outcome.AsStop(err); err == nil || stopped {

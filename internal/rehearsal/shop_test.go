@@ -50,7 +50,10 @@ func rehearse(t *testing.T, c *config.Config, readers reading.Readers, p *pb.Per
 
 func TestTheShopsSkills(t *testing.T) {
 	c := configtest.Shop(t, nil)
-	readers := reading.OpenAll(c)
+	readers, err := reading.OpenAll(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer readers.Close()
 	before, _ := os.ReadFile(c.Path("data/shop.db"))
 	for _, tk := range []struct{ tenant, name, intent, order, starts, holds string }{
@@ -90,7 +93,10 @@ func TestTheShopsSkills(t *testing.T) {
 
 func TestRehearsalGatesAgain(t *testing.T) {
 	c := configtest.Shop(t, configtest.Files{"tenants/loja/policy.yaml": "rules: { never: { tool: send_ticket_reply, risk: critical } }"})
-	readers := reading.OpenAll(c)
+	readers, err := reading.OpenAll(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer readers.Close()
 	for want, change := range map[string]func(*pb.Permit){
 		"config_changed (skill)":  func(p *pb.Permit) { p.Header.SkillVersion = "old" },

@@ -43,7 +43,7 @@ func (d declaration) compile() (*tool.Tool, error) {
 	var problems source.Problems
 	var t *tool.Tool
 	for _, doc := range problems.Parse("tools.yaml", text.String()) {
-		t = tool.Compile(doc, map[string]tool.Database{"shared": {SQLite: "a.db"}, "dedicated": {SQLite: "b.db", Dedicated: true}})
+		t = tool.Compile(doc, tool.Backends{Databases: map[string]tool.Database{"shared": {SQLite: "a.db"}, "dedicated": {SQLite: "b.db", Dedicated: true}}})
 	}
 	return t, problems.Err()
 }

@@ -154,7 +154,7 @@ func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
 			b, ctx := open(t, t.TempDir()), t.Context()
 			key := b.admit("acme", "1")
 			b.wantClaim("claimed", key, once("begun"), once("never begun"), spend("", 100, tool.High))
-			if _, err := b.Begin(ctx, key, effect(0)); err != nil {
+			if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
 				t.Fatal(err)
 			}
 			b.must(nil, b.Record(ctx, key, effect(0).Step, c.result))
@@ -162,7 +162,7 @@ func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
 			if o.Reason != string(c.reason) || len(o.Effects) != c.effects {
 				t.Errorf("got %v", o)
 			}
-			if _, err := b.Begin(ctx, key, effect(1)); !errors.Is(err, ledger.ErrEnded) {
+			if _, _, err := b.Begin(ctx, key, effect(1), time.Now(), time.Hour); !errors.Is(err, ledger.ErrEnded) {
 				t.Errorf("a write began after the end: %v", err)
 			}
 			b.wantClaim(c.secondTicket, b.admit("acme", "2"), once("begun"))
@@ -174,7 +174,7 @@ func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
 func TestWhatComesLateChangesNothing(t *testing.T) {
 	b, ctx := open(t, t.TempDir()), t.Context()
 	key, late := b.admit("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
-	if _, err := b.Begin(ctx, key, effect(0)); err == nil {
+	if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err == nil {
 		t.Error("a write began before the claim")
 	}
 	b.wantClaim("claimed", key, once("p1"))
@@ -182,7 +182,7 @@ func TestWhatComesLateChangesNothing(t *testing.T) {
 		t.Error("a claimed job was declined")
 	}
 	for _, failure := range []string{"", "a slower replica's"} {
-		_, err := b.Begin(ctx, key, effect(0))
+		_, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour)
 		b.must(nil, errors.Join(err, b.Record(ctx, key, effect(0).Step, &pb.WriteResult{Failure: failure})))
 	}
 	b.must(b.Finish(ctx, key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))

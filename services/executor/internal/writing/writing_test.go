@@ -36,9 +36,27 @@ func wantPayment(t *testing.T, c *config.Config, want string) {
 	}
 }
 
+func open(t *testing.T, c *config.Config) *writing.Writer {
+	t.Helper()
+	w, err := writing.Open(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Close)
+	return w
+}
+
+func write(t *testing.T, w *writing.Writer, call tool.Call) ([]value.Row, error) {
+	result, err := w.Write(t.Context(), call)
+	if err != nil {
+		return nil, err
+	}
+	return call.FromWriteResult(result)
+}
+
 func wantStop(t *testing.T, w *writing.Writer, call tool.Call, cause string) {
 	t.Helper()
-	_, err := w.Call(t.Context(), call)
+	_, err := write(t, w, call)
 	if stop, ok := outcome.AsStop(err); !ok || !strings.Contains(stop.Cause, cause) {
 		t.Errorf("got %v, want a stop with %q", err, cause)
 	}
@@ -49,18 +67,16 @@ func TestEveryRepeatGetsTheFirstResult(t *testing.T) {
 	call := refund(c, "T-1")
 	var replicas sync.WaitGroup
 	for range 4 {
+		w := open(t, c)
 		replicas.Go(func() {
-			w := writing.Open(c)
-			defer w.Close()
-			if rows, err := w.Call(t.Context(), call); err != nil || len(rows) != 1 || rows[0]["amount"] != call.Args["amount"] {
+			if rows, err := write(t, w, call); err != nil || len(rows) != 1 || rows[0]["amount"] != call.Args["amount"] {
 				t.Errorf("got %v, %v", rows, err)
 			}
 		})
 	}
 	replicas.Wait()
 
-	w := writing.Open(c)
-	defer w.Close()
+	w := open(t, c)
 	wantStop(t, w, refund(c, "T-2"), "matched no row")
 	call.Args["payment_id"] = "p2"
 	wantStop(t, w, call, "another write by this step")
@@ -69,8 +85,7 @@ func TestEveryRepeatGetsTheFirstResult(t *testing.T) {
 
 func TestAFailureRollsEverythingBackAndStaysAFailure(t *testing.T) {
 	c := configtest.Shop(t, nil)
-	w := writing.Open(c)
-	defer w.Close()
+	w := open(t, c)
 	trigger := func(action string) string {
 		return "CREATE TRIGGER fault BEFORE INSERT ON refunds BEGIN SELECT RAISE(" + action + "); END"
 	}
