@@ -18,22 +18,46 @@ type Statement struct {
 	words []string // in upper case, outside quotes and comments
 }
 
-// token follows SQLite, in which [brackets] and `backticks` quote names too.
-var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" +
-	`|\[[^\]]*\]|::|@@|[:@#]?[\pL_][\pL\pN_]*|/\*|\$\w*|:\d+|.`)
+// A dialect is how one database cuts up a statement.
+type dialect struct {
+	token *regexp.Regexp
+	// unclosed matches the token that is left of a quote or comment with no end.
+	unclosed *regexp.Regexp
+	// foreignParameter matches the other ways in which the database spells a parameter.
+	foreignParameter *regexp.Regexp
+}
 
-// foreignParameter matches the other ways in which a database spells a parameter.
-var foreignParameter = regexp.MustCompile(`^([?$]|[@#][\pL_]|:\d)`)
+const commentOrQuote = `(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|`
 
-// Parse splits text at its semicolons.
-func Parse(text string) ([]Statement, error) {
+var (
+	// In SQLite, [brackets] and `backticks` quote names too.
+	sqlite = dialect{
+		regexp.MustCompile(commentOrQuote + "`[^`]*`" + `|\[[^\]]*\]|::|@@|[:@#]?[\pL_][\pL\pN_]*|/\*|\$\w*|:\d+|.`),
+		regexp.MustCompile("^(['\"`[]|/\\*)$"),
+		regexp.MustCompile(`^([?$]|[@#][\pL_]|:\d)`),
+	}
+	// In PostgreSQL, brackets hold arrays, ? is an operator, and a backslash escapes in E'text'.
+	postgres = dialect{
+		regexp.MustCompile(commentOrQuote + `[eE]'(?:[^'\\]|\\.|'')*'|[eE]'|::|:?[\pL_][\pL\pN_]*|/\*|\$\w*|.`),
+		regexp.MustCompile(`^([eE]?'|"|/\*)$`),
+		regexp.MustCompile(`^\$`),
+	}
+)
+
+// Parse splits SQLite's SQL at its semicolons.
+func Parse(text string) ([]Statement, error) { return sqlite.parse(text) }
+
+// ParsePostgres does the same for PostgreSQL's.
+func ParsePostgres(text string) ([]Statement, error) { return postgres.parse(text) }
+
+func (d dialect) parse(text string) ([]Statement, error) {
 	if strings.ContainsRune(text, 0) { // SQLite would read no further
 		return nil, errors.New("remove the NUL character")
 	}
 	var all []Statement
 	var current Statement
 	var out []byte
-	for _, t := range append(token.FindAllString(text, -1), ";") {
+	for _, t := range append(d.token.FindAllString(text, -1), ";") {
 		switch {
 		case t == ";":
 			if current.Text = strings.TrimSpace(string(out)); current.Text != "" {
@@ -41,9 +65,9 @@ func Parse(text string) ([]Statement, error) {
 			}
 			current, out = Statement{}, nil
 			continue
-		case t == "'" || t == `"` || t == "`" || t == "[" || t == "/*":
+		case d.unclosed.MatchString(t):
 			return nil, fmt.Errorf("a %s is never closed", t)
-		case foreignParameter.MatchString(t):
+		case d.foreignParameter.MatchString(t):
 			return nil, fmt.Errorf("write parameters as :name, not as %s", t)
 		case strings.HasPrefix(t, "--") || strings.HasPrefix(t, "/*"):
 			t = " "

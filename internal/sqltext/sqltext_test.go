@@ -43,6 +43,23 @@ func TestParametersAreOnlyThoseTheDatabaseSees(t *testing.T) {
 	}
 }
 
+func TestTheOtherDialect(t *testing.T) {
+	for text, want := range map[string]string{
+		`SELECT ARRAY[:a, :b], tags[1:2]`:    "[a b]",
+		`SELECT data ? :a, bits #mask`:       "[a]",
+		`SELECT E'it\'s :tenant', :a`:        "[a]",
+		`SELECT e'a''\' :tenant', '\', :a`:   "[a]",
+		`SELECT 1 WHERE a LIKE'\' OR b = :a`: "[a]",
+		`SELECT E'a\'`:                       "never closed",
+		`SELECT $$ :tenant $$`:               "as :name",
+	} {
+		got, err := sqltext.ParsePostgres(text)
+		if err != nil && !strings.Contains(err.Error(), want) || err == nil && fmt.Sprint(got[0].Params) != want {
+			t.Errorf("%s: got %v, %v, want %s", text, got, err, want)
+		}
+	}
+}
+
 func TestAParameterNeverJoinsAName(t *testing.T) {
 	db := sqlite.Open(t.TempDir()+"/test.db", sqlite.Create)
 	defer db.Close()

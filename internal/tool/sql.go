@@ -68,7 +68,11 @@ func (t *Tool) query(key, text string, database Database, advice string) sqltext
 
 func (t *Tool) statements(key, text string, database Database) []sqltext.Statement {
 	at := t.At.Key(key)
-	all, err := sqltext.Parse(text)
+	parse := sqltext.Parse
+	if database.Postgres != nil {
+		parse = sqltext.ParsePostgres
+	}
+	all, err := parse(text)
 	at.Check(err)
 	known := Call{Tool: t}.bindings()
 	for _, s := range all {
