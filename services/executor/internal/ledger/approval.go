@@ -59,7 +59,7 @@ func Expired(a *pb.Approval) bool { return !time.Now().Before(a.GetExpiresAt().A
 
 // ByApproval returns the job that an approval belongs to.
 func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
-	return scanJob(l.db.QueryRowContext(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id))
+	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id)
 }
 
 // Waiting returns some of the tenants' undecided jobs, in order of approval id, from after the one given.
@@ -86,12 +86,13 @@ func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
 
 // Woken notes that a message for a job, which was due at the given time, is on the bus.
 func (l *Ledger) Woken(ctx context.Context, key Key, due time.Time) error {
-	_, err := l.db.ExecContext(ctx, `UPDATE interlock_jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
+	return l.exec(ctx, `UPDATE interlock_jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
 		key.Tenant, key.Ticket, due.Add(rewake).UnixNano(), due.UnixNano())
-	return err
 }
 
 func (l *Ledger) jobs(ctx context.Context, query string, args ...any) ([]*pb.Job, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	rows, err := l.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

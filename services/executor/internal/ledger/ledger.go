@@ -41,7 +41,7 @@ func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 		return nil, err
 	}
 	const insert = `INSERT INTO interlock_jobs (tenant, ticket, job) VALUES ($1, $2, $3) ON CONFLICT (tenant, ticket) DO NOTHING`
-	if _, err := l.db.ExecContext(ctx, insert, key.Tenant, key.Ticket, data); err != nil {
+	if err := l.exec(ctx, insert, key.Tenant, key.Ticket, data); err != nil {
 		return nil, err
 	}
 	return l.Job(ctx, key)
@@ -51,7 +51,25 @@ const selectJob = `SELECT job FROM interlock_jobs WHERE tenant = $1 AND ticket =
 
 // Job returns a job as it stands.
 func (l *Ledger) Job(ctx context.Context, key Key) (*pb.Job, error) {
-	return scanJob(l.db.QueryRowContext(ctx, selectJob, key.Tenant, key.Ticket))
+	return l.find(ctx, selectJob, key.Tenant, key.Ticket)
+}
+
+// bounded limits one use of the database. A server that falls silent would otherwise hold a worker, and its message, for good.
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, limit.BusTimeout)
+}
+
+func (l *Ledger) exec(ctx context.Context, statement string, args ...any) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	_, err := l.db.ExecContext(ctx, statement, args...)
+	return err
+}
+
+func (l *Ledger) find(ctx context.Context, query string, args ...any) (*pb.Job, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	return scanJob(l.db.QueryRowContext(ctx, query, args...))
 }
 
 func scanJob(row interface{ Scan(...any) error }) (*pb.Job, error) {
@@ -77,7 +95,7 @@ func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.J
 
 // transact lets change edit a job while nobody else can. SQLite's writers take turns anyway.
 func (l *Ledger) transact(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
-	ctx, cancel := context.WithTimeout(ctx, limit.BusTimeout)
+	ctx, cancel := bounded(ctx)
 	defer cancel()
 	err = store.Transact(ctx, l.db, func(tx *sql.Tx) error {
 		query := selectJob

@@ -50,7 +50,7 @@ func (l *Ledger) Unsettled(ctx context.Context, tenants []string, afterID string
 
 // ByUnsettled returns the job that has a write in doubt with the given id.
 func (l *Ledger) ByUnsettled(ctx context.Context, id string) (*pb.Job, error) {
-	return scanJob(l.db.QueryRowContext(ctx, `SELECT job FROM interlock_jobs WHERE unsettled_id = $1`, id))
+	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE unsettled_id = $1`, id)
 }
 
 // Settle stores a person's finding once audit has returned nil. If the write never happened, its reservations are freed.
