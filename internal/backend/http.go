@@ -119,10 +119,17 @@ func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error
 	return request, nil
 }
 
+// encode repeats the key for each item of a list.
 func encode(values map[string]any) string {
 	form := url.Values{}
 	for name, v := range values {
-		form.Set(name, fmt.Sprint(v))
+		items, isList := v.([]any)
+		if !isList {
+			items = []any{v}
+		}
+		for _, item := range items {
+			form.Add(name, fmt.Sprint(item))
+		}
 	}
 	return form.Encode()
 }

@@ -47,6 +47,8 @@ func TestAValueStaysOneValueInARequest(t *testing.T) {
 	for settings, want := range map[string]string{
 		`query: { q: ":id", who: ":customer" }`: path + "?q=a%3Fb%3Dc%23%22d&who=c1  ",
 		`form: { "m[id]": ":id" }`:              path + " application/x-www-form-urlencoded m%5Bid%5D=a%3Fb%3Dc%23%22d",
+		`form: { item: ":items" }`:              path + " application/x-www-form-urlencoded item=a%26b&item=c",
+		`json: { items: ":items" }`:             path + ` application/json {"items":["a\u0026b","c"]}`,
 		`json: { ids: [":id"], n: 1 }`:          path + ` application/json {"ids":["a?b=c#\"d"],"n":1}`,
 	} {
 		if got := mustSend(t, set, post(t, settings, id)).Body; got != want {

@@ -87,6 +87,11 @@ func (t *Tool) compileHTTP(spec Spec, apis map[string]API) API {
 		t.RepeatWithin = at.Key("idempotency").Key("lifetime").Duration(once.Lifetime)
 	}
 	inPath := pathParameter.FindAllString(h.Path, -1)
+	for _, name := range references(inPath) {
+		if t.Params[name].Type.IsList() {
+			at.Key("path").Errorf("the list :%s can't be part of a path; send it in the query or the body", name)
+		}
+	}
 	t.HTTP = h
 	t.compileRemote(spec, api.Auth, api.Dedicated, references(inPath), references(inPath, h.Query, h.Form, h.JSON))
 	return api
@@ -232,6 +237,11 @@ func fillMap[V any](m map[string]V, bound func(string) any) map[string]any {
 // Fill returns a request's values with the call's own in place.
 func Fill[V any](c Call, values map[string]V) map[string]any {
 	bindings := c.bindings()
+	for name, arg := range c.Args {
+		if list, ok := arg.([]any); ok { // only SQL needs it as text
+			bindings[name] = append([]any{}, list...)
+		}
+	}
 	return fillMap(values, func(name string) any { return bindings[name] })
 }
 

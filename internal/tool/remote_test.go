@@ -115,6 +115,7 @@ func TestMistakesInBackEndsAndRemoteTools(t *testing.T) {
 		{read, `{ path: "/charges/{id}" }`, "such as /orders/:order_id"},
 		{read, `{ path: "/charges/:charge" }`, ":charge is not a parameter"},
 		{read, `{ path: "/charges/:effect_key" }`, ":effect_key is not a parameter"},
+		{"{ id: string, amount: money,", "{ id: list of string, amount: money,", "can't be part of a path"},
 		{read, read + "\nmcp: {}", "one of `sql`, `http` and `mcp`"},
 		{read, read + "\ntimeout: 2m", "1m0s at most"},
 		{read, read + "\nsimulate: get_charge", "are for tools that write"},
@@ -164,12 +165,13 @@ func TestAWritesVersionCoversItsHostAndItsProof(t *testing.T) {
 
 func TestFill(t *testing.T) {
 	amount, _ := money.Parse("JPY 500")
-	call := remoteCall(t, "refund", value.Row{"id": ":customer", "amount": amount})
+	call := remoteCall(t, "refund", value.Row{"id": ":customer", "amount": amount, "items": []any{int64(1), int64(2)}, "none": []any(nil)},
+		"reason: optional string", "reason: optional string, items: list of int, none: list of string")
 	got, err := json.Marshal(tool.Fill(call, map[string]any{
 		"a": ":id", "b": []any{":tenant", map[string]any{"c": ":customer"}}, "d": ":amount_minor", "e": ":amount_currency",
-		"absent": ":reason", "escaped": "::id", "inside": "x :id", "literal": 2, "null": nil,
+		"absent": ":reason", "escaped": "::id", "inside": "x :id", "items": ":items", "literal": 2, "none": ":none", "null": nil,
 	}))
-	const want = `{"a":":customer","b":["acme",{"c":"7"}],"d":500,"e":"JPY","escaped":":id","inside":"x :id","literal":2,"null":null}`
+	const want = `{"a":":customer","b":["acme",{"c":"7"}],"d":500,"e":"JPY","escaped":":id","inside":"x :id","items":[1,2],"literal":2,"none":[],"null":null}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v\nwant %s", got, err, want)
 	}

@@ -66,8 +66,8 @@ func (c Call) Rows(r Response) ([]value.Row, error) {
 		for name, path := range where.Fields {
 			row[name] = find(object, path)
 		}
-		for name := range c.Tool.Returns {
-			if row[name] != nil && !isScalar(row[name]) {
+		for name, field := range c.Tool.Returns {
+			if row[name] != nil && !isScalar(row[name]) && !field.Type.IsList() {
 				return nil, c.Failf("field %s holds a JSON object or list; give a path into it under `result`", name)
 			}
 		}

@@ -80,20 +80,21 @@ sql: SELECT forget(:customer) AS id
 name: types
 risk: low
 scope: tenant
-params: { id: string, n: int, flag: bool, price: money, day: date, at: timestamp, note: optional string }
-returns: { one: { id: string, n: int, flag: bool, price: money, day: date, at: timestamp, note: optional string, listed: bool } }
+params: { id: string, n: int, flag: bool, price: money, day: date, at: timestamp, note: optional string, ids: list of string }
+returns: { one: { id: string, n: int, flag: bool, price: money, day: date, at: timestamp, note: optional string, listed: bool, ids: list of string } }
 sql: |
   SELECT :id::uuid AS id, :n::bigint AS n, :flag::boolean AS flag, :price::numeric(12, 4) AS price, :price_currency::char(3) AS currency,
-    :day::date AS day, :at::timestamptz AS at, :note::text AS note, 'USD' = ANY (ARRAY['EUR', :price_currency]) AS listed
+    :day::date AS day, :at::timestamptz AS at, :note::text AS note, 'USD' = ANY (ARRAY['EUR', :price_currency]) AS listed,
+    (SELECT jsonb_agg(item) FROM jsonb_array_elements_text(:ids) item) AS ids
 `)
 	s.Refuses(t, ana.tries("sneaky"), "read-only transaction")
 
 	row := object{"id": "0193e5a0-7b1c-7def-8a55-3f2c1d9e4b60", "n": "9007199254740993", "flag": true, "price": "USD 49.90", "day": "2026-02-28", "at": "2026-02-28T23:30:00.5Z"}
-	args := ana.tries("types")
+	args := ana.tries("types", `ids=["a","b"]`)
 	for name, v := range row {
 		args = append(args, fmt.Sprint(name, "=", v))
 	}
-	row["listed"] = true
+	row["listed"], row["ids"] = true, []string{"a", "b"}
 	s.tried(t, args, trial{Risk: "low", Rows: []object{row}})
 	harness.Contains(t, s.Run(t, ana.tries("all_charges")...).Stdout, ana.first, ana.second)
 }
