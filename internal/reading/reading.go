@@ -65,7 +65,7 @@ func (r *Reader) Call(ctx context.Context, call tool.Call) ([]value.Row, error) 
 	ctx, cancel := context.WithTimeout(ctx, limit.ToolTimeout)
 	defer cancel()
 	body := call.Tool.SQL
-	raw, err := tool.Scan(r.databases[body.Database].QueryContext(ctx, body.Read.Text, call.Bind(body.Read)...))
+	raw, err := tool.Scan(r.databases[body.Database].QueryContext(ctx, body.Read.Text, call.Bind(body.Read)...)) //nolint:rowserrcheck // Scan checks it
 	switch {
 	case sqlite.Refused(err):
 		return nil, call.Failf("%v", err)
@@ -105,7 +105,7 @@ func (r *Reader) Check(ctx context.Context, problems *source.Problems) {
 			if s.Text == "" {
 				continue
 			}
-			if _, err := tool.Scan(r.databases[t.SQL.Database].QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...)); err != nil {
+			if _, err := tool.Scan(r.databases[t.SQL.Database].QueryContext(ctx, "EXPLAIN "+s.Text, make([]any, len(s.Params))...)); err != nil { //nolint:rowserrcheck // Scan checks it
 				at.Into(problems).Errorf("the database refuses this statement: %v", err)
 			}
 		}
