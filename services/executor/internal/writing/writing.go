@@ -121,7 +121,7 @@ func run(ctx context.Context, tx *sql.Tx, call tool.Call) ([]value.Row, error) {
 		var matched int64
 		var err error
 		if s.GivesRows() {
-			raw, err = tool.Scan(tx.QueryContext(ctx, s.Text, call.Bind(s)...))
+			raw, err = tool.Scan(tx.QueryContext(ctx, s.Text, call.Bind(s)...)) //nolint:rowserrcheck // Scan checks it
 			matched = int64(len(raw))
 		} else {
 			matched, err = affected(tx.ExecContext(ctx, s.Text, call.Bind(s)...))
