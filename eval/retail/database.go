@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/sqlstore"
 )
 
 // rowsQuery writes every row of the store as store.rows does.
@@ -68,7 +68,7 @@ func openDatabase(ctx context.Context, path string) (database, error) {
 
 // reset puts every row back as init loaded it.
 func (db database) reset(ctx context.Context) error {
-	return store.Transact(ctx, db.DB, func(tx *sql.Tx) (err error) {
+	return sqlstore.Transact(ctx, db.DB, func(tx *sql.Tx) (err error) {
 		for i := 0; i < len(tables) && err == nil; i++ {
 			_, err = tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s SELECT * FROM fresh_%[1]s", tables[i]))
 		}

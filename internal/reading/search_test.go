@@ -19,7 +19,10 @@ func TestSearchToolsUseQdrant(t *testing.T) {
 	acme := &config.Tenant{Name: "acme"}
 	c := &config.Config{Dir: t.TempDir(), Tenants: map[string]*config.Tenant{"acme": acme}}
 	c.Knowledge.Qdrant = &config.Qdrant{URL: qdranttest.Start(t).URL, Collection: "test", APIKey: "env:TEST_WRITE_KEY", ReadOnlyAPIKey: "env:TEST_READ_KEY"}
-	readers := OpenAll(c)
+	readers, err := OpenAll(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer readers.Close()
 	call := func(search *tool.Tool) ([]value.Row, error) {
 		return readers.Call(t.Context(), tool.Call{Subject: tool.Subject{Tenant: "acme", Language: "en"}, Tool: search, Args: value.Row{"query": question}})

@@ -17,7 +17,7 @@ import (
 	driver "modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/sqlstore"
 )
 
 // A Mode is a set of options for every connection to a file.
@@ -60,7 +60,7 @@ func OpenStore(ctx context.Context, path string, migrations fs.FS) (*sql.DB, err
 	}
 	defer lock.Close()
 	db := Open(path, Create+"&_journal_mode=WAL")
-	if err := store.Migrate(ctx, goose.DialectSQLite3, db, migrations); err != nil {
+	if err := sqlstore.Migrate(ctx, goose.DialectSQLite3, db, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	return db, nil
