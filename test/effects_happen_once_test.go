@@ -78,7 +78,7 @@ func TestEffectsHappenOnce_WhenTheExecutorCrashes(t *testing.T) {
 		victim := o.awaitWriter(t, in)
 		ledger := shop.Database("data/ledger.db")
 		// Refusing this one update, unlike a lock, lets the write itself be tried again.
-		ledger.Exec(t, `CREATE TRIGGER forgetful BEFORE UPDATE ON jobs WHEN NEW.job != OLD.job BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
+		ledger.Exec(t, `CREATE TRIGGER forgetful BEFORE UPDATE ON interlock_jobs WHEN NEW.job != OLD.job BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
 		unblockOffice()
 		harness.Await(t, "the order to be cancelled", func() bool {
 			return shop.BackOffice().Query(t, `SELECT status FROM orders WHERE id = ?`, o.id) == "cancelled"

@@ -85,15 +85,17 @@ func TestImports(t *testing.T) {
 		}
 	})
 
-	t.Run("no other code opens a tenant's database for writing", func(t *testing.T) {
-		writable := regexp.MustCompile(`\bsqlite\.(ReadWrite|Create)\b`)
-		for _, p := range packages {
-			for _, file := range p.files {
-				text, err := os.ReadFile(file)
-				harness.Check(t, err)
-				loadsExample := p.path == command && filepath.Base(file) == "init.go"
-				if writable.Match(text) && p.path != writing && !loadsExample {
-					t.Errorf("%s uses %s", file, writable.Find(text))
+	t.Run("no other code asks for the means to write", func(t *testing.T) {
+		// Package backend opens what it is asked to, and package examples loads a new folder's data.
+		for use, allowed := range map[string]string{`backend\.Write`: writing, `sqlite\.ReadWrite`: "internal/backend", `sqlite\.Create`: "examples"} {
+			pattern := regexp.MustCompile(`\b` + use + `\b`)
+			for _, p := range packages {
+				for _, file := range p.files {
+					text, err := os.ReadFile(file)
+					harness.Check(t, err)
+					if pattern.Match(text) && p.path != allowed {
+						t.Errorf("%s uses %s", file, pattern.Find(text))
+					}
 				}
 			}
 		}

@@ -89,7 +89,7 @@ func TestNothingIsLost_WhenAMessageKeepsFailing(t *testing.T) {
 	failing := shop.Send(t, ana.Writes("Where is order 1001?"))
 	shop.Ask(t, lojaAna.Writes("Where is order 1001?")).Is(t, want{Status: "resolved", Effects: reply})
 	shop.Ask(t, ana.Writes("I forgot my password.")).Is(t, want{Status: "resolved", Effects: reply})
-	o := shop.First(t, failing).Is(t, escalated("kept_failing"))
+	o := shop.First(t, failing).Is(t, want{Status: "escalated", Reason: "kept_failing", Detail: "unable to open database"})
 	if !slices.ContainsFunc(shop.Story(t, o), func(e harness.Event) bool { return e.Service == "sandbox" && e.Reason == "kept_failing" }) {
 		t.Error("the log doesn't say where the ticket stopped")
 	}

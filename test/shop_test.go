@@ -39,6 +39,7 @@ func TestShopAnswers(t *testing.T) {
 		{"refund pending", lojaAna, "Ainda não recebi o meu reembolso.", answers("refund_pending", "120,00")},
 		{"why it was cancelled", lojaAna, "Por que o meu pedido 1002 foi cancelado?", answers("order_cancelled", "o produto esgotou")},
 		{"too late to cancel", ana, "Please cancel order 1001.", answers("cancel_order", "has already shipped")},
+		{"part of an order", ana, "Cancel just the blue notebook from order 1003.", want{Status: "escalated"}},
 		{"no guessing what to cancel", bob, "Please cancel my order.", want{Status: "needs_info", Reply: "Which order", Effects: reply}},
 		{"return", ana, "I want to return order 1002, it arrived broken.", handsOver("returns", "within our 30 days")},
 		{"return past the window", carla, "I want to return order 3002, it arrived broken.", want{Status: "escalated", Team: "returns"}},

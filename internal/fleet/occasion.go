@@ -3,8 +3,9 @@ package fleet
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
 )
 
 // occasionLog takes the logs of the services that a command starts for itself.
@@ -50,21 +52,37 @@ func Ensure(ctx context.Context, c *config.Config, services ...string) (release 
 }
 
 func host(ctx context.Context, c *config.Config, services []string, users *flock.Flock) (release func(), err error) {
-	logs, err := os.OpenFile(c.Path(occasionLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	logs, err := os.OpenFile(c.Path(occasionLog), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
+	earlier, _ := logs.Seek(0, io.SeekEnd)
 	private := *c
 	private.Bus.Listen = "127.0.0.1:0" // nobody outside the folder should find it
 	f, err := Start(ctx, &private, services, logs)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%w; the services' log is %s", err, logs.Name()), logs.Close())
+		return nil, errors.Join(err, lastWords(io.NewSectionReader(logs, earlier, limit.FileBytes)), logs.Close())
 	}
 	return func() {
 		_, _ = users.TryLockContext(ctx, 20*time.Millisecond) // an interrupt stops the services at once
 		f.Stop()
+		if earlier > limit.FileBytes {
+			_ = os.Rename(logs.Name(), logs.Name()+".old") // or it stays long
+		}
 		_, _ = users.Unlock(), logs.Close()
 	}, nil
+}
+
+// lastWords returns the errors with which services exited: the lines of their log that aren't JSON.
+func lastWords(log io.Reader) error {
+	text, _ := io.ReadAll(log) // a part is better than nothing
+	var words []error
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(text)))) {
+		if !strings.HasPrefix(line, "{") {
+			words = append(words, errors.New(strings.TrimSpace(line)))
+		}
+	}
+	return errors.Join(words...)
 }
 
 type notRunning []string

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,7 +38,7 @@ type Task struct {
 	// Do must be safe to repeat.
 	Do func(context.Context) error
 	// GiveUp ends the ticket when Do can't. Without it, the message comes back for ever.
-	GiveUp func(context.Context, outcome.Reason) error
+	GiveUp func(context.Context, *outcome.Stop) error
 }
 
 // Later is an error that hands a message back for a while, perhaps to another instance.
@@ -152,7 +153,7 @@ func (r *runner) answer(msg jetstream.Msg, res result) {
 }
 
 func (r *runner) settle(task Task, deliveries uint64) result {
-	why := outcome.KeptFailing
+	why := outcome.Stopf(outcome.KeptFailing, "at the %s stage", r.Queue)
 	// A message that has come back this often may be what kills the process.
 	if task.GiveUp == nil || deliveries <= limit.Deliveries {
 		err := r.retry(task.Do)
@@ -165,7 +166,9 @@ func (r *runner) settle(task Task, deliveries uint64) result {
 		case task.GiveUp == nil:
 			return failed
 		case putOff:
-			why = outcome.Reason(later)
+			why.Reason = outcome.Reason(later)
+		default:
+			why.Cause += fmt.Sprintf(": %.300s", strings.ToValidUTF8(err.Error(), ""))
 		}
 	}
 	if r.retry(func(ctx context.Context) error { return task.GiveUp(ctx, why) }) != nil {

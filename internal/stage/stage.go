@@ -114,7 +114,7 @@ func (h *hop[In]) task() Task {
 		Do:   func(ctx context.Context) error { return h.attempt(ctx, verified, h.handle) },
 	}
 	if !h.NeverGiveUp {
-		task.GiveUp = func(ctx context.Context, why outcome.Reason) error {
+		task.GiveUp = func(ctx context.Context, why *outcome.Stop) error {
 			return h.attempt(ctx, verified, func(ctx context.Context, d *Delivery[In]) (bus.Message, error) { return h.giveUp(ctx, d, why) })
 		}
 	}
@@ -128,8 +128,7 @@ func (h *hop[In]) handle(ctx context.Context, d *Delivery[In]) (bus.Message, err
 	return h.Handle(ctx, d)
 }
 
-func (h *hop[In]) giveUp(ctx context.Context, d *Delivery[In], why outcome.Reason) (bus.Message, error) {
-	stop := &outcome.Stop{Reason: why, Cause: "at the " + string(h.Queue) + " stage"}
+func (h *hop[In]) giveUp(ctx context.Context, d *Delivery[In], stop *outcome.Stop) (bus.Message, error) {
 	var next bus.Message
 	err := error(stop)
 	if h.GiveUp != nil {
@@ -141,7 +140,7 @@ func (h *hop[In]) giveUp(ctx context.Context, d *Delivery[In], why outcome.Reaso
 		// Ingest takes this only if nothing can have been executed. The message stays, for the other case.
 		return nil, errors.Join(err, h.host.Send(ctx, d.End(stop.Outcome(outcome.Escalated))))
 	}
-	if err := h.host.Bury(ctx, h.tenant.Name, h.msg, string(why)); err != nil {
+	if err := h.host.Bury(ctx, h.tenant.Name, h.msg, string(stop.Reason)); err != nil {
 		return nil, err
 	}
 	return next, err

@@ -86,8 +86,10 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 		return in.reject(ctx, a, &outcome.Stop{Reason: outcome.IDReused})
 	case first && record.Outcome == nil:
 		return in.accept(ctx, a)
-	case first:
+	case first && record.Outcome.Status == outcome.Ignored:
 		return in.publish(ctx, a.header, a.envelope, event.Outcome, record.Outcome)
+	case first:
+		return nil // a redelivery: the result that ended the ticket sees to its publishing
 	case record.Outcome == nil:
 		return stage.Later(outcome.Replayed) // its first copy is still on its way
 	default:

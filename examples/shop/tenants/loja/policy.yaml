@@ -37,6 +37,9 @@ hand_over:
   invoices_and_subscriptions:
     intents: [invoice_question, subscription_question]
     team: billing
+  partial_cancellation:     # the skill would cancel the whole order
+    intents: [cancel_order]
+    mentions: [just the, only, one of, part of, item, items, keep, except, só, somente, apenas, um dos, uma das, parte, itens, manter, exceto]
   repeat_contact:
     when: ticket.position > 5
     priority: high

@@ -1,0 +1,16 @@
+package test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/interlock/interlock/test/harness"
+)
+
+func TestTheReadmesCommands(t *testing.T) {
+	t.Parallel()
+	byHand := strings.TrimPrefix(harness.Blocks(t, "../README.md", "sh")[1], "make build\n")
+	out := harness.NewShop(t).Script(t, byHand)
+	harness.Contains(t, out, "T-1  resolved", "TRK-ACME-1", "T-4  awaiting_approval", "T-5  quarantined",
+		"We have refunded the second charge of $49.90", "effect_done", "Halted.", "Resumed.", "The log verifies")
+}
