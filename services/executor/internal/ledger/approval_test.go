@@ -48,9 +48,9 @@ func (b book) wantQueues(tenant string, waiting, due int) {
 	}
 }
 
-func TestAnApprovalCoversOnePlanOnce(t *testing.T) {
+func anApprovalCoversOnePlanOnce(t *testing.T, at place) {
 	synctest.Test(t, func(t *testing.T) {
-		b := open(t, t.TempDir())
+		b := open(t, at)
 		key, a := b.park("1")
 		b.wantQueues("acme", 1, 0)
 		b.wantQueues("loja", 0, 0)
@@ -71,9 +71,9 @@ func TestAnApprovalCoversOnePlanOnce(t *testing.T) {
 	})
 }
 
-func TestAnApprovalExpiresEvenOnceGiven(t *testing.T) {
+func anApprovalExpiresEvenOnceGiven(t *testing.T, at place) {
 	synctest.Test(t, func(t *testing.T) {
-		b := open(t, t.TempDir())
+		b := open(t, at)
 		ignored, late := b.park("1")
 		unspent, given := b.park("2")
 		b.wantDecide(nil, given)
@@ -91,8 +91,8 @@ func TestAnApprovalExpiresEvenOnceGiven(t *testing.T) {
 	})
 }
 
-func TestNoApprovalLiftsACriticalBudget(t *testing.T) {
-	b := open(t, t.TempDir())
+func noApprovalLiftsACriticalBudget(t *testing.T, at place) {
+	b := open(t, at)
 	key, a := b.park("1")
 	b.wantDecide(nil, a)
 	if got := b.claim(key, true, spend("", 101, tool.Critical)); got != "critical_risk" {

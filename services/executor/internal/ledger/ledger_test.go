@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -24,9 +23,9 @@ type book struct {
 	t *testing.T
 }
 
-func open(t *testing.T, dir string) book {
+func open(t *testing.T, at place) book {
 	t.Helper()
-	l, err := ledger.Open(t.Context(), filepath.Join(dir, "ledger.db"))
+	l, err := at(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +85,8 @@ func spend(customer string, amount int64, over tool.Risk) policy.Ruling {
 	return policy.Ruling{Risk: tool.Medium, Charges: []policy.Charge{{Budget: budget, Customer: customer, Amount: amount}}}
 }
 
-func TestCompetingReplicasNeverOverspend(t *testing.T) {
+func competingReplicasNeverOverspend(t *testing.T, at place) {
+	replicas := []book{open(t, at), open(t, at)}
 	for name, c := range map[string]struct {
 		ruling policy.Ruling
 		want   map[string]int
@@ -95,30 +95,36 @@ func TestCompetingReplicasNeverOverspend(t *testing.T) {
 		"a High budget":     {spend("c1", 30, tool.High), map[string]int{"claimed": 3, "needs_approval": 5}},
 		"a Critical budget": {spend("", 50, tool.Critical), map[string]int{"claimed": 2, "critical_risk": 6}},
 	} {
-		dir := t.TempDir()
-		replicas := []book{open(t, dir), open(t, dir)}
-		results := make([]string, 8)
-		var keys []ledger.Key
-		for i := range results {
-			keys = append(keys, replicas[0].admit("acme", fmt.Sprint(i)))
-		}
-		var wg sync.WaitGroup
-		for i, key := range keys {
-			wg.Go(func() { results[i] = replicas[i%2].claim(key, false, c.ruling) })
-		}
-		wg.Wait()
-		got := map[string]int{}
-		for _, result := range results {
-			got[result]++
-		}
-		if !maps.Equal(got, c.want) {
-			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		for round := range 10 { // one round may happen to take turns
+			tenant := fmt.Sprint(name, round)
+			if got := compete(replicas, tenant, c.ruling); !maps.Equal(got, c.want) {
+				t.Errorf("%s: got %v, want %v", name, got, c.want)
+			}
 		}
 	}
 }
 
-func TestAClaimIsAllOrNothingAndSafeToRepeat(t *testing.T) {
-	b := open(t, t.TempDir())
+// compete counts what comes of eight tickets that claim at once.
+func compete(replicas []book, tenant string, ruling policy.Ruling) map[string]int {
+	results := make([]string, 8)
+	var keys []ledger.Key
+	for i := range results {
+		keys = append(keys, replicas[0].admit(tenant, fmt.Sprint(i)))
+	}
+	var wg sync.WaitGroup
+	for i, key := range keys {
+		wg.Go(func() { results[i] = replicas[i%len(replicas)].claim(key, false, ruling) })
+	}
+	wg.Wait()
+	counts := map[string]int{}
+	for _, result := range results {
+		counts[result]++
+	}
+	return counts
+}
+
+func aClaimIsAllOrNothingAndSafeToRepeat(t *testing.T, at place) {
+	b := open(t, at)
 	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
 	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
 	b.wantClaim("already_done", b.admit("acme", "2"), once("p2"), spend("c1", 40, tool.High), once("p1"))
@@ -128,9 +134,9 @@ func TestAClaimIsAllOrNothingAndSafeToRepeat(t *testing.T) {
 	b.wantClaim("claimed", b.admit("loja", "1"), once("p1"), spend("c1", 100, tool.High))
 }
 
-func TestABudgetsWindowSlides(t *testing.T) {
+func aBudgetsWindowSlides(t *testing.T, at place) {
 	synctest.Test(t, func(t *testing.T) {
-		b := open(t, t.TempDir())
+		b := open(t, at)
 		b.wantClaim("claimed", b.admit("acme", "1"), spend("", 100, tool.High))
 		time.Sleep(24*time.Hour - time.Second)
 		b.wantClaim("needs_approval", b.admit("acme", "2"), spend("", 1, tool.High))
@@ -139,7 +145,7 @@ func TestABudgetsWindowSlides(t *testing.T) {
 	})
 }
 
-func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
+func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at place) {
 	for name, c := range map[string]struct {
 		result       *pb.WriteResult
 		reason       outcome.Reason
@@ -151,8 +157,8 @@ func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
 		"unknown": {nil, outcome.UnknownResult, 0, "already_done"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, ctx := open(t, t.TempDir()), t.Context()
-			key := b.admit("acme", "1")
+			b, ctx := open(t, at), t.Context()
+			key := b.admit(name, "1")
 			b.wantClaim("claimed", key, once("begun"), once("never begun"), spend("", 100, tool.High))
 			if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
 				t.Fatal(err)
@@ -165,14 +171,14 @@ func TestAbortFreesOnlyWhatSurelyDidNotHappen(t *testing.T) {
 			if _, _, err := b.Begin(ctx, key, effect(1), time.Now(), time.Hour); !errors.Is(err, ledger.ErrEnded) {
 				t.Errorf("a write began after the end: %v", err)
 			}
-			b.wantClaim(c.secondTicket, b.admit("acme", "2"), once("begun"))
-			b.wantClaim("claimed", b.admit("acme", "3"), once("never begun"), spend("", 100, tool.High))
+			b.wantClaim(c.secondTicket, b.admit(name, "2"), once("begun"))
+			b.wantClaim("claimed", b.admit(name, "3"), once("never begun"), spend("", 100, tool.High))
 		})
 	}
 }
 
-func TestWhatComesLateChangesNothing(t *testing.T) {
-	b, ctx := open(t, t.TempDir()), t.Context()
+func whatComesLateChangesNothing(t *testing.T, at place) {
+	b, ctx := open(t, at), t.Context()
 	key, late := b.admit("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
 	if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err == nil {
 		t.Error("a write began before the claim")

@@ -1,0 +1,43 @@
+package ledger_test
+
+import (
+	"context"
+	"path/filepath"
+	"testing"
+
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+// A place holds one ledger, which each replica opens for itself.
+type place func(context.Context) (*ledger.Ledger, error)
+
+func inFile(path string) place {
+	return func(ctx context.Context) (*ledger.Ledger, error) { return ledger.Open(ctx, path) }
+}
+
+func TestContractOnSQLite(t *testing.T) {
+	testContract(t, func(t *testing.T) place { return inFile(filepath.Join(t.TempDir(), "ledger.db")) })
+}
+
+func testContract(t *testing.T, newPlace func(*testing.T) place) {
+	for name, test := range map[string]func(*testing.T, place){
+		"competing replicas never overspend":                    competingReplicasNeverOverspend,
+		"a claim is all or nothing and safe to repeat":          aClaimIsAllOrNothingAndSafeToRepeat,
+		"a budget's window slides":                              aBudgetsWindowSlides,
+		"abort frees only what surely did not happen":           abortFreesOnlyWhatSurelyDidNotHappen,
+		"what comes late changes nothing":                       whatComesLateChangesNothing,
+		"an approval covers one plan once":                      anApprovalCoversOnePlanOnce,
+		"an approval expires even once given":                   anApprovalExpiresEvenOnceGiven,
+		"no approval lifts a critical budget":                   noApprovalLiftsACriticalBudget,
+		"one replica begins a write that cannot be repeated":    oneReplicaBeginsAWriteThatCannotBeRepeated,
+		"a key's lifetime runs from the first attempt in doubt": aKeysLifetimeRunsFromTheFirstAttemptInDoubt,
+		"a refusal is final only if no attempt is in doubt":     aRefusalIsFinalOnlyIfNoAttemptIsInDoubt,
+		"a write in doubt is settled once after its lease":      aWriteInDoubtIsSettledOnceAfterItsLease,
+		"replicas can start together":                           replicasCanStartTogether,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newPlace(t))
+		})
+	}
+}

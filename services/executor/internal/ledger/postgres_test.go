@@ -1,0 +1,60 @@
+//go:build postgres
+
+package ledger_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/postgres/postgrestest"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+// inPostgres has defaults that the ledger must not depend on.
+func inPostgres(t *testing.T, formerPath string) place {
+	url := postgrestest.New(t).Role(t, `GRANT CREATE ON SCHEMA public TO $role;
+		ALTER ROLE $role SET default_transaction_isolation = 'repeatable read'; ALTER ROLE $role SET synchronous_commit = off`)
+	return func(ctx context.Context) (*ledger.Ledger, error) { return ledger.OpenPostgres(ctx, url, formerPath) }
+}
+
+func TestContractOnPostgres(t *testing.T) {
+	testContract(t, func(t *testing.T) place { return inPostgres(t, filepath.Join(t.TempDir(), "absent.db")) })
+}
+
+func TestPostgresTakesOverASQLiteLedger(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ledger.db")
+	former, shared := open(t, inFile(path)), inPostgres(t, path)
+	_, approval := former.park("waiting")
+	inDoubt := former.claimed("1")
+	former.wantBegin(true, inDoubt, 0)
+	former.wantAbort(outcome.UnknownResult, inDoubt)
+	running := former.claimed("2")
+	former.wantBegin(true, running, 0)
+
+	wantRefusal := func(at place, advice string) {
+		t.Helper()
+		if _, err := at(t.Context()); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Fatalf("got %v, want %q", err, advice)
+		}
+	}
+	wantRefusal(shared, "stop the executors")
+	former.must(nil, former.Close())
+	replicasCanStartTogether(t, shared)
+	wantRefusal(inFile(path), "has moved to PostgreSQL")
+
+	b := open(t, shared)
+	b.wantDecide(nil, approval)
+	// As if the first take-over had crashed before it set the file aside.
+	b.must(nil, os.Rename(path+".moved", path))
+	b = open(t, shared)
+	b.wantQueues("acme", 0, 1)
+	b.wantUnsettled(1, "acme")
+	b.wantBegin(false, running, 0)
+	b.wantClaim("already_done", b.admit("acme", "3"), once("1"))
+	b.wantClaim("needs_approval", b.admit("acme", "4"), spend("2", 1, tool.High))
+}
