@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/sqlstore"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -97,7 +97,7 @@ func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.J
 func (l *Ledger) transact(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	err = store.Transact(ctx, l.db, func(tx *sql.Tx) error {
+	err = sqlstore.Transact(ctx, l.db, func(tx *sql.Tx) error {
 		query := selectJob
 		if l.postgres {
 			query += ` FOR UPDATE`

@@ -16,7 +16,7 @@ import (
 
 	"github.com/interlock/interlock/internal/postgres"
 	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/sqlstore"
 )
 
 //go:embed migrations
@@ -45,7 +45,7 @@ func OpenPostgres(ctx context.Context, url, formerPath string) (*Ledger, error) 
 	l := &Ledger{db: db, postgres: true}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 60)) // replicas start together
 	if err == nil {
-		err = store.Migrate(ctx, goose.DialectPostgres, db, migrations, goose.WithSessionLocker(locker), goose.WithTableName("interlock_ledger_format"))
+		err = sqlstore.Migrate(ctx, goose.DialectPostgres, db, migrations, goose.WithSessionLocker(locker), goose.WithTableName("interlock_ledger_format"))
 	}
 	if err == nil {
 		err = l.takeOver(ctx, formerPath)
@@ -82,7 +82,7 @@ func (l *Ledger) takeOver(ctx context.Context, path string) error {
 	if err = former.QueryRowContext(ctx, `PRAGMA journal_mode = DELETE`).Scan(&mode); err != nil || mode != "delete" {
 		return errors.Join(fmt.Errorf("stop the executors that still use %s, so that it can move to PostgreSQL", path), former.Close())
 	}
-	err = store.Transact(ctx, l.db, func(tx *sql.Tx) error {
+	err = sqlstore.Transact(ctx, l.db, func(tx *sql.Tx) error {
 		return errors.Join(copyTable(ctx, former, tx, "interlock_jobs"), copyTable(ctx, former, tx, "interlock_once_keys"), copyTable(ctx, former, tx, "interlock_charges"))
 	})
 	if err := errors.Join(err, former.Close()); err != nil {

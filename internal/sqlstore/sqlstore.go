@@ -1,5 +1,5 @@
-// Package store holds what Interlock's own databases have in common, on SQLite and on PostgreSQL.
-package store
+// Package sqlstore holds what Interlock's own databases have in common, on SQLite and on PostgreSQL.
+package sqlstore
 
 import (
 	"context"
