@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/interlock/interlock/internal/backend"
 	"github.com/interlock/interlock/internal/limit"
@@ -20,7 +21,7 @@ import (
 func (r *Reader) Check(ctx context.Context, problems *source.Problems) error {
 	unreached := map[string]error{}
 	for name, db := range r.backends.Databases {
-		err := ping(ctx, db)
+		err := ping(ctx, db, limit.ToolTimeout)
 		if path := r.tenant.Databases[name].SQLite; path != "" && err != nil {
 			_, missing := os.Stat(r.config.Path(path))
 			err = cmp.Or(missing, err)
@@ -48,14 +49,14 @@ func (r *Reader) Check(ctx context.Context, problems *source.Problems) error {
 	return errors.Join(errs...)
 }
 
-func ping(ctx context.Context, db *backend.Database) error {
-	ctx, cancel := context.WithTimeout(ctx, limit.Grace)
+func ping(ctx context.Context, db *backend.Database, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return db.PingContext(ctx)
 }
 
 func checkSQL(ctx context.Context, at source.Node, t *tool.Tool, db *backend.Database) error {
-	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, limit.ToolTimeout)
 	defer cancel()
 	statements := map[string][]sqltext.Statement{"sql": {t.SQL.Read}}
 	if t.Writes() {

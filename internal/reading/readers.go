@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/postgres"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
@@ -30,7 +31,7 @@ func OpenAll(ctx context.Context, c *config.Config) (Readers, error) {
 		checks.Go(func() error { return err })
 		for database, db := range r.backends.Databases {
 			checks.Go(func() error {
-				if err := ping(ctx, db); errors.Is(err, postgres.ErrCanWrite) {
+				if err := ping(ctx, db, limit.Grace); errors.Is(err, postgres.ErrCanWrite) {
 					return fmt.Errorf("%s's database %s: %w", name, database, err)
 				}
 				return nil

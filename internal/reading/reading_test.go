@@ -67,9 +67,9 @@ func TestReader(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, err := reading.Open(c, acme, new(source.Problems))
-	if err != nil {
-		t.Fatal(err)
-	}
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer r.Close()
 		_, err := r.Call(t.Context(), call("acme", "get_order", "1001"))
 		if _, stopped := outcome.AsStop(err); err == nil || stopped {

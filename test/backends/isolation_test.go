@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/interlock/interlock/internal/limit"
@@ -66,7 +67,7 @@ func TestABrokenBackEndDelaysOnlyItsOwnTenant(t *testing.T) {
 		var stuck []string
 		for range limit.Workers {
 			c := slow.newCustomer(t)
-			slow.stripe.suffer(subject(c), slow.stripe.holdUntil(released))
+			slow.stripe.suffer(subject(c), slices.Repeat([]mishap{slow.stripe.holdUntil(released)}, limit.Failures)...)
 			held[c], stuck = s.Send(t, c.complains()), append(stuck, subject(c))
 		}
 		for _, subject := range stuck {
