@@ -53,7 +53,9 @@ func TestReader(t *testing.T) {
 
 	t.Run("Check names the statement that is refused, and runs none", func(t *testing.T) {
 		var problems source.Problems
-		r.Check(t.Context(), &problems)
+		if err := r.Check(t.Context(), &problems); err != nil {
+			t.Error(err)
+		}
 		if len(problems) != 1 || !strings.HasPrefix(problems.Error(), "tenants/acme/tools/new.yaml:5:") {
 			t.Errorf("got %v", problems)
 		}
@@ -71,7 +73,7 @@ func TestReader(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer r.Close()
-		_, err := r.Call(t.Context(), call("acme", "get_order", "1001"))
+		_, err = r.Call(t.Context(), call("acme", "get_order", "1001"))
 		if _, stopped := outcome.AsStop(err); err == nil || stopped {
 			t.Errorf("got %v", err)
 		}

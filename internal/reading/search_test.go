@@ -28,7 +28,7 @@ func TestSearchToolsUseQdrant(t *testing.T) {
 		return readers.Call(t.Context(), tool.Call{Subject: tool.Subject{Tenant: "acme", Language: "en"}, Tool: search, Args: value.Row{"query": question}})
 	}
 
-	_, err := call(tool.SearchKnowledge)
+	_, err = call(tool.SearchKnowledge)
 	if _, final := errors.AsType[*outcome.Stop](err); err == nil || final {
 		t.Errorf("before a sync, got %v; want an error that is retried", err)
 	}
