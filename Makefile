@@ -36,9 +36,11 @@ lint:
 generate:
 	cd proto && buf generate
 
-# DATA is a folder of public data sets, laid out as train/README.md says.
+# DATA is a folder of public data sets, laid out as train/README.md says. Leaving sources out needs Python with numpy and scipy.
 eval:
 	@test -n "$(DATA)" || { echo "usage: make eval DATA=FOLDER" >&2; exit 2; }
 	go run ./eval/screen -data "$(DATA)"
 	go run ./eval/intents -data "$(DATA)"
 	go run ./eval/retail -data "$(DATA)"
+	@if python3 -c 'import scipy' 2>/dev/null; then python3 -m train.screen.holdout --data "$(DATA)"; \
+	else echo "For the screen with one source left out: pip install -r train/screen/requirements.txt" >&2; fi

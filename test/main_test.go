@@ -6,7 +6,7 @@ import (
 	"github.com/interlock/interlock/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) { harness.Main(m, 4) }
 
 type want = harness.Want
 

@@ -47,8 +47,8 @@ func (a *app) classifyCommand() *cobra.Command {
 				return err
 			}
 			return a.printEach(cmd, rows, func(row ticketfile.Row) (any, error) {
-				if row.Err != nil {
-					return classification{Intent: intent.Unknown, Abstain: true, ID: row.ID, Error: rowProblem(row)}, nil
+				if problem := rowProblem(row); problem != "" {
+					return classification{Intent: intent.Unknown, Abstain: true, ID: row.ID, Error: problem}, nil
 				}
 				p, err := classifier.Classify(cmd.Context(), newText(row))
 				return classification{Intent: p.Intent, Confidence: p.Confidence, Abstain: p.Abstain, Reason: p.Reason, ID: row.ID}, err

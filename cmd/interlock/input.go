@@ -43,7 +43,11 @@ func (in *input) read(path string) ([]ticketfile.Row, error) {
 	return rows, err
 }
 
+// rowProblem is empty for a row that was read.
 func rowProblem(row ticketfile.Row) string {
+	if row.Err == nil {
+		return ""
+	}
 	return fmt.Sprintf("%s: row %d: %v", row.Where, row.Number, row.Err)
 }
 

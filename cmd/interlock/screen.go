@@ -34,8 +34,8 @@ func screenRow(row ticketfile.Row) (any, error) {
 		ID        string  `json:"id,omitempty"`
 		Error     string  `json:"error,omitempty"`
 	}
-	if row.Err != nil { // what can't be read can't be cleared
-		return result{Injection: true, Score: 1, ID: row.ID, Error: rowProblem(row)}, nil
+	if problem := rowProblem(row); problem != "" { // what can't be read can't be cleared
+		return result{Injection: true, Score: 1, ID: row.ID, Error: problem}, nil
 	}
 	v := screen.Check(row.Subject + "\n" + row.Body)
 	return result{Injection: v.Injection, Score: v.Score, Rule: v.Rule, Span: v.Span, ID: row.ID}, nil

@@ -38,8 +38,11 @@ func (a *app) toolsCommand() *cobra.Command {
 				return err
 			}
 			reader, err := reading.Open(c, t, &source.Problems{})
+			if err != nil {
+				return err
+			}
 			defer reader.Close()
-			if err == nil && call.Tool.Scope == tool.Customer {
+			if call.Tool.Scope == tool.Customer {
 				call.Customer, err = findCustomer(cmd.Context(), t, reader, customer)
 			}
 			if err != nil {

@@ -121,7 +121,7 @@ func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
 		at.Key("timezone").Errorf("%q is not a time zone such as UTC or America/Sao_Paulo", spec.Timezone)
 	}
 	t.Backends = spec.Backends
-	t.Backends.Check(at)
+	spec.Check(at)
 	var folders []string
 	for i, folder := range spec.Include {
 		folders = append(folders, path.Clean(folder))

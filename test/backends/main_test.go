@@ -1,7 +1,6 @@
 package backends
 
 import (
-	"flag"
 	"log"
 	"os"
 	"testing"
@@ -17,11 +16,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -tags=faults"); err != nil {
 		log.Fatal(err)
 	}
-	// The cases mostly wait, so more can run than there are cores. The command line still has the last word.
-	if err := flag.Set("test.parallel", "12"); err != nil {
-		log.Fatal(err)
-	}
-	harness.Main(m)
+	harness.Main(m, 12)
 }
 
 type want = harness.Want

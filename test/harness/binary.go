@@ -8,10 +8,13 @@
 package harness
 
 import (
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -22,8 +25,9 @@ var binary string
 
 // Main builds the binary and runs a package's tests. Call it from TestMain.
 // With INTERLOCK_TEST_RACE=1 the binary has the race detector, and a race fails the test that met it.
-func Main(m *testing.M) {
-	if err := buildAndRun(m); err != nil {
+// The tests mostly wait, so more can run in parallel than there are cores; the command line has the last word.
+func Main(m *testing.M, parallel int) {
+	if err := errors.Join(flag.Set("test.parallel", strconv.Itoa(parallel)), buildAndRun(m)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
