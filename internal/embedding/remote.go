@@ -1,46 +1,45 @@
 package embedding
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 )
 
 const (
 	// remoteBatch is the most texts in a request, and few enough for a server
 	// without a GPU to answer in time.
 	remoteBatch = 32
-	// remoteTimeout bounds one request with its retry.
+	// remoteTimeout bounds one request.
 	remoteTimeout = 30 * time.Second
 	// remoteTextBytes keeps prose under the 512 tokens above which llama.cpp
 	// refuses a text.
 	remoteTextBytes = 1000
+	// remoteAnswerBytes holds a batch of the longest vectors in use, twice over.
+	remoteAnswerBytes = 8 << 20
 )
 
 // Remote embeds texts through an OpenAI-compatible endpoint. It is safe for
-// concurrent use.
+// concurrent use. It makes its one kind of request itself, because OpenAI's
+// SDK would add minutes to every build.
 type Remote struct {
-	service openai.EmbeddingService
-	model   string
-	dim     atomic.Int64 // the length of the first vector received
+	url, model, apiKey string
+	dim                atomic.Int64 // the length of the first vector received
 }
 
 // NewRemote returns a client for the API at baseURL, such as
 // "http://localhost:11434/v1". The key may be empty. Nothing is read from the
 // environment, so a key meant for OpenAI never goes to another server.
 func NewRemote(baseURL, model, apiKey string) *Remote {
-	opts := []option.RequestOption{option.WithBaseURL(baseURL), option.WithMaxRetries(1)}
-	if apiKey != "" {
-		opts = append(opts, option.WithAPIKey(apiKey))
-	}
-	return &Remote{service: openai.NewEmbeddingService(opts...), model: model}
+	return &Remote{url: strings.TrimSuffix(baseURL, "/") + "/embeddings", model: model, apiKey: apiKey}
 }
 
 // Embed returns a unit vector for each text, all of one length. It sends the
@@ -68,16 +67,15 @@ func (r *Remote) request(ctx context.Context, texts []string) ([][]float32, erro
 			input[i] = "." // OpenAI refuses an empty text
 		}
 	}
-	resp, err := r.service.New(ctx, openai.EmbeddingNewParams{
-		Model:          r.model,
-		Input:          openai.EmbeddingNewParamsInputUnion{OfArrayOfStrings: input},
-		EncodingFormat: openai.EmbeddingNewParamsEncodingFormatFloat,
-	})
+	var resp struct {
+		Data []struct {
+			Index     int64     `json:"index"`
+			Embedding []float64 `json:"embedding"`
+		} `json:"data"`
+	}
+	err := r.post(ctx, map[string]any{"model": r.model, "input": input, "encoding_format": "float"}, &resp)
 	if err != nil {
 		return nil, err
-	}
-	if resp == nil {
-		return nil, errors.New("the answer is empty")
 	}
 	if len(resp.Data) != len(texts) {
 		return nil, fmt.Errorf("got %d vectors for %d texts", len(resp.Data), len(texts))
@@ -93,6 +91,34 @@ func (r *Remote) request(ctx context.Context, texts []string) ([][]float32, erro
 		}
 	}
 	return vectors, nil
+}
+
+// post leaves the server's words out of its errors, since they may quote a ticket.
+func (r *Remote) post(ctx context.Context, question, answer any) error {
+	body, err := json.Marshal(question)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if r.apiKey != "" {
+		request.Header.Set("Authorization", "Bearer "+r.apiKey)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the endpoint answered with status %d", response.StatusCode)
+	}
+	if json.NewDecoder(io.LimitReader(response.Body, remoteAnswerBytes)).Decode(answer) != nil {
+		return errors.New("the answer is not a list of embeddings in JSON")
+	}
+	return nil
 }
 
 // vector checks one answer and scales it to length one.
