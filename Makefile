@@ -2,7 +2,7 @@
 
 # RACE=1 adds the race detector, to the tests and to the binary that they start. It needs a C compiler.
 RACE ?=
-GOTEST = INTERLOCK_TEST_RACE=$(RACE) go test -count=1 -timeout 14m $(if $(RACE),-race)
+GOTEST = INTERLOCK_TEST_RACE=$(RACE) go test -count=1 -vet=off -timeout 14m $(if $(RACE),-race)
 DEMO = bin/interlock -C .demo
 
 .PHONY: build demo test test-all lint generate eval

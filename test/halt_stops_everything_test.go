@@ -114,7 +114,7 @@ func TestHaltStopsEverything_AtEveryStage(t *testing.T) {
 	shop.finishesOnce(t, orders...)
 }
 
-func TestHaltStopsEverything_BetweenTwoWrites(t *testing.T) {
+func TestHaltStopsEverything_WhileAWriteAwaitsItsTurn(t *testing.T) {
 	t.Parallel()
 	shop := newVoucherShop(t)
 	up := shop.Up(t)
@@ -131,8 +131,8 @@ func TestHaltStopsEverything_BetweenTwoWrites(t *testing.T) {
 	unblock()
 	awaitStandstill(t, in)
 	harness.Contains(t, shop.Run(t, "status").Stdout, "Halted since", "a drill")
-	up.Stop(t) // a second write that had started would get to finish
-	shop.hasState(t, o, "cancelled 0")
+	up.Stop(t) // a write that had been sent would get to finish, but this one was still waiting for its turn
+	shop.hasState(t, o, "processing 0")
 
 	shop.Up(t)
 	shop.Run(t, "resume")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/user"
 	"strings"
@@ -27,26 +28,34 @@ func (a *app) haltCommand() *cobra.Command {
 		Use:   "halt [REASON]",
 		Short: "Stop every stage, until resume",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := config.LoadSettings(a.dir)
-			if err != nil {
-				return err
+			ctx, reason := cmd.Context(), strings.Join(args, " ")
+			c, mistakes := config.LoadSettings(a.dir)
+			if c == nil {
+				return mistakes
 			}
-			release, err := fleet.Ensure(cmd.Context(), c)
+			// A bus that is running gets the halt at once, whatever is wrong with the folder.
+			if err := a.halt(ctx, c, reason); err == nil && mistakes != nil {
+				notify("%v", mistakes)
+				return nil
+			} else if err == nil || mistakes != nil || c.Bus.URL != "" {
+				return errors.Join(err, mistakes)
+			}
+			release, err := fleet.Ensure(ctx, c)
 			if err != nil {
 				return err
 			}
 			defer release()
-			conn, err := bus.Connect(c, bus.CoreUser) // anyone on the core account may halt, with no key
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			return a.halt(cmd.Context(), conn, strings.Join(args, " "))
+			return a.halt(ctx, c, reason)
 		},
 	}
 }
 
-func (a *app) halt(ctx context.Context, conn bus.Conn, reason string) error {
+func (a *app) halt(ctx context.Context, c *config.Config, reason string) error {
+	conn, err := bus.Connect(c, bus.CoreUser) // anyone on the core account may halt, with no key
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
 	confirmations, err := conn.NATS.SubscribeSync(bus.Confirmations + ">")
 	if err != nil {
 		return err

@@ -1,11 +1,11 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/postgres"
@@ -36,14 +36,17 @@ func openDatabase(c *config.Config, declared tool.Database, access Access) (*Dat
 	return &Database{db, true, access}, err
 }
 
-// Begin starts a transaction that the database itself ends if a statement, or this process, stalls.
-func (db *Database) Begin(ctx context.Context, timeout time.Duration) (*sql.Tx, error) {
+// Begin starts a call's transaction, which the database itself ends if a statement, or this process, stalls.
+func (db *Database) Begin(ctx context.Context, call tool.Call) (*sql.Tx, error) {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: db.access == Read})
-	if err != nil || !db.IsPostgres {
-		return tx, err
+	if err != nil {
+		return nil, err
 	}
-	const bound = `SELECT set_config('statement_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`
-	if _, err := tx.ExecContext(ctx, bound, strconv.FormatInt(max(1, timeout.Milliseconds()), 10)); err != nil {
+	if db.IsPostgres {
+		const bound = `SELECT set_config('statement_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`
+		_, err = tx.ExecContext(ctx, bound, strconv.FormatInt(max(1, call.Tool.Timeout.Milliseconds()), 10))
+	}
+	if err := cmp.Or(err, call.MayStart()); err != nil {
 		_ = tx.Rollback() // nothing has been done
 		return nil, err
 	}

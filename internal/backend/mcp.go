@@ -124,6 +124,9 @@ func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error
 	if schema == "" || schema != declared.Schema {
 		return tool.Response{}, &NotApplied{call.Failf("the tool is disabled, as its schema is not the one that was reviewed; see `interlock check`")}
 	}
+	if err := call.MayStart(); err != nil {
+		return tool.Response{}, &NotApplied{err}
+	}
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: declared.Tool, Arguments: tool.Fill(call, declared.Arguments)})
 	if err != nil {
 		// Hanging up would leave other tickets' writes in doubt. If the session is broken, the next listing finds that out.

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -113,7 +114,7 @@ func Load(dir string) (*Config, error) {
 }
 
 // LoadSettings reads only interlock.yaml and the tenants' names, so that a mistake
-// in a skill can't stand between an operator and the halt or the audit log.
+// in a skill can't stand between an operator and the audit log. With source.Problems, it returns what it could read.
 func LoadSettings(dir string) (*Config, error) {
 	l, err := load(dir)
 	if err != nil {
@@ -162,6 +163,7 @@ func (l *loader) settings() {
 	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
 	clean := l.problems.File(File).Watch()
 	at := l.document(File)
+	defer func() { s.Bus.URL = cmp.Or(s.Bus.URL, at.Key("bus").Key("url").Text()) }() // the halt must find the bus despite other mistakes
 	if !at.Decode(s) || !clean() {
 		return
 	}

@@ -57,6 +57,6 @@ func (c child) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd.Cancel, cmd.WaitDelay = leash.Close, 3*limit.Grace
+	cmd.Cancel, cmd.WaitDelay = leash.Close, limit.LongestToolTimeout+4*limit.Grace // a write in flight gets to finish
 	return cmd.Run()
 }

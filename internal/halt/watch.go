@@ -163,15 +163,16 @@ func (w *Watch) Wait(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// Enter lets a call start, unless the process is halted. The caller leaves when the call has returned.
-func (w *Watch) Enter(call tool.Call) (leave func(), err error) {
+// Enter lets a call start, unless the process is halted, and sets its Gate for a halt that comes
+// while it waits for its back end. The caller leaves when the call has returned.
+func (w *Watch) Enter(call *tool.Call) (leave func(), err error) {
 	entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.Halted() {
-		return nil, ErrHalted
+	if err := w.gate(); err != nil {
+		return nil, err
 	}
-	w.inFlight[entry] = true
+	w.inFlight[entry], call.Gate = true, w.gate
 	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -179,10 +180,17 @@ func (w *Watch) Enter(call tool.Call) (leave func(), err error) {
 	}, nil
 }
 
+func (w *Watch) gate() error {
+	if w.Halted() {
+		return ErrHalted
+	}
+	return nil
+}
+
 // Guard returns a Caller that starts no call while the process is halted.
 func (w *Watch) Guard(next tool.Caller) tool.Caller {
 	return func(ctx context.Context, call tool.Call) ([]value.Row, error) {
-		leave, err := w.Enter(call)
+		leave, err := w.Enter(&call)
 		if err != nil {
 			return nil, err
 		}

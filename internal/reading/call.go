@@ -30,7 +30,7 @@ func (r *Reader) declared(ctx context.Context, call tool.Call) (rows []value.Row
 
 func (r *Reader) query(ctx context.Context, call tool.Call) ([]value.Row, error) {
 	db, query := r.backends.Databases[call.Tool.SQL.Database], call.Tool.SQL.Read
-	tx, err := db.Begin(ctx, call.Tool.Timeout)
+	tx, err := db.Begin(ctx, call)
 	if err != nil {
 		return nil, err
 	}

@@ -115,4 +115,20 @@ func (s Statement) OnlyTouchesRows() bool {
 }
 
 // GivesRows reports whether the statement has a result.
-func (s Statement) GivesRows() bool { return s.OnlyReads() || s.contains("RETURNING") }
+func (s Statement) GivesRows() bool {
+	verb, depth := "", 0
+	for _, word := range s.words {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case depth > 0: // what a WITH clause returns is not the statement's result
+		case word == "RETURNING":
+			return true
+		case verb == "" && slices.Contains([]string{"SELECT", "VALUES", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE"}, word):
+			verb = word
+		}
+	}
+	return s.OnlyTouchesRows() && (verb == "SELECT" || verb == "VALUES")
+}

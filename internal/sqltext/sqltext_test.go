@@ -92,16 +92,18 @@ func TestParseProblems(t *testing.T) {
 func TestWhatAStatementDoes(t *testing.T) {
 	type does struct{ onlyReads, onlyTouchesRows, givesRows bool }
 	for text, want := range map[string]does{
-		"/* first */ select 'DELETE', updated, [update] from t": {true, true, true},
-		"WITH x AS (SELECT 1) SELECT * FROM x":                  {true, true, true},
-		"WITH x AS (SELECT 1) delete FROM t":                    {false, true, false},
-		"WITH x AS (SELECT 1) REPLACE INTO t VALUES (1)":        {false, true, false},
-		"UPDATE t SET a = 'RETURNING'":                          {false, true, false},
-		"INSERT INTO t VALUES (1) returning a":                  {false, true, true},
-		"ATTACH 'other.db' AS other":                            {},
-		"VACUUM INTO 'copy.db'":                                 {},
-		"PRAGMA query_only = 0":                                 {},
-		"COMMIT":                                                {},
+		"/* first */ select 'DELETE', updated, [update] from t":               {true, true, true},
+		"WITH x AS (SELECT 1) SELECT * FROM x":                                {true, true, true},
+		"WITH x AS (SELECT 1) delete FROM t":                                  {false, true, false},
+		"WITH x AS (SELECT 1) REPLACE INTO t VALUES (1)":                      {false, true, false},
+		"UPDATE t SET a = 'RETURNING'":                                        {false, true, false},
+		"INSERT INTO t VALUES (1) returning a":                                {false, true, true},
+		"WITH u AS (DELETE FROM t RETURNING a) INSERT INTO v SELECT a FROM u": {false, true, false},
+		"WITH u AS (DELETE FROM t RETURNING a) SELECT a FROM u":               {false, true, true},
+		"ATTACH 'other.db' AS other":                                          {},
+		"VACUUM INTO 'copy.db'":                                               {},
+		"PRAGMA query_only = 0":                                               {},
+		"COMMIT":                                                              {},
 	} {
 		statements, err := sqltext.Parse(text)
 		if err != nil {

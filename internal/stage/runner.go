@@ -47,6 +47,9 @@ type Later outcome.Reason
 
 func (l Later) Error() string { return "put off: " + string(l) }
 
+// ErrWait keeps a message in hand until another process has done its part, and uses up no failure or delivery.
+var ErrWait = errors.New("waiting for another process")
+
 // A busyError comes from a back end that has said when to come back.
 type busyError interface {
 	error
@@ -188,6 +191,10 @@ func (r *runner) retry(do func(context.Context) error) error {
 			return err
 		}
 		if errors.Is(err, halt.ErrHalted) || r.halt.Halted() {
+			continue
+		}
+		if errors.Is(err, ErrWait) {
+			r.pause(limit.FirstBackoff)
 			continue
 		}
 		failures++

@@ -30,6 +30,16 @@ type Call struct {
 	Step string
 	Tool *Tool
 	Args value.Row
+	// Gate, if set, says whether the call may still start.
+	Gate func() error
+}
+
+// MayStart is asked after any wait for a connection, just before the call is sent.
+func (c Call) MayStart() error {
+	if c.Gate == nil {
+		return nil
+	}
+	return c.Gate()
 }
 
 // A Caller carries out, or pretends to carry out, a call.

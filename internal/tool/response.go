@@ -46,9 +46,10 @@ func (c Call) Rows(r Response) ([]value.Row, error) {
 	if more := find(r.Body, where.More); where.More != "" && more != nil && more != false && more != "" {
 		return nil, c.Failf("the result has more than one page")
 	}
-	found := find(r.Body, where.Rows)
+	// What is absent is never taken for "none", which a skill may be testing for.
+	found, present := lookUp(r.Body, where.Rows)
 	items, isList := found.([]any)
-	if !isList && (c.Tool.Many || r.Body == nil) {
+	if !isList && (c.Tool.Many || r.Body == nil || !present) {
 		return nil, c.Failf("the response is not the JSON that the tool declares")
 	} else if !isList && found != nil {
 		items = []any{found}
@@ -59,7 +60,11 @@ func (c Call) Rows(r Response) ([]value.Row, error) {
 		if !ok {
 			return nil, c.Failf("a row of the response is not a JSON object")
 		}
-		if owner := find(object, where.Owner); where.Owner != "" && (!isScalar(owner) || fmt.Sprint(owner) != c.Customer) {
+		switch owner, present := lookUp(object, where.Owner); {
+		case where.Owner == "":
+		case !present || owner != nil && !isScalar(owner):
+			return nil, c.Failf("a row of the response has no owner at %s", where.Owner)
+		case owner == nil || fmt.Sprint(owner) != c.Customer:
 			continue
 		}
 		row := maps.Clone(object)
@@ -87,16 +92,24 @@ func isScalar(v any) bool {
 
 // find returns nil where a path leads nowhere.
 func find(v any, path string) any {
+	v, _ = lookUp(v, path)
+	return v
+}
+
+// lookUp tells a path that leads nowhere from one that meets a null.
+func lookUp(v any, path string) (_ any, present bool) {
 	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
 		object, _ := v.(map[string]any)
 		list, _ := v.([]any)
 		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(list) {
 			v = list[i]
-		} else {
-			v = object[key]
+		} else if v == nil {
+			break
+		} else if v, present = object[key]; !present {
+			return nil, false
 		}
 	}
-	return v
+	return v, true
 }
 
 // Responses say what a write's answers mean. One that matches none of them, or several, is an unknown result.

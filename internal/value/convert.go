@@ -37,6 +37,9 @@ func (fields Fields) Row(raw map[string]any) (Row, error) {
 }
 
 func joinMoney(raw map[string]any, name string) (any, error) {
+	if amount, err := money.Parse(text(raw[name])); err == nil {
+		return amount, nil
+	}
 	code := raw[name+"_currency"]
 	if code == nil {
 		code = raw["currency"]
@@ -47,9 +50,6 @@ func joinMoney(raw map[string]any, name string) (any, error) {
 			return nil, fmt.Errorf("%s_minor is not a whole number", name)
 		}
 		return money.FromMinor(n, text(code))
-	}
-	if amount, err := money.Parse(text(raw[name])); err == nil {
-		return amount, nil
 	}
 	if raw[name] == nil || code == nil {
 		return raw[name], nil

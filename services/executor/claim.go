@@ -3,9 +3,9 @@ package executor
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 
+	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/bus"
@@ -27,6 +27,10 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 		if approved, err = e.approved(ctx, job); !approved {
 			return job, err
 		}
+	}
+	// A plan that is parked or frozen depends only on its own skill and on the policy.
+	if !approved && job.Permit.Header.ConfigDigest != t.Digest {
+		return nil, stage.Later(outcome.ConfigChanged)
 	}
 	if !t.Live {
 		return nil, errShadow
@@ -68,9 +72,12 @@ func (e *executor) ownTicket(ctx context.Context, job *pb.Job) error {
 	h := job.Permit.Header
 	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h})
 	switch {
-	case err != nil || !proto.Equal(answer.Header, h):
-		slog.Warn("ingest did not answer a claim", "error", err)
-		return stage.Later(outcome.KeptFailing)
+	case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded):
+		return stage.ErrWait // without ingest, giving up would reach nobody either
+	case err != nil:
+		return err
+	case !proto.Equal(answer.Header, h):
+		return errors.New("ingest's answer is about another ticket")
 	case !answer.Granted:
 		return &outcome.Stop{Reason: outcome.AlreadyEnded}
 	default:

@@ -21,8 +21,9 @@ import (
 func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
 	key := ledger.Key{Tenant: call.Tenant, Ticket: call.Ticket}
 	// The lease is fixed first, so a process that is paused and wakes after it sends nothing.
+	// Nothing else ends an attempt: to break one off for a restart would leave it in doubt.
 	lease := time.Now().Add(limit.Grace + call.Tool.Timeout)
-	leased, cancel := context.WithDeadline(ctx, lease)
+	leased, cancel := context.WithDeadline(context.WithoutCancel(ctx), lease)
 	defer cancel()
 
 	fault.Point(fault.BeforeIntent, call.Ticket)
@@ -31,7 +32,7 @@ func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effe
 	case err != nil || write.Result != nil:
 		return write.GetResult(), err
 	case !begun && time.Now().Before(write.LeaseUntil.AsTime()):
-		return nil, stage.Later(outcome.UnknownResult) // whoever began it may yet record its result
+		return nil, stage.ErrWait // whoever began it may yet record its result
 	case !begun:
 		return nil, outcome.Stopf(outcome.UnknownResult, "an earlier attempt never reported back, and another could repeat it")
 	}
@@ -56,7 +57,7 @@ func (e *executor) dispatch(ctx context.Context, call tool.Call, effect *pb.Effe
 }
 
 func (e *executor) attempt(ctx context.Context, call tool.Call) (*pb.WriteResult, error) {
-	leave, err := e.host.Halt.Enter(call)
+	leave, err := e.host.Halt.Enter(&call)
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
 	}

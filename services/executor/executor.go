@@ -57,9 +57,7 @@ func Run(ctx context.Context, h *service.Host) error {
 	e := &executor{h, book, h.Halt.Guard(readers.Call), writer, make(chan struct{}, 1)}
 
 	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h)
-	waking := jobStage(e, bus.Wake, e.woken)
-	waking.AnyConfig = true // a parked plan depends only on its own skill and on the policy
-	wakes, wakeErr := waking.Sources(ctx, h)
+	wakes, wakeErr := jobStage(e, bus.Wake, e.woken).Sources(ctx, h)
 	if err := errors.Join(planErr, wakeErr,
 		bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide),
 		bus.Answer(ctx, h.Party, bus.Unsettled, e.listUnsettled), bus.Answer(ctx, h.Party, bus.Settlements, e.settle),
@@ -88,7 +86,8 @@ func openLedger(ctx context.Context, c *config.Config) (*ledger.Ledger, error) {
 // jobStage is the stage for a kind of message, given how to find the job that one stands for.
 func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Context, *stage.Delivery[In]) (*pb.Job, error)) stage.Stage[In] {
 	return stage.Stage[In]{
-		Queue: queue,
+		Queue:     queue,
+		AnyConfig: true, // claim decides, since it depends on how far the job has come
 		Handle: func(ctx context.Context, d *stage.Delivery[In]) (bus.Message, error) {
 			job, err := find(ctx, d)
 			if err == nil {
@@ -120,10 +119,20 @@ func (e *executor) admit(ctx context.Context, d *stage.Delivery[*pb.Plan]) (*pb.
 		return nil, stage.Refusef("the plan is only a simulation")
 	}
 	job, err := e.ledger.Admit(ctx, &pb.Job{Permit: permit.Message(), Simulation: d.Message().GetSimulation(), BusSequence: d.Sequence})
-	if err == nil && job.BusSequence != d.Sequence {
-		return nil, &stage.Refusal{Reason: outcome.Replayed, Cause: errors.New("the ticket already has a plan")}
+	if err != nil {
+		return nil, err
 	}
-	return job, err
+	// Ingest lets an id through again only if the bus has lost its records, and the ledger has outlived them.
+	first, this := job.Permit, permit.Message()
+	sameArrival := proto.Equal(first.GetState().GetArrival().GetReceivedAt(), this.GetState().GetArrival().GetReceivedAt())
+	switch {
+	case sameArrival && job.BusSequence != d.Sequence:
+		return nil, &stage.Refusal{Reason: outcome.Replayed, Cause: errors.New("the ticket already has a plan")}
+	case !proto.Equal(first.Header.GetRequester(), this.Header.GetRequester()) || first.GetState().GetUntrustedInput() != this.GetState().GetUntrustedInput():
+		return nil, &outcome.Stop{Reason: outcome.IDReused}
+	default:
+		return job, nil
+	}
 }
 
 func (e *executor) woken(ctx context.Context, d *stage.Delivery[*pb.Wake]) (*pb.Job, error) {
@@ -162,6 +171,8 @@ func report[In bus.Message](d *stage.Delivery[In], job *pb.Job, err error) (bus.
 		o = outcome.Stopf(outcome.NeedsApproval, "%s", strings.Join(a.GetGrounds(), "; ")).Outcome(outcome.AwaitingApproval)
 		o.ApprovalId = &a.Id
 		d.Note(requested(a))
+	} else if o.Status == outcome.Escalated && o.Reason != string(outcome.HandedOver) {
+		d.Note(event.Stop(&outcome.Stop{Reason: outcome.Reason(o.Reason), Cause: o.Detail}))
 	}
 	return &pb.Result{Header: job.Permit.Header, Outcome: o, FromLedger: true}, nil
 }

@@ -79,7 +79,7 @@ func among(tenants []string, args ...any) (string, []any) {
 	return list + ")", args
 }
 
-// Due returns some of the jobs that have been decided or have expired, and that nobody has woken lately.
+// Due returns some of the jobs that have been decided, have expired or have stalled, and that nobody has woken lately.
 func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
 	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), batch)
 }

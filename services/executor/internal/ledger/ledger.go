@@ -132,14 +132,15 @@ func save(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
 		approvalID = job.Approval.Id
 	}
 	switch {
-	case job.Approval == nil || job.Outcome != nil:
+	case job.Outcome != nil:
+	case job.Frozen != nil: // only the ledger can end it now, so it must not depend on one message
+		wakeAt = time.Now().Add(rewake).UnixNano()
+	case job.Approval == nil:
 	case job.Decision == nil:
 		waitsUntil = job.Approval.ExpiresAt.AsTime().UnixNano()
 		wakeAt = waitsUntil
-	case job.Frozen == nil:
-		wakeAt = time.Now().UnixNano()
 	default:
-		wakeAt = time.Now().Add(rewake).UnixNano()
+		wakeAt = time.Now().UnixNano()
 	}
 	const update = `UPDATE interlock_jobs SET job = $3, approval_id = $4, waits_until = $5, wake_at = $6, unsettled_id = $7
 		WHERE tenant = $1 AND ticket = $2`

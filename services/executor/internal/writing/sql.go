@@ -32,7 +32,7 @@ const (
 
 // transact commits a write together with its record. Whoever repeats a ticket's step gets its first result.
 func transact(ctx context.Context, db *backend.Database, call tool.Call) (*pb.WriteResult, error) {
-	tx, err := db.Begin(ctx, call.Tool.Timeout)
+	tx, err := db.Begin(ctx, call)
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
 	}
