@@ -58,21 +58,10 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {
-	for query := (&pb.ApprovalQuery{}); ; {
-		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query)
-		if err == nil && len(page.Approvals) == 0 && query.AfterId == "" && !a.json {
-			notify("Nothing waits for approval.")
-		}
-		if err != nil || len(page.Approvals) == 0 {
-			return err
-		}
-		for _, approval := range page.Approvals {
-			if err := a.print(approval, "%s", describeApproval(approval)); err != nil {
-				return err
-			}
-			query.AfterId = approval.Id
-		}
-	}
+	return printPages(a.printer, "Nothing waits for approval.", describeApproval, func(afterID string) ([]*pb.Approval, error) {
+		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, &pb.ApprovalQuery{AfterId: afterID})
+		return page.GetApprovals(), err
+	})
 }
 
 func describeApproval(a *pb.Approval) string {

@@ -38,20 +38,13 @@ func (a *app) effectsCommand() *cobra.Command {
 }
 
 func (a *app) listUnsettled(ctx context.Context, p *bus.Party, _ []string) error {
-	for query := (&pb.UnsettledQuery{}); ; {
-		page, err := bus.Ask[*pb.UnsettledPage](ctx, p, bus.Unsettled, query)
-		if err == nil && len(page.Writes) == 0 && query.AfterId == "" && !a.json {
-			notify("No write is in doubt.")
-		}
-		if err != nil || len(page.Writes) == 0 {
-			return err
-		}
-		for _, w := range page.Writes {
-			if err := a.print(w, "%s  %s  ticket %s  %s%s", w.Id, w.Tenant, w.TicketId, w.State, field("customer", w.Customer)+
-				describeEffects("call", []*pb.Effect{w.Effect})+field("begun", w.BegunAt.AsTime().Format(time.RFC3339))+field("why", w.Detail)); err != nil {
-				return err
-			}
-			query.AfterId = w.Id
-		}
-	}
+	return printPages(a.printer, "No write is in doubt.", describeUnsettled, func(afterID string) ([]*pb.Unsettled, error) {
+		page, err := bus.Ask[*pb.UnsettledPage](ctx, p, bus.Unsettled, &pb.UnsettledQuery{AfterId: afterID})
+		return page.GetWrites(), err
+	})
+}
+
+func describeUnsettled(w *pb.Unsettled) string {
+	return fmt.Sprintf("%s  %s  ticket %s  %s", w.Id, w.Tenant, w.TicketId, w.State) + field("customer", w.Customer) +
+		describeEffects("call", []*pb.Effect{w.Effect}) + field("begun", w.BegunAt.AsTime().Format(time.RFC3339)) + field("why", w.Detail)
 }

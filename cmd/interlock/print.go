@@ -62,6 +62,25 @@ func escapeControls(line string) string {
 	return escaped.String()
 }
 
+// printPages prints a list that a service gives page by page, in order of id.
+func printPages[Item interface{ GetId() string }](p printer, ifNone string, describe func(Item) string, next func(afterID string) ([]Item, error)) error {
+	for afterID := ""; ; {
+		items, err := next(afterID)
+		if err == nil && len(items) == 0 && afterID == "" && !p.json {
+			notify("%s", ifNone)
+		}
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		for _, item := range items {
+			if err := p.print(item, "%s", describe(item)); err != nil {
+				return err
+			}
+			afterID = item.GetId()
+		}
+	}
+}
+
 // An object is a JSON result that needs no type of its own.
 type object = map[string]any
 
