@@ -39,7 +39,9 @@ func (c charset) toUTF8(data []byte) ([]byte, error) {
 	return data, err
 }
 
-// decode returns data as valid UTF-8 whose lines end in "\n".
+var errNotUTF8 = errors.New("not UTF-8: name the file's encoding, as in --encoding windows-1252")
+
+// decode returns data as text whose lines end in "\n". Bad bytes are still in it.
 func (c charset) decode(data []byte) (string, error) {
 	data, err := c.toUTF8(data)
 	if err != nil {
@@ -48,13 +50,17 @@ func (c charset) decode(data []byte) (string, error) {
 	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 {
 		return "", errors.New("this is not UTF-8 text: if it is UTF-16, pass --encoding utf-16le or utf-16be")
 	}
-	text, n := unixLines(string(data)), 0
+	return unixLines(string(data)), nil
+}
+
+func checkUTF8(text string) error {
+	n := 0
 	for line := range strings.Lines(text) {
 		if n++; !utf8.ValidString(line) {
-			return "", fmt.Errorf("line %d is not UTF-8: name the file's encoding, as in --encoding windows-1252", n)
+			return fmt.Errorf("line %d is %w", n, errNotUTF8)
 		}
 	}
-	return text, nil
+	return nil
 }
 
 func unixLines(text string) string {

@@ -1,6 +1,7 @@
 package ticketfile
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,13 @@ func TestJSONShapesReadAlike(t *testing.T) {
 				},
 				Row{ID: "12345678901234567890", Body: "Refund", Intent: "refund"})
 		})
+	}
+}
+
+func TestBadBytesSpoilOnlyTheirOwnJSONRow(t *testing.T) {
+	rows := mustRead(t, "t.jsonl", "{\"text\":\"Cad\xea\"}\n"+example, Options{})
+	if len(rows) != 2 || !errors.Is(rows[0].Err, errNotUTF8) || rows[1].Err != nil || rows[1].Body != "Refund" {
+		t.Errorf("got %+v", rows)
 	}
 }
 

@@ -9,11 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // objectRecord reads one JSON row. Its keys are matched as headers are, with
 // those of an inner object written like "requester.email".
 func (s source) objectRecord(text string) record {
+	if !utf8.ValidString(text) {
+		return record{err: fmt.Errorf("the row is %w", errNotUTF8)}
+	}
 	object, err := decodeObject(text)
 	if err != nil {
 		return record{err: err}

@@ -138,6 +138,10 @@ func (s source) parse(data []byte) ([]Row, error) {
 	case isJSON, start[0] == '{', start[0] == '[' && !isTable:
 		return s.parseJSON(text)
 	}
+	// JSON is UTF-8, so a bad byte spoils one row. In a table it more likely means another encoding.
+	if err := checkUTF8(text); err != nil {
+		return nil, err
+	}
 	return s.parseTable(text)
 }
 
