@@ -61,7 +61,9 @@ func TestTelemetry(t *testing.T) {
 			awaitPage(t, instance, "/healthz", "200 OK")
 			awaitPage(t, instance, "/readyz", "200 OK")
 			awaitPage(t, instance, "/metrics", "\ninterlock_halted 0\n")
-			awaitPage(t, instance, "/metrics", "\ninterlock_messages_total{")
+		}
+		for _, name := range seal.MainPath {
+			awaitPage(t, in.Instance(t, name), "/metrics", "\ninterlock_messages_total{")
 		}
 		awaitPage(t, in.Instance(t, seal.Ingest), "/metrics", `interlock_outcomes_total{reason="",status="resolved",tenant="acme"} 2`)
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/interlock/interlock/internal/halt"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -32,13 +33,21 @@ func (a *app) asSupervisor(do func(context.Context, *bus.Party, []string) error)
 		if err != nil {
 			return err
 		}
-		for known := range c.Supervisors {
-			if name := cmd.Flag("as").Value.String(); known == name || name == "" && len(c.Supervisors) == 1 {
-				return withParty(cmd.Context(), c, seal.Supervisor(known), seal.Services, func(p *bus.Party) error { return do(cmd.Context(), p, args) })
-			}
+		key, err := supervisorKey(cmd, c)
+		if err != nil {
+			return err
 		}
-		return fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
+		return withParty(cmd.Context(), c, key, ticketServices(c), func(p *bus.Party) error { return do(cmd.Context(), p, args) })
 	}
+}
+
+func supervisorKey(cmd *cobra.Command, c *config.Config) (string, error) {
+	for known := range c.Supervisors {
+		if name := cmd.Flag("as").Value.String(); known == name || name == "" && len(c.Supervisors) == 1 {
+			return seal.Supervisor(known), nil
+		}
+	}
+	return "", fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
 }
 
 func (a *app) approvalsCommand() *cobra.Command {
@@ -69,7 +78,7 @@ func describeApproval(a *pb.Approval) string {
 		field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
 	for _, read := range a.Reads {
 		for _, row := range read.Rows {
-			text += field("read", read.Tool+": "+describeArgs(row))
+			text += field("read", read.Tool+": "+value.Describe(row))
 		}
 	}
 	return text + describeEffects("will do", a.Effects) + field("because", strings.Join(a.Grounds, "; ")) +

@@ -157,7 +157,7 @@ func (a *app) printEntry(entry *pb.AuditEntry, inFull bool) error {
 		}
 	}
 	text := strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), "  ")
-	if personal := describeArgs(e.Personal); inFull && personal != "" {
+	if personal := value.Describe(e.Personal); inFull && personal != "" {
 		text += "\n    " + personal
 	}
 	return a.print(nil, "%s", text)

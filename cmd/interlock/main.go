@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/fleet"
+	"github.com/interlock/interlock/internal/seal"
 )
 
 // An app holds what every subcommand shares.
@@ -35,6 +37,7 @@ func main() {
 		a.initCommand(), a.checkCommand(), a.keysCommand(), a.busCommand(), a.upCommand(), a.serveCommand(),
 		a.runCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
 		a.effectsCommand(), a.toolsCommand(), a.knowledgeCommand(), a.screenCommand(), a.classifyCommand(),
+		a.skillsCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
@@ -49,6 +52,14 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+// ticketServices returns those that a ticket may need.
+func ticketServices(c *config.Config) []string {
+	if c.Planner != nil {
+		return append(slices.Clone(seal.MainPath), seal.Planner)
+	}
+	return seal.MainPath
 }
 
 // withParty runs do with the named key and services, starting those for the occasion if need be.

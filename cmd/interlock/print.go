@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -124,18 +122,9 @@ func field(label, text string) string {
 	return fmt.Sprintf("\n  %-9s %s", label, strings.ReplaceAll(text, "\n", "\n          | "))
 }
 
-func describeArgs(args *structpb.Struct) string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(args.GetFields())) {
-		text, _ := json.Marshal(args.Fields[name].AsInterface()) // it came from JSON's own types
-		pairs = append(pairs, name+"="+string(text))
-	}
-	return strings.Join(pairs, " ")
-}
-
 func describeEffects(label string, effects []*pb.Effect) (lines string) {
 	for _, e := range effects {
-		lines += field(label, strings.TrimSpace(fmt.Sprintf("%s (%s) %s", e.Tool, e.Risk, describeArgs(e.Args))))
+		lines += field(label, strings.TrimSpace(fmt.Sprintf("%s (%s) %s", e.Tool, e.Risk, value.Describe(e.Args))))
 	}
 	return lines
 }

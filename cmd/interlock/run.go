@@ -40,7 +40,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil || len(rows) == 0 {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, seal.Services, func(ops *bus.Party) error {
+			return withParty(cmd.Context(), c, seal.Ops, ticketServices(c), func(ops *bus.Party) error {
 				if state, err := halt.Read(cmd.Context(), ops); err == nil && state.Halted {
 					notify("Interlock is halted. Tickets wait on the bus until `interlock resume`.")
 				}

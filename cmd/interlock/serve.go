@@ -18,6 +18,7 @@ import (
 	"github.com/interlock/interlock/services/executor"
 	"github.com/interlock/interlock/services/extractor"
 	"github.com/interlock/interlock/services/ingest"
+	"github.com/interlock/interlock/services/planner"
 	"github.com/interlock/interlock/services/risk"
 	"github.com/interlock/interlock/services/sandbox"
 )
@@ -29,6 +30,7 @@ var services = map[string]service.Func{
 	seal.Sandbox:   sandbox.Run,
 	seal.Executor:  executor.Run,
 	seal.Audit:     audit.Run,
+	seal.Planner:   planner.Run,
 }
 
 func (a *app) serveCommand() *cobra.Command {

@@ -98,7 +98,7 @@ func (a *app) try(ctx context.Context, t *config.Tenant, reader *reading.Reader,
 	}
 	text := fmt.Sprintf("%s (%s)", call.Tool.Name, ruling.Risk) + field("customer", call.Customer)
 	for _, row := range call.ToWire(rows) {
-		text += field("row", cmp.Or(describeArgs(row), "(no declared fields)"))
+		text += field("row", cmp.Or(value.Describe(row), "(no declared fields)"))
 	}
 	if call.Tool.Writes() {
 		text += "\nSimulated: nothing was changed."

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/retryafter"
 	"github.com/interlock/interlock/internal/tool"
 )
 
@@ -80,9 +81,9 @@ func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 	defer response.Body.Close()
 	switch status := response.StatusCode; {
 	case status == http.StatusTooManyRequests:
-		return tool.Response{}, &NotApplied{busy{status, retryAfter(response.Header)}}
+		return tool.Response{}, &NotApplied{busy{status, retryafter.Of(response.Header)}}
 	case status >= http.StatusInternalServerError:
-		return tool.Response{}, busy{status, retryAfter(response.Header)}
+		return tool.Response{}, busy{status, retryafter.Of(response.Header)}
 	}
 	body, err := io.ReadAll(response.Body)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
@@ -152,12 +153,3 @@ type busy struct {
 
 func (b busy) Error() string             { return "status " + strconv.Itoa(b.status) }
 func (b busy) RetryAfter() time.Duration { return b.wait }
-
-func retryAfter(header http.Header) time.Duration {
-	text := header.Get("Retry-After")
-	if at, err := http.ParseTime(text); err == nil {
-		return time.Until(at)
-	}
-	seconds, _ := strconv.ParseUint(text, 10, 32) // nonsense is no wait, and an overflow the longest
-	return time.Duration(seconds) * time.Second
-}

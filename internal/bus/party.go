@@ -53,6 +53,8 @@ func queueOf(m Message) Queue {
 	switch m.(type) {
 	case *pb.Accepted:
 		return Extract
+	case *pb.Unskilled:
+		return Learn
 	case *pb.Request:
 		return Risk
 	case *pb.Permit:
@@ -129,7 +131,13 @@ func (c Conn) Bury(ctx context.Context, tenant string, msg jetstream.Msg, why st
 const errorHeader = "Interlock-Error"
 
 // Ask sends a signed question to whichever instance of a service is free, and verifies its answer.
-func Ask[A proto.Message](ctx context.Context, p *Party, subject string, question proto.Message) (answer A, err error) {
+func Ask[A proto.Message](ctx context.Context, p *Party, subject string, question proto.Message) (A, error) {
+	verified, err := AskForProof[A](ctx, p, subject, question)
+	return verified.Message(), err
+}
+
+// AskForProof is Ask for a caller that passes the answer on.
+func AskForProof[A proto.Message](ctx context.Context, p *Party, subject string, question proto.Message) (answer seal.Verified[A], err error) {
 	data, err := p.Signer.Marshal(question)
 	if err != nil {
 		return answer, err
@@ -143,8 +151,7 @@ func Ask[A proto.Message](ctx context.Context, p *Party, subject string, questio
 	if _, failed := reply.Header[errorHeader]; failed {
 		return answer, errors.New(string(reply.Data))
 	}
-	verified, err := seal.Unmarshal[A](p.Keys, reply.Data)
-	return verified.Message(), err
+	return seal.Unmarshal[A](p.Keys, reply.Data)
 }
 
 // Answer serves the questions on a subject, one at a time, until ctx ends.

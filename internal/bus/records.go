@@ -15,12 +15,26 @@ import (
 type Records struct {
 	conn   Conn
 	stream jetstream.Stream
+	encode func(proto.Message) ([]byte, error)
+	decode func([]byte, proto.Message) error
 }
 
 // Records opens the store.
 func (c Conn) Records(ctx context.Context) (Records, error) {
 	s, err := c.Stream(ctx, recordsStream)
-	return Records{c, s}, err
+	return Records{c, s, proto.Marshal, proto.Unmarshal}, err
+}
+
+// SignedRecords opens the store for records that others rely on: it signs what it writes, and verifies what it reads.
+func (p *Party) SignedRecords(ctx context.Context) (Records, error) {
+	r, err := p.Records(ctx)
+	r.encode, r.decode = p.Signer.Marshal, func(data []byte, m proto.Message) error {
+		if proto.Reset(m); len(data) == 0 {
+			return nil
+		}
+		return p.Keys.UnmarshalInto(data, m)
+	}
+	return r, err
 }
 
 // Update reads a record into m, which is left empty if there is none, and calls change.
@@ -30,17 +44,18 @@ func (r Records) Update(ctx context.Context, tenant, key string, m proto.Message
 	for {
 		stored, err := r.stream.GetLastMsgForSubject(ctx, subject)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			stored = &jetstream.RawStreamMsg{}
-		} else if err != nil {
-			return err
+			stored, err = &jetstream.RawStreamMsg{}, nil
 		}
-		if err := proto.Unmarshal(stored.Data, m); err != nil {
+		if err == nil {
+			err = r.decode(stored.Data, m)
+		}
+		if err != nil {
 			return err
 		}
 		if changed, err := change(); !changed || err != nil {
 			return err
 		}
-		data, err := proto.Marshal(m)
+		data, err := r.encode(m)
 		if err != nil {
 			return err
 		}
@@ -48,6 +63,19 @@ func (r Records) Update(ctx context.Context, tenant, key string, m proto.Message
 			return err
 		}
 	}
+}
+
+// Read is Update without a change.
+func (r Records) Read(ctx context.Context, tenant, key string, m proto.Message) error {
+	return r.Update(ctx, tenant, key, m, func() (bool, error) { return false, nil })
+}
+
+// CheckFormat refuses a record that a later release has written.
+func CheckFormat(found, known uint32) error {
+	if found > known {
+		return fmt.Errorf("a record has format %d and this release knows only %d; upgrade Interlock", found, known)
+	}
+	return nil
 }
 
 func isConflict(err error) bool {

@@ -27,6 +27,12 @@ const (
 	Unsettled   = "interlock.ask.unsettled"
 	Settlements = "interlock.ask.settle"
 	AuditLog    = "interlock.ask.audit"
+
+	Wanted       = "interlock.ask.wanted"
+	Proposals    = "interlock.ask.propose"
+	Activations  = "interlock.ask.activate"
+	SkillReports = "interlock.ask.report"
+	Trials       = "interlock.ask.trial"
 )
 
 // A Queue is a stream of work with one consumer for each tenant, so that no tenant blocks another.
@@ -35,6 +41,7 @@ type Queue string
 // The queues of the core account.
 const (
 	Extract Queue = "extract"
+	Learn   Queue = "learn"
 	Risk    Queue = "risk"
 	Sandbox Queue = "sandbox"
 	Execute Queue = "execute"
@@ -44,7 +51,7 @@ const (
 )
 
 // Queues lists the queues in the order of a ticket's way.
-var Queues = []Queue{Extract, Risk, Sandbox, Execute, Wake, Results, Audit}
+var Queues = []Queue{Extract, Learn, Risk, Sandbox, Execute, Wake, Results, Audit}
 
 // Stream returns the name of the queue's stream.
 func (q Queue) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(q)) }

@@ -41,7 +41,9 @@ type Settings struct {
 	Screen bool `yaml:"screen"`
 	// Embeddings replaces the embedded intent model with an OpenAI-compatible endpoint.
 	Embeddings *Endpoint `yaml:"embeddings"`
-	Telemetry  struct {
+	// Planner is the language model that proposes skills. By default none is asked.
+	Planner   *Planner `yaml:"planner"`
+	Telemetry struct {
 		// OTLPEndpoint is the base URL of a collector. By default OTEL_EXPORTER_OTLP_ENDPOINT decides.
 		OTLPEndpoint string `yaml:"otlp_endpoint"`
 	} `yaml:"telemetry"`
@@ -66,6 +68,21 @@ type Endpoint struct {
 	URL    string     `yaml:"url"`
 	Model  string     `yaml:"model"`
 	APIKey secret.Ref `yaml:"api_key"`
+}
+
+func (e *Endpoint) check(at source.Node) {
+	checkURL(at.Key("url"), e.URL)
+	if e.APIKey != "" {
+		at.Key("api_key").Check(e.APIKey.Check())
+	}
+}
+
+// Key resolves the endpoint's key, which is empty if it has none.
+func (e *Endpoint) Key(dir string) (string, error) {
+	if e.APIKey == "" {
+		return "", nil
+	}
+	return e.APIKey.Resolve(dir)
 }
 
 // A Supervisor may decide the approvals of some tenants.
@@ -94,10 +111,7 @@ func (c *Config) IntentOptions() (options intent.Options, err error) {
 	if c.Embeddings == nil {
 		return options, nil
 	}
-	var key string
-	if c.Embeddings.APIKey != "" {
-		key, err = c.Embeddings.APIKey.Resolve(c.Dir)
-	}
+	key, err := c.Embeddings.Key(c.Dir)
 	return intent.Options{Embedder: embedding.NewRemote(c.Embeddings.URL, c.Embeddings.Model, key)}, err
 }
 
@@ -188,11 +202,11 @@ func (l *loader) settings() {
 	if s.Telemetry.OTLPEndpoint != "" {
 		checkURL(at.Key("telemetry").Key("otlp_endpoint"), s.Telemetry.OTLPEndpoint)
 	}
-	if e := s.Embeddings; e != nil {
-		checkURL(at.Key("embeddings").Key("url"), e.URL)
-		if e.APIKey != "" {
-			at.Key("embeddings").Key("api_key").Check(e.APIKey.Check())
-		}
+	if s.Embeddings != nil {
+		s.Embeddings.check(at.Key("embeddings"))
+	}
+	if s.Planner != nil {
+		s.Planner.check(at.Key("planner"))
 	}
 	s.Knowledge.check(at.Key("knowledge"))
 	for name, supervisor := range s.Supervisors {

@@ -33,6 +33,11 @@ type tenantSpec struct {
 	Customers map[string]string `yaml:"customers"`
 	// Unverified names the skill for requesters who must sign in first. By default a person gets them.
 	Unverified string `yaml:"unverified"`
+
+	// Keys that are absent leave the digest as it was.
+	Shadow   Shadow   `yaml:"shadow" json:",omitzero"`
+	Learning Learning `yaml:"learning" json:"-"`
+	Drill    Drill    `yaml:"drill" json:"-"`
 }
 
 // A Tenant is one company's compiled configuration.
@@ -56,6 +61,19 @@ type Tenant struct {
 	// Unverified may be nil.
 	Unverified *skill.Skill
 	Policy     *policy.Policy
+
+	// Intents holds the description of each.
+	Intents    map[string]string
+	Vocabulary skill.Vocabulary
+	Shadow     Shadow
+	Learning   Learning
+	Drill      Drill
+}
+
+// Drill names whom `interlock drill` poses as.
+type Drill struct {
+	// Customers are the e-mail addresses or ids of at least two who have records.
+	Customers []string `yaml:"customers"`
 }
 
 // Folder returns the tenant's own folder, from the operator's.
@@ -65,7 +83,7 @@ func (t *Tenant) Folder() string { return "tenants/" + t.Name }
 func (l *loader) tenant(t *Tenant) {
 	file := t.Folder() + "/tenant.yaml"
 	clean := l.problems.File(file).Watch()
-	at, spec := l.document(file), tenantSpec{Mode: "shadow", Locales: []string{"en-US"}, Timezone: "UTC"}
+	at, spec := l.document(file), tenantSpec{Mode: "shadow", Locales: []string{"en-US"}, Timezone: "UTC", Learning: defaultLearning}
 	at.Decode(&spec)
 	folders := l.basics(at, spec, t)
 	if !clean() {
@@ -85,7 +103,8 @@ func (l *loader) tenant(t *Tenant) {
 	t.Tools.Link()
 	lookups(at.Key("customers"), spec.Customers, t)
 	t.Policy = policy.Compile(l.document(t.Folder()+"/policy.yaml"), t.Tools, intents, t.Zone)
-	l.skills(folders, skill.Vocabulary{Tools: t.Tools, Slots: slots}, intents, t)
+	t.Vocabulary = skill.Vocabulary{Tools: t.Tools, Slots: slots}
+	l.skills(folders, intents, t)
 	if !clean() {
 		return
 	}
@@ -93,6 +112,9 @@ func (l *loader) tenant(t *Tenant) {
 	if t.Unverified = t.Skills[spec.Unverified]; spec.Unverified != "" && (t.Unverified == nil || t.Unverified.NeedsCustomer()) {
 		at.Key("unverified").Errorf("`unverified` must name a skill that uses no customer-scoped tool")
 	}
+	t.Shadow, t.Learning, t.Drill = spec.Shadow, spec.Learning, spec.Drill
+	t.Shadow.check(at.Key("shadow"), t)
+	t.Learning.check(at.Key("learning"))
 	versions := map[string]string{}
 	for name, s := range t.Skills {
 		versions["skill "+name] = s.Version
@@ -150,10 +172,10 @@ func lookups(at source.Node, names map[string]string, t *Tenant) {
 	}
 }
 
-func (l *loader) skills(folders []string, v skill.Vocabulary, intents map[string]bool, t *Tenant) {
+func (l *loader) skills(folders []string, intents map[string]bool, t *Tenant) {
 	t.Skills, t.Active = map[string]*skill.Skill{}, map[string]*skill.Skill{}
 	for name, at := range source.Sorted(l.named(folders, "skills")) {
-		s := skill.Compile(at, v)
+		s := skill.Compile(at, t.Vocabulary)
 		switch t.Skills[name] = s; {
 		case s == nil:
 		case s.NeedsCustomer() && len(t.Lookups) == 0:

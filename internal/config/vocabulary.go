@@ -26,8 +26,9 @@ func (l *loader) intents(t *Tenant) map[string]bool {
 		at.Errorf("a tenant needs this file, with about ten `examples` under the name of each intent")
 	}
 	names := map[string]bool{}
+	t.Intents = map[string]string{}
 	for name, spec := range source.Sorted(specs) {
-		names[name] = at.Key(name).CheckName("intent", name)
+		names[name], t.Intents[name] = at.Key(name).CheckName("intent", name), spec.Description
 		if len(spec.Examples) == 0 {
 			at.Key(name).Errorf("give %s about ten `examples`", name)
 		}

@@ -39,6 +39,16 @@ const (
 	Resumed           Kind = "resume"
 )
 
+// The kinds about learning. Each state of a skill has one too: see OfSkill.
+const (
+	ModelAsked     Kind = "model_asked"
+	PlanningFailed Kind = "planning_failed"
+	SkillTried     Kind = "skill_tried"
+)
+
+// OfSkill returns the kind for a learned skill that enters a state.
+func OfSkill(state string) Kind { return Kind("skill_" + state) }
+
 // Facts are kept for ever, so they must hold nothing about a customer.
 type Facts = map[string]string
 

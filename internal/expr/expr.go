@@ -19,6 +19,8 @@ import (
 // An Expr is a checked expression. It is safe for concurrent use.
 type Expr struct {
 	Taint Taint
+	// Literals are the strings that it spells out.
+	Literals []string
 
 	text    string
 	want    value.Type
@@ -65,7 +67,8 @@ func (s Scope) compile(text string) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", text, err)
 	}
-	return &Expr{Taint: s.taintOf(checked.NativeRep(), known), text: text, result: checked.OutputType(), program: program}, nil
+	tree := checked.NativeRep()
+	return &Expr{Taint: s.taintOf(tree, known), Literals: literalsOf(tree), text: text, result: checked.OutputType(), program: program}, nil
 }
 
 func check(env *cel.Env, text string) (*cel.Ast, error) {

@@ -62,3 +62,12 @@ func checkTypes(checked *ast.AST) (err error) {
 func isKind(kinds ...types.Kind) func(*types.Type) bool {
 	return func(t *types.Type) bool { return slices.Contains(kinds, t.Kind()) }
 }
+
+func literalsOf(checked *ast.AST) (texts []string) {
+	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if text, ok := e.AsLiteral().(types.String); ok {
+			texts = append(texts, string(text))
+		}
+	}))
+	return texts
+}

@@ -89,3 +89,23 @@ const (
 	// Connections is how many each instance opens to one PostgreSQL database.
 	Connections = 8
 )
+
+// Learning.
+const (
+	// Repairs is how many times a model may answer the compiler's errors.
+	Repairs = 2
+	// DocumentBytes and DescriptionBytes keep a prompt within the small context of a local model.
+	DocumentBytes    = 6 << 10
+	DescriptionBytes = 2 << 10
+	// SkillBytes and Revisions keep an intent's history within one message on the bus.
+	SkillBytes = 24 << 10
+	Revisions  = 20
+	// Samples is how many recent tickets a proposal is simulated on.
+	Samples = 8
+	// PlannerLease is how long tickets wait for a planner that has died.
+	PlannerLease = 10 * time.Second
+	// PlannerRest is how long an intent's tickets go straight to people after an attempt has failed.
+	PlannerRest = 10 * time.Minute
+	// SkillFailures is how many failures put an active skill in question.
+	SkillFailures = 3
+)

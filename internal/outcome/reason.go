@@ -91,7 +91,7 @@ var sentences = map[Reason]string{
 	PartlyDone:       "The plan stopped part-way; the effects list what was done.",
 	PendingResult:    "A write was accepted, and has not completed yet.",
 	UnknownResult:    "A write was started, and whether it happened is not known.",
-	Shadow:           "The tenant only simulates; nothing was executed.",
+	Shadow:           "The tenant or the skill only simulates; nothing was executed.",
 	ConfigChanged:    "The configuration changed while the ticket was on its way.",
 	KeptFailing:      "A service failed on this ticket again and again.",
 	Unauthentic:      "A message about this ticket failed its checks and was refused.",

@@ -30,6 +30,19 @@ func (r Rehearsal) NeedsApproval() bool {
 	return slices.ContainsFunc(r.Rulings, func(ruling policy.Ruling) bool { return ruling.Risk >= tool.High })
 }
 
+// Grounds says why the plan needs approval.
+func (r Rehearsal) Grounds() (grounds []string) {
+	for _, ruling := range r.Rulings {
+		grounds = append(grounds, ruling.Grounds...)
+	}
+	return grounds
+}
+
+// Completed reports whether the skill got past its questions and requirements, to its end.
+func (r Rehearsal) Completed() bool {
+	return r.Ending != nil && !slices.ContainsFunc(r.Simulation.Effects, func(e *pb.Effect) bool { return skill.EndsEarly(e.Step) })
+}
+
 // Status returns the status that the ticket would first have.
 func (r Rehearsal) Status() string {
 	if r.NeedsApproval() {

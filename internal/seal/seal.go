@@ -23,12 +23,16 @@ const (
 	Sandbox    = "sandbox"
 	Executor   = "executor"
 	Audit      = "audit"
+	Planner    = "planner"
 	Ops        = "ops"
 	supervisor = "supervisor"
 )
 
-// Services lists the services in the order of a ticket's way.
-var Services = []string{Ingest, Extractor, Risk, Sandbox, Executor, Audit}
+// MainPath lists the services that every ticket needs, in the order of its way.
+var MainPath = []string{Ingest, Extractor, Risk, Sandbox, Executor, Audit}
+
+// Services lists them all.
+var Services = append(slices.Clone(MainPath), Planner)
 
 // Supervisor returns the name of a supervisor's key.
 func Supervisor(name string) string { return supervisor + "." + name }
@@ -40,17 +44,23 @@ func authors(m proto.Message) []string {
 	switch m.(type) {
 	case *pb.Accepted, *pb.ClaimAnswer:
 		return []string{Ingest}
-	case *pb.Request:
+	case *pb.Request, *pb.Unskilled, *pb.Samples, *pb.Wanted:
 		return []string{Extractor}
 	case *pb.Permit:
 		return []string{Risk}
-	case *pb.Plan:
+	case *pb.Plan, *pb.Verdict:
 		return []string{Sandbox}
 	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt:
 		return []string{Executor}
-	case *pb.Result, *pb.Event:
+	case *pb.Result:
 		return stages
-	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery:
+	case *pb.Event:
+		return append(slices.Clone(stages), Planner)
+	case *pb.SkillHistory, *pb.Trial, *pb.ModelUse:
+		return []string{Planner}
+	case *pb.SkillReport:
+		return []string{Sandbox, Executor}
+	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation:
 		return []string{supervisor}
 	case *pb.AuditQuery, *pb.Resume:
 		return []string{Ops}
@@ -116,7 +126,10 @@ func (v Verified[M]) Signer() string { return strings.TrimPrefix(v.signer, super
 
 // Open verifies a sealed message of type M.
 func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error) {
-	m := blank[M]()
+	return open(keys, sealed, blank[M]())
+}
+
+func open[M proto.Message](keys *Keyring, sealed *pb.Sealed, m M) (Verified[M], error) {
 	purpose := proto.MessageName(m)
 	key, known := keys.byID[sealed.GetKeyId()]
 	role, _, _ := strings.Cut(key.name, ".")
@@ -138,11 +151,21 @@ func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error
 
 // Unmarshal verifies what Signer.Marshal wrote.
 func Unmarshal[M proto.Message](keys *Keyring, data []byte) (Verified[M], error) {
+	return unmarshal(keys, data, blank[M]())
+}
+
+// UnmarshalInto is Unmarshal for a caller that has the message to fill.
+func (k *Keyring) UnmarshalInto(data []byte, m proto.Message) error {
+	_, err := unmarshal(k, data, m)
+	return err
+}
+
+func unmarshal[M proto.Message](keys *Keyring, data []byte, m M) (Verified[M], error) {
 	sealed := &pb.Sealed{}
 	if err := proto.Unmarshal(data, sealed); err != nil {
 		return Verified[M]{}, fmt.Errorf("the message is not sealed: %w", err)
 	}
-	return Open[M](keys, sealed)
+	return open(keys, sealed, m)
 }
 
 // Alleged returns as much as can be read of a message that failed to verify, to say what was refused.

@@ -22,6 +22,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/library"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/telemetry"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -32,6 +33,8 @@ type Host struct {
 	*bus.Party
 	Config *config.Config
 	Halt   *halt.Watch
+	// Library holds the learned skills.
+	Library *library.Library
 
 	name, id, http string
 	ready          atomic.Bool
@@ -62,6 +65,9 @@ func Run(ctx context.Context, c *config.Config, name, address string, work Func)
 		slog.Warn("the bus has no accounts, so any client can halt or act as any tenant; see `interlock bus config`")
 	}
 	if err := h.DeclareCore(ctx, c); err != nil {
+		return err
+	}
+	if h.Library, err = library.Open(ctx, c, h.Party); err != nil {
 		return err
 	}
 

@@ -80,13 +80,17 @@ func (c *compiler) needs(at source.Node, specs map[string]NeedSpec) {
 	c.scope = c.scope.With("slots", expr.Variable{Fields: fields, Taint: expr.Untrusted})
 }
 
+// ListsCandidates reports whether a tool has the shape for `candidates`.
+func ListsCandidates(t *tool.Tool) bool {
+	return !t.Writes() && t.Many && t.Scope == tool.Customer && len(t.Params) == 0 && t.Returns["id"].Type != "" && !t.Returns["label"].Untrusted
+}
+
 func (c *compiler) candidates(at source.Node, name string, slot Slot) *tool.Tool {
 	t := c.tool(at, name)
 	if t == nil {
 		return nil
 	}
-	if t.Writes() || !t.Many || t.Scope != tool.Customer || len(t.Params) > 0 ||
-		t.Returns["id"] != (value.Field{Type: slot.Type}) || t.Returns["label"].Untrusted {
+	if !ListsCandidates(t) || t.Returns["id"] != (value.Field{Type: slot.Type}) {
 		at.Errorf("candidates come from a low, customer-scoped tool with no params that returns `many: { id: %s }`, "+
 			"and perhaps a trusted `label`", slot.Type)
 	}
@@ -156,7 +160,7 @@ func (c *compiler) requirement(at source.Node, spec StepSpec, s *step) {
 	case e.Escalate != nil:
 		s.team, s.priority = e.Escalate.Team, e.Escalate.Priority
 	case e.Reply != nil || e.Ask != nil:
-		s.otherwise = &step{id: s.id + ".else", tool: tool.SendReply}
+		s.otherwise = &step{id: s.id + elseSuffix, tool: tool.SendReply}
 		c.use(tool.SendReply)
 		c.reply(at, e.Reply, e.Ask, s.otherwise)
 	}

@@ -105,7 +105,7 @@ func (r *run) askFor(ctx context.Context, n need, candidates []value.Row) error 
 			question += ": " + r.reader.Write(label)
 		}
 	}
-	_, err := r.call(ctx, "ask."+n.name, tool.SendReply, value.Row{"text": question})
+	_, err := r.call(ctx, askPrefix+n.name, tool.SendReply, value.Row{"text": question})
 	r.end(outcome.NeedsInfo, outcome.Question)
 	return err
 }

@@ -10,9 +10,11 @@
 package skill
 
 import (
+	"strings"
 	"time"
 
 	"github.com/interlock/interlock/internal/expr"
+	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -40,6 +42,35 @@ func (s *Skill) NeedsCustomer() bool {
 	}
 	return false
 }
+
+// Risk returns the highest declared level among the skill's tools.
+func (s *Skill) Risk() tool.Risk {
+	risk := tool.Low
+	for _, t := range s.Tools {
+		risk = max(risk, t.Risk)
+	}
+	return risk
+}
+
+// Literals yields the strings that are spelt out in the arguments of the operator's own tools.
+func (s *Skill) Literals(yield func(*tool.Tool, string) bool) {
+	for _, step := range s.steps {
+		for _, arg := range source.Sorted(step.args) {
+			for _, text := range arg.Literals {
+				if !step.tool.Builtin() && !yield(step.tool, text) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// EndsEarly reports whether a call's step is a question for a slot or the `else` of a requirement.
+func EndsEarly(step string) bool {
+	return strings.HasPrefix(step, askPrefix) || strings.HasSuffix(step, elseSuffix)
+}
+
+const askPrefix, elseSuffix = "ask.", ".else"
 
 // A Slot is what a skill knows of one of the tenant's slots.
 type Slot struct {

@@ -7,31 +7,31 @@ import (
 // A Spec is a skill as the operator writes it.
 type Spec struct {
 	Name        string              `yaml:"name"`
-	Description string              `yaml:"description" json:"-"`
+	Description string              `yaml:"description,omitempty" json:"-"`
 	Intent      string              `yaml:"intent"`
-	Needs       map[string]NeedSpec `yaml:"needs"`
+	Needs       map[string]NeedSpec `yaml:"needs,omitempty"`
 	Steps       []StepSpec          `yaml:"steps"`
 }
 
 // A NeedSpec says how to fill a slot for which the customer gave no value.
 type NeedSpec struct {
 	// Candidates names a tool that lists the customer's own values. One is used; several are offered.
-	Candidates string `yaml:"candidates"`
+	Candidates string `yaml:"candidates,omitempty"`
 	// Optional lets the skill run without a value: the slot is then absent or, if it holds many, empty.
-	Optional bool `yaml:"optional" json:",omitempty"`
+	Optional bool `yaml:"optional,omitempty" json:",omitempty"`
 }
 
 // A StepSpec is one step. Without a tool, it only checks its requirement.
 type StepSpec struct {
-	ID      string            `yaml:"id"`
-	When    string            `yaml:"when"`
-	Tool    string            `yaml:"tool"`
-	Args    map[string]string `yaml:"args"`
-	Reply   Texts             `yaml:"reply"`
-	Ask     Texts             `yaml:"ask"`
-	Note    string            `yaml:"note"`
-	Require string            `yaml:"require"`
-	Else    *ElseSpec         `yaml:"else"`
+	ID      string            `yaml:"id,omitempty"`
+	When    string            `yaml:"when,omitempty"`
+	Tool    string            `yaml:"tool,omitempty"`
+	Args    map[string]string `yaml:"args,omitempty"`
+	Reply   Texts             `yaml:"reply,omitempty"`
+	Ask     Texts             `yaml:"ask,omitempty"`
+	Note    string            `yaml:"note,omitempty"`
+	Require string            `yaml:"require,omitempty"`
+	Else    *ElseSpec         `yaml:"else,omitempty"`
 }
 
 // Texts holds one template for each language.
@@ -39,12 +39,12 @@ type Texts map[string]string
 
 // An ElseSpec says how the skill ends when a requirement isn't met. The default is to escalate.
 type ElseSpec struct {
-	Reply    Texts `yaml:"reply"`
-	Ask      Texts `yaml:"ask"`
+	Reply    Texts `yaml:"reply,omitempty"`
+	Ask      Texts `yaml:"ask,omitempty"`
 	Escalate *struct {
-		Team     string `yaml:"team"`
-		Priority string `yaml:"priority"`
-	} `yaml:"escalate"`
+		Team     string `yaml:"team,omitempty"`
+		Priority string `yaml:"priority,omitempty"`
+	} `yaml:"escalate,omitempty"`
 }
 
 // UnmarshalYAML also accepts the bare word `escalate`.

@@ -60,9 +60,12 @@ type Context struct {
 
 // A Finder finds the values of one slot. It is safe for concurrent use.
 type Finder struct {
-	scan scanner
-	many bool
+	scan      scanner
+	many, ids bool
 }
+
+// FindsIDs reports whether each value names one record.
+func (f *Finder) FindsIDs() bool { return f.ids }
 
 // A scanner yields canonical values in order of appearance, repeats included.
 type scanner func(text string, c Context) iter.Seq[string]
@@ -97,7 +100,7 @@ func Compile(s Spec) (*Finder, error) {
 	if key, owner := s.strayKey(); key != "" {
 		return nil, fmt.Errorf("a slot of type %s takes no %s: remove it, or set type to %s", s.Type, key, owner)
 	}
-	return &Finder{scan: scan, many: s.Many}, nil
+	return &Finder{scan: scan, many: s.Many, ids: s.Type == "id"}, nil
 }
 
 // strayKey names a key that is set but belongs to another type.

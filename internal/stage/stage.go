@@ -15,6 +15,7 @@ import (
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/fault"
+	"github.com/interlock/interlock/internal/library"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
@@ -40,6 +41,7 @@ type Stage[In bus.Message] struct {
 // A Delivery is one try at one message.
 type Delivery[In bus.Message] struct {
 	seal.Verified[In]
+	// Tenant includes the learned skill that the header names, if that is active.
 	Tenant *config.Tenant
 	// Header is the message's own. A handler may add to it, and passes it on.
 	Header *pb.Header
@@ -121,9 +123,15 @@ func (h *hop[In]) task() Task {
 	return task
 }
 
-func (h *hop[In]) handle(ctx context.Context, d *Delivery[In]) (bus.Message, error) {
+func (h *hop[In]) handle(ctx context.Context, d *Delivery[In]) (_ bus.Message, err error) {
 	if !h.AnyConfig && d.Header.GetConfigDigest() != h.tenant.Digest {
 		return nil, Later(outcome.ConfigChanged)
+	}
+	// Each stage looks for itself, so a suspension also stops the tickets on their way.
+	if library.Learned(d.Header) {
+		if d.Tenant, err = h.host.Library.Equip(ctx, h.tenant, d.Header.Intent); err != nil {
+			return nil, err
+		}
 	}
 	return h.Handle(ctx, d)
 }

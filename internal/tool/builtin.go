@@ -17,14 +17,16 @@ var (
 var (
 	SearchKnowledge = &Tool{
 		Name: "search_knowledge", Risk: Low, Scope: Tenant, Many: true,
-		Params:  value.Fields{"query": untrustedText},
-		Returns: value.Fields{"title": text, "text": text, "source": text},
+		Description: "Finds the help pages that answer a question, best first.",
+		Params:      value.Fields{"query": untrustedText},
+		Returns:     value.Fields{"title": text, "text": text, "source": text},
 	}
 	// SearchSimilarTickets gives other customers' words, so they are untrusted and reach only staff.
 	SearchSimilarTickets = &Tool{
 		Name: "search_similar_tickets", Risk: Low, Scope: Tenant, Many: true,
-		Params:  value.Fields{"query": untrustedText},
-		Returns: value.Fields{"title": untrustedText, "text": untrustedText, "source": untrustedText},
+		Description: "Finds like cases from the past, for a note to staff.",
+		Params:      value.Fields{"query": untrustedText},
+		Returns:     value.Fields{"title": untrustedText, "text": untrustedText, "source": untrustedText},
 	}
 	SendReply = &Tool{Name: "send_ticket_reply", Risk: Medium, Scope: Tenant, Params: value.Fields{"text": text}}
 	AddNote   = &Tool{Name: "add_ticket_note", Risk: Medium, Scope: Tenant, Params: value.Fields{"text": untrustedText}}

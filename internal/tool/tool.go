@@ -54,12 +54,14 @@ type Spec struct {
 
 // A Tool is a checked declaration.
 type Tool struct {
-	Name    string
-	Version string
-	Risk    Risk
-	Scope   Scope
-	Params  value.Fields
-	Returns value.Fields
+	Name string
+	// Description is for people, and for the planner's model.
+	Description string
+	Version     string
+	Risk        Risk
+	Scope       Scope
+	Params      value.Fields
+	Returns     value.Fields
 	// Many says that the result is a list. Otherwise it is one row, or none.
 	Many bool
 	// Once names the parameters whose values no two calls may share.
@@ -89,7 +91,7 @@ func Compile(at source.Node, backends Backends) *Tool {
 	if !at.Decode(&spec) {
 		return nil
 	}
-	t := &Tool{Name: spec.Name, Scope: spec.Scope, Once: spec.Once, Many: spec.Returns.Many != nil, At: at}
+	t := &Tool{Name: spec.Name, Description: spec.Description, Scope: spec.Scope, Once: spec.Once, Many: spec.Returns.Many != nil, At: at}
 	at.Key("name").CheckName("tool name", spec.Name)
 	if builtins[spec.Name] != nil {
 		at.Key("name").Errorf("%s is built in; choose another name", spec.Name)

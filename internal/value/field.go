@@ -38,6 +38,18 @@ type Field struct {
 	Optional bool
 }
 
+// String returns the field as the operator declares it.
+func (f Field) String() string {
+	text := string(f.Type)
+	if f.Untrusted {
+		text = "untrusted " + text
+	}
+	if f.Optional {
+		text = "optional " + text
+	}
+	return text
+}
+
 // Fields are the parameters of a tool, or the columns of its rows.
 type Fields map[string]Field
 

@@ -36,10 +36,7 @@ func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r re
 		Tenant: h.Tenant, TicketId: h.TicketId, Requester: h.Requester, Customer: r.Simulation.Customer,
 		Skill: h.Skill, SkillVersion: h.SkillVersion, PolicyVersion: job.Permit.PolicyVersion,
 		UntrustedInput: job.Permit.GetState().GetUntrustedInput(), Reads: r.Simulation.Reads, Effects: r.Simulation.Effects,
-		ExpiresAt: timestamppb.New(time.Now().Add(t.Policy.ApprovalExpiry)),
-	}
-	for _, ruling := range r.Rulings {
-		a.Grounds = append(a.Grounds, ruling.Grounds...)
+		Grounds: r.Grounds(), ExpiresAt: timestamppb.New(time.Now().Add(t.Policy.ApprovalExpiry)),
 	}
 	content, err := proto.Marshal(a)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-var errShadow = outcome.Stopf(outcome.ConfigChanged, "the tenant is now in shadow mode")
+var errShadow = outcome.Stopf(outcome.ConfigChanged, "the tenant or the skill is now in shadow mode")
 
 // claim reads and gates again, and returns the job frozen or parked. An *outcome.Stop means that it must not run.
 func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Job, error) {
@@ -32,7 +32,7 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 	if !approved && job.Permit.Header.ConfigDigest != t.Digest {
 		return nil, stage.Later(outcome.ConfigChanged)
 	}
-	if !t.Live {
+	if !t.Executes(job.Permit.Header.Skill) {
 		return nil, errShadow
 	}
 

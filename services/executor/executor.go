@@ -93,6 +93,9 @@ func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Co
 			if err == nil {
 				job, err = e.advance(ctx, d.Tenant, job)
 			}
+			if err == nil {
+				e.tellPlanner(ctx, d.Tenant, job)
+			}
 			return report(d, job, err)
 		},
 		GiveUp: func(ctx context.Context, d *stage.Delivery[In], why *outcome.Stop) (bus.Message, error) {

@@ -31,7 +31,7 @@ func (e *executor) perform(ctx context.Context, t *config.Tenant, job *pb.Job) (
 	if err != nil {
 		return nil, err
 	}
-	if !t.Live {
+	if !t.Executes(s.Name) {
 		return nil, errShadow
 	}
 	p := &performance{executor: e, policy: t.Policy, job: job}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/intake"
 	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/stage"
@@ -31,7 +32,7 @@ type arrival struct {
 func (in *ingest) prepare(tenant string) func(jetstream.Msg, *jetstream.MsgMetadata) stage.Task {
 	return func(msg jetstream.Msg, meta *jetstream.MsgMetadata) stage.Task {
 		protobuf := strings.Contains(strings.ToLower(headerValue(msg, "Content-Type")), "proto")
-		ticket, invalid := parse(msg.Data(), protobuf)
+		ticket, invalid := intake.Parse(msg.Data(), protobuf)
 		keys := []string{"ticket " + ticket.Id}
 		if ticket.ConversationId != "" {
 			keys = append(keys, "conversation "+ticket.ConversationId)

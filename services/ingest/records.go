@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/interlock/interlock/internal/bus"
@@ -17,19 +16,12 @@ const (
 
 type records struct{ store bus.Records }
 
-func checkFormat(format uint32) error {
-	if format > recordFormat {
-		return fmt.Errorf("a record has format %d and this release knows only %d; upgrade Interlock", format, recordFormat)
-	}
-	return nil
-}
-
 // ticket lets change edit a ticket's record, and stores it if change returns true.
 // The record of an id that was never seen has format 0.
 func (r records) ticket(ctx context.Context, h *pb.Header, change func(*pb.TicketRecord) bool) (*pb.TicketRecord, error) {
 	record := &pb.TicketRecord{}
 	return record, r.store.Update(ctx, h.GetTenant(), h.GetTicketId(), record, func() (bool, error) {
-		if err := checkFormat(record.Format); err != nil {
+		if err := bus.CheckFormat(record.Format, recordFormat); err != nil {
 			return false, err
 		}
 		return change(record), nil
@@ -45,7 +37,7 @@ func (r records) position(ctx context.Context, h *pb.Header, conversation string
 	err = r.store.Update(ctx, h.GetTenant(), conversation, c, func() (bool, error) {
 		if i := slices.Index(c.LatestIds, h.GetTicketId()); i >= 0 || c.Format > recordFormat {
 			position = c.Tickets - uint32(len(c.LatestIds)-1-i)
-			return false, checkFormat(c.Format)
+			return false, bus.CheckFormat(c.Format, recordFormat)
 		}
 		c.Format, c.Tickets = recordFormat, c.Tickets+1
 		c.LatestIds = append(c.LatestIds[max(0, len(c.LatestIds)+1-rememberedIDs):], h.GetTicketId())

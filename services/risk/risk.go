@@ -8,7 +8,6 @@ import (
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/service"
 	"github.com/interlock/interlock/internal/stage"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -21,18 +20,10 @@ func Run(ctx context.Context, h *service.Host) error {
 
 func gate(_ context.Context, d *stage.Delivery[*pb.Request]) (bus.Message, error) {
 	t, h, state := d.Tenant, d.Header, d.Message().GetState()
-	s := t.Active[h.Intent]
-	err := t.Policy.Admit(h, state, s)
-	if stop, ok := outcome.AsStop(err); ok && stop.Reason == outcome.Unverified && t.Unverified != nil {
-		s = t.Unverified
-		err = t.Policy.Admit(h, state, s)
-	}
+	s, err := t.Admit(h, state)
 	if err != nil {
-		h.Skill, h.SkillVersion = "", ""
 		return nil, err
 	}
-	h.Skill, h.SkillVersion = s.Name, s.Version
-
 	var tools []string
 	for _, t := range s.Tools {
 		tools = append(tools, t.Name+":"+t.Risk.String())

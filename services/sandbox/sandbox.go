@@ -17,6 +17,7 @@ import (
 )
 
 type sandbox struct {
+	host     *service.Host
 	harmless tool.Caller
 }
 
@@ -27,7 +28,10 @@ func Run(ctx context.Context, h *service.Host) error {
 		return err
 	}
 	defer readers.Close()
-	s := sandbox{harmless: h.Halt.Guard(readers.Call)}
+	s := sandbox{host: h, harmless: h.Halt.Guard(readers.Call)}
+	if err := bus.Answer(ctx, h.Party, bus.Trials, s.try); err != nil {
+		return err
+	}
 	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)
 }
 
@@ -40,6 +44,9 @@ func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (b
 			Customer: sim.Customer, Personal: event.Personal{"call": read},
 		})
 	}
+	if stop, ok := outcome.AsStop(err); ok && stop.Reason == outcome.StepFailed {
+		s.host.Library.Report(ctx, d.Header, pb.SkillReport_KIND_STEP_FAILED)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +55,7 @@ func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (b
 		Customer: sim.Customer, Personal: event.Personal{"predicted": &pb.Simulation{Effects: sim.Effects}},
 	})
 	if d.Header.Mode != pb.Mode_MODE_LIVE {
-		o := outcome.New(outcome.Simulated, outcome.Shadow)
-		o.Draft = &pb.Draft{Status: r.Status(), Reply: r.Ending.Reply, Effects: rehearsal.Public(sim.Effects)}
-		return d.End(o), nil
+		return d.End(draft(r, d.Tenant.Shadow.Note)), nil
 	}
 	return &pb.Plan{Header: d.Header, Permit: d.Sealed(), Simulation: sim}, nil
 }

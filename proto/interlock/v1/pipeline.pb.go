@@ -33,6 +33,8 @@ const (
 	Mode_MODE_LIVE        Mode = 1
 	// Simulated and recorded, never executed.
 	Mode_MODE_SHADOW Mode = 2
+	// Simulated for someone who asked what would happen, and no ticket at all.
+	Mode_MODE_DRY Mode = 3
 )
 
 // Enum value maps for Mode.
@@ -41,11 +43,13 @@ var (
 		0: "MODE_UNSPECIFIED",
 		1: "MODE_LIVE",
 		2: "MODE_SHADOW",
+		3: "MODE_DRY",
 	}
 	Mode_value = map[string]int32{
 		"MODE_UNSPECIFIED": 0,
 		"MODE_LIVE":        1,
 		"MODE_SHADOW":      2,
+		"MODE_DRY":         3,
 	}
 )
 
@@ -1189,11 +1193,12 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\"U\n" +
 	"\vClaimAnswer\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12\x18\n" +
-	"\agranted\x18\x02 \x01(\bR\agranted*<\n" +
+	"\agranted\x18\x02 \x01(\bR\agranted*J\n" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tMODE_LIVE\x10\x01\x12\x0f\n" +
-	"\vMODE_SHADOW\x10\x02BCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\vMODE_SHADOW\x10\x02\x12\f\n" +
+	"\bMODE_DRY\x10\x03BCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_pipeline_proto_rawDescOnce sync.Once

@@ -10,3 +10,6 @@ customers:                 # how a verified requester becomes :customer
   email: find_customer_by_email
   id: find_customer_by_id
 unverified: ask_to_sign_in
+
+drill:                     # whom `interlock drill` poses as
+  customers: [ana@example.com, davi@example.com]

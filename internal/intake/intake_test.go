@@ -1,4 +1,4 @@
-package ingest
+package intake
 
 import (
 	"strings"
@@ -28,7 +28,7 @@ func TestParseNormalises(t *testing.T) {
 		if err := protojson.Unmarshal([]byte(ticket), want); err != nil {
 			t.Fatal(err)
 		}
-		if got, stop := parse([]byte(message), false); stop != nil || !proto.Equal(got, want) {
+		if got, stop := Parse([]byte(message), false); stop != nil || !proto.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", message, got, stop)
 		}
 	}
@@ -56,7 +56,7 @@ func TestParseNamesTheCauseAndKeepsAUsableID(t *testing.T) {
 		{with(`"created_at":"yesterday"`), "T", "malformed: created_at"},
 		{with(`"created_at":"0000-01-01T00:00:00Z"`), "T", "malformed: created_at"},
 	} {
-		got, stop := parse([]byte(c.message), false)
+		got, stop := Parse([]byte(c.message), false)
 		if stop == nil || !strings.HasPrefix(stop.Error(), c.want) || !proto.Equal(got, &pb.Ticket{Id: c.id}) {
 			t.Errorf("%.80q: got id %q and %v, want %q and %q", c.message, got.Id, stop, c.id, c.want)
 		}
@@ -71,7 +71,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("\x0a\x01T\x2a\x02hi"), true)
 	f.Add([]byte("\x0a\x01\xff"), true)
 	f.Fuzz(func(t *testing.T, data []byte, protobuf bool) {
-		ticket, stop := parse(data, protobuf)
+		ticket, stop := Parse(data, protobuf)
 		wire, err := proto.Marshal(ticket)
 		if err != nil {
 			t.Fatal(err)
@@ -80,7 +80,7 @@ func FuzzParse(f *testing.F) {
 			if _, err := pb.JSON(stop.Outcome(outcome.Rejected)); err != nil {
 				t.Fatal(err)
 			}
-		} else if again, stop := parse(wire, true); stop != nil || !proto.Equal(again, ticket) {
+		} else if again, stop := Parse(wire, true); stop != nil || !proto.Equal(again, ticket) {
 			t.Errorf("%v reads back as %v, %v", ticket, again, stop)
 		}
 	})

@@ -1,4 +1,5 @@
-package ingest
+// Package intake decides whether a ticket system's message is a valid ticket.
+package intake
 
 import (
 	"encoding/json"
@@ -16,8 +17,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// parse returns a normalised ticket. With a Stop, only its ids are set, and only if they are usable.
-func parse(data []byte, protobuf bool) (*pb.Ticket, *outcome.Stop) {
+// Parse returns a normalised ticket. With a Stop, only its ids are set, and only if they are usable.
+func Parse(data []byte, protobuf bool) (*pb.Ticket, *outcome.Stop) {
 	t := &pb.Ticket{}
 	var stop *outcome.Stop
 	if !protobuf {

@@ -1,0 +1,109 @@
+// Package library holds the skills that were learned from a model. The planner writes it, and any service reads it.
+//
+// Readers take nothing on the planner's word. A skill counts as active only if it compiles here to the
+// version that the sandbox passed, its documents are unchanged, and a supervisor or the tenant's settings activated it.
+package library
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// Format is the version of the records about learning.
+const Format = 1
+
+// A Library is safe for concurrent use.
+type Library struct {
+	config  *config.Config
+	party   *bus.Party
+	records bus.Records
+	// compiled holds a *skill.Skill for each sourceKey.
+	compiled sync.Map
+}
+
+// Open reads nothing yet.
+func Open(ctx context.Context, c *config.Config, p *bus.Party) (*Library, error) {
+	records, err := p.SignedRecords(ctx)
+	return &Library{config: c, party: p, records: records}, err
+}
+
+// History returns all that was learned for an intent, as it stands now.
+func (l *Library) History(ctx context.Context, tenant, intent string) (*pb.SkillHistory, error) {
+	return l.Change(ctx, tenant, intent, func(*pb.SkillHistory) (bool, error) { return false, nil })
+}
+
+// Change lets the planner edit a history, which is stored if edit returns true. That may be called again.
+func (l *Library) Change(ctx context.Context, tenant, intent string, edit func(*pb.SkillHistory) (bool, error)) (*pb.SkillHistory, error) {
+	h := &pb.SkillHistory{}
+	return h, l.records.Update(ctx, tenant, intent, h, func() (bool, error) {
+		if err := belongs(h, tenant, intent); err != nil {
+			return false, err
+		}
+		h.Format, h.Tenant, h.Intent = Format, tenant, intent
+		return edit(h)
+	})
+}
+
+type record interface {
+	GetFormat() uint32
+	GetTenant() string
+	GetIntent() string
+}
+
+// belongs catches a record that was copied from one key to another, with its signature intact.
+func belongs(r record, tenant, intent string) error {
+	if r.GetFormat() != 0 && (r.GetTenant() != tenant || r.GetIntent() != intent) {
+		return errors.New("a record of learning is about another tenant or intent")
+	}
+	return bus.CheckFormat(r.GetFormat(), Format)
+}
+
+// Learned reports whether a header names a learned skill.
+func Learned(h *pb.Header) bool { return h.GetSkill() == config.LearnedName(h.GetIntent()) }
+
+// Equip returns the tenant with the intent's learned skill, if one is active and fit to run.
+func (l *Library) Equip(ctx context.Context, t *config.Tenant, intent string) (*config.Tenant, error) {
+	if !t.Learnable(intent) {
+		return t, nil
+	}
+	h, err := l.History(ctx, t.Name, intent)
+	if active := h.In(pb.Active); err == nil && active != nil {
+		if s, unfit := l.Runnable(t, intent, active); unfit == nil {
+			return t.With(s), nil
+		}
+	}
+	return t, err
+}
+
+// Standing says why an intent has no skill that runs.
+func Standing(h *pb.SkillHistory) string {
+	latest := h.In()
+	if h.Setback != "" || latest == nil {
+		return cmp.Or(h.Setback, "the planner has proposed none")
+	}
+	return fmt.Sprintf("%s version %d is %s: %s", config.LearnedName(h.Intent), latest.Number, latest.State(), latest.Latest().Why)
+}
+
+// Report tells the planner how a ticket's skill fared, if that is a learned one.
+// A report that is lost only delays a suspension, so there is no error.
+func (l *Library) Report(ctx context.Context, h *pb.Header, kind pb.SkillReport_Kind) {
+	if !Learned(h) {
+		return
+	}
+	if kind == pb.SkillReport_KIND_WRITE_DONE { // the usual case, which mostly is no news
+		if history, _ := l.History(ctx, h.Tenant, h.Intent); len(history.In(pb.Active).GetRefusedFor()) == 0 {
+			return
+		}
+	}
+	_, _ = bus.Ask[*pb.SkillHistory](ctx, l.party, bus.SkillReports, &pb.SkillReport{
+		Tenant: h.Tenant, Intent: h.Intent, SkillVersion: h.SkillVersion, Kind: kind,
+		CustomerDigest: l.party.Signer.Digest([]byte(h.Requester.Name())),
+	})
+}

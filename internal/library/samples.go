@@ -1,0 +1,43 @@
+package library
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/interlock/interlock/internal/limit"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// Samples returns an intent's recent requests. They are for the sandbox, and never for the planner.
+func (l *Library) Samples(ctx context.Context, tenant, intent string) ([]*pb.Request, error) {
+	s := &pb.Samples{}
+	if err := l.records.Read(ctx, tenant, intent, s); err != nil {
+		return nil, err
+	}
+	return s.Requests, belongs(s, tenant, intent)
+}
+
+// Sample lets the extractor keep a request, if there is room or it may displace the oldest.
+// A requester has one place, so that nobody can fill them all with tickets that fail.
+func (l *Library) Sample(ctx context.Context, r *pb.Request, displace bool) error {
+	s, h := &pb.Samples{}, r.Header
+	return l.records.Update(ctx, h.Tenant, h.Intent, s, func() (bool, error) {
+		if err := belongs(s, h.Tenant, h.Intent); err != nil {
+			return false, err
+		}
+		sameRequester := func(old *pb.Request) bool {
+			_, was := old.Header.GetRequester().Proven()
+			_, is := h.GetRequester().Proven()
+			return was == is
+		}
+		if !displace && (len(s.Requests) >= limit.Samples || slices.ContainsFunc(s.Requests, sameRequester)) {
+			return false, nil
+		}
+		kept := slices.DeleteFunc(s.Requests, func(old *pb.Request) bool {
+			return sameRequester(old) || time.Since(old.GetState().GetArrival().GetReceivedAt().AsTime()) > limit.Retention
+		})
+		s.Format, s.Tenant, s.Intent, s.Requests = Format, h.Tenant, h.Intent, append(kept[max(0, len(kept)+1-limit.Samples):], r)
+		return true, nil
+	})
+}

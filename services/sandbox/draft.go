@@ -1,0 +1,35 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// draft returns the outcome of a ticket in shadow mode.
+func draft(r rehearsal.Rehearsal, withNote bool) *pb.Outcome {
+	o := outcome.New(outcome.Simulated, outcome.Shadow)
+	o.Draft = &pb.Draft{Status: r.Status(), Reply: r.Ending.Reply, Effects: rehearsal.Public(r.Simulation.Effects)}
+	if !withNote {
+		return o
+	}
+	lines := []string{"A draft by Interlock. Nothing was sent or changed."}
+	for _, e := range r.Simulation.Effects {
+		if e.Tool != tool.SendReply.Name && e.Tool != tool.AddNote.Name {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("It would call %s (%s) %s", e.Tool, e.Risk, value.Describe(e.Args))))
+		}
+	}
+	if r.Ending.Note != "" {
+		lines = append(lines, "It would note: "+r.Ending.Note)
+	}
+	if r.Ending.Reply != "" {
+		lines = append(lines, "It would reply: "+r.Ending.Reply)
+	}
+	o.Note = strings.Join(lines, "\n")
+	return o
+}

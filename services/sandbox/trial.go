@@ -1,0 +1,52 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/interlock/interlock/internal/dry"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/library"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// try simulates a learned skill on its intent's recent tickets. The planner gets only counts:
+// what each ticket showed is about a customer, and goes to the audit log.
+func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*pb.Verdict, error) {
+	trial := verified.Message()
+	t := s.host.Config.Tenants[trial.Tenant]
+	if t == nil {
+		return nil, fmt.Errorf("the sandbox has no tenant %q", trial.Tenant)
+	}
+	candidate, err := library.Compile(t, trial.Intent, trial.Source)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := s.host.Library.Samples(ctx, t.Name, trial.Intent)
+	if err != nil {
+		return nil, err
+	}
+	verdict := &pb.Verdict{Tenant: t.Name, SkillVersion: candidate.Version, Tickets: uint32(len(samples))}
+	for _, sample := range samples {
+		result, err := dry.Request(ctx, t.With(candidate), sample, s.harmless)
+		if err != nil {
+			return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may quote a customer's values
+		}
+		o, h := result.Outcome, sample.Header
+		if reason := outcome.Reason(o.Reason); reason == outcome.StepFailed || reason == outcome.Critical {
+			verdict.Failed++
+		} else if result.Completed() && o.Skill == candidate.Name {
+			verdict.Completed++
+		}
+		h.Skill, h.SkillVersion = candidate.Name, candidate.Version
+		if err := s.host.Record(ctx, h, event.Event{
+			Kind: event.SkillTried, Reason: outcome.Reason(o.Reason), Facts: event.Facts{"is_simulation": "true", "would_be": o.Status},
+			Customer: result.Simulation.GetCustomer(), Personal: event.Personal{"detail": o.Detail, "predicted": result.Simulation},
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return verdict, nil
+}
