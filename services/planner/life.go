@@ -140,7 +140,7 @@ func (l *life) activate(r *pb.Revision, by, why string) {
 	if active := l.In(pb.Active); active != nil {
 		l.move(active, pb.Retired, by, fmt.Sprintf("version %d replaces it", r.Number))
 	}
-	r.Failures, r.RefusedFor, l.Setback = 0, nil, ""
+	r.Failures, r.RefusedFor, l.Setback, l.RestUntil = 0, nil, "", nil
 	l.move(r, pb.Active, by, why)
 }
 
