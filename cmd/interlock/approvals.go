@@ -76,6 +76,9 @@ func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error
 func describeApproval(a *pb.Approval) string {
 	text := fmt.Sprintf("%s  %s  ticket %s  %s", a.Id, a.Tenant, a.TicketId, a.Skill) +
 		field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
+	for _, remark := range a.Remarks {
+		text += field("since", remark)
+	}
 	for _, read := range a.Reads {
 		for _, row := range read.Rows {
 			text += field("read", read.Tool+": "+value.Describe(row))

@@ -48,7 +48,10 @@ func (a *app) serveCommand() *cobra.Command {
 				return fmt.Errorf("there is no service %q; choose one of %s", name, names)
 			}
 			load := config.Load
-			if name == seal.Ingest || name == seal.Audit { // they run no skill, so a broken one needn't stop them
+			switch name { // these run no skill, so a broken one needn't stop them
+			case seal.Ingest:
+				load = config.LoadEdge
+			case seal.Audit:
 				load = config.LoadSettings
 			}
 			c, err := load(a.dir)

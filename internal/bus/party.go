@@ -154,6 +154,11 @@ func AskForProof[A proto.Message](ctx context.Context, p *Party, subject string,
 	return seal.Unmarshal[A](p.Keys, reply.Data)
 }
 
+// Unanswered reports whether a question failed because no instance of its service is at work.
+func Unanswered(err error) bool {
+	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded)
+}
+
 // Answer serves the questions on a subject, one at a time, until ctx ends.
 func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, answer func(context.Context, seal.Verified[Q]) (A, error)) error {
 	respond := func(data []byte) ([]byte, error) {

@@ -26,6 +26,8 @@ const (
 	Decisions   = "interlock.ask.decide"
 	Unsettled   = "interlock.ask.unsettled"
 	Settlements = "interlock.ask.settle"
+	Remarks     = "interlock.ask.remark"
+	Releases    = "interlock.ask.release"
 	AuditLog    = "interlock.ask.audit"
 
 	Wanted       = "interlock.ask.wanted"

@@ -116,28 +116,18 @@ func (c *Config) IntentOptions() (options intent.Options, err error) {
 }
 
 // Load compiles the folder. Mistakes in it come back together, as source.Problems.
-func Load(dir string) (*Config, error) {
-	l, err := load(dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range l.config.Tenants {
-		l.tenant(t)
-	}
-	return l.config, l.problems.Err()
+func Load(dir string) (*Config, error) { return load(dir, (*loader).tenant) }
+
+// LoadEdge reads interlock.yaml and each tenant.yaml, which is enough to take tickets and hand them to people.
+func LoadEdge(dir string) (*Config, error) {
+	return load(dir, func(l *loader, t *Tenant) { l.basics(t) })
 }
 
 // LoadSettings reads only interlock.yaml and the tenants' names, so that a mistake
 // in a skill can't stand between an operator and the audit log. With source.Problems, it returns what it could read.
-func LoadSettings(dir string) (*Config, error) {
-	l, err := load(dir)
-	if err != nil {
-		return nil, err
-	}
-	return l.config, l.problems.Err()
-}
+func LoadSettings(dir string) (*Config, error) { return load(dir, func(*loader, *Tenant) {}) }
 
-func load(dir string) (*loader, error) {
+func load(dir string, tenant func(*loader, *Tenant)) (*Config, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -148,7 +138,10 @@ func load(dir string) (*loader, error) {
 	}
 	l.tenantNames()
 	l.settings()
-	return l, nil
+	for _, t := range l.config.Tenants {
+		tenant(l, t)
+	}
+	return l.config, l.problems.Err()
 }
 
 // A name of a tenant or supervisor goes into subjects, stream names and file names.

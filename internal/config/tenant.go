@@ -34,10 +34,10 @@ type tenantSpec struct {
 	// Unverified names the skill for requesters who must sign in first. By default a person gets them.
 	Unverified string `yaml:"unverified"`
 
-	// Keys that are absent leave the digest as it was.
-	Shadow   Shadow   `yaml:"shadow" json:",omitzero"`
-	Learning Learning `yaml:"learning" json:"-"`
-	Drill    Drill    `yaml:"drill" json:"-"`
+	Conversations Conversations `yaml:"conversations"`
+	Shadow        Shadow        `yaml:"shadow"`
+	Learning      Learning      `yaml:"learning" json:"-"`
+	Drill         Drill         `yaml:"drill" json:"-"`
 }
 
 // A Tenant is one company's compiled configuration.
@@ -63,11 +63,12 @@ type Tenant struct {
 	Policy     *policy.Policy
 
 	// Intents holds the description of each.
-	Intents    map[string]string
-	Vocabulary skill.Vocabulary
-	Shadow     Shadow
-	Learning   Learning
-	Drill      Drill
+	Intents       map[string]string
+	Vocabulary    skill.Vocabulary
+	Conversations Conversations
+	Shadow        Shadow
+	Learning      Learning
+	Drill         Drill
 }
 
 // Drill names whom `interlock drill` poses as.
@@ -81,11 +82,8 @@ func (t *Tenant) Folder() string { return "tenants/" + t.Name }
 
 // tenant compiles in rounds and stops after one that fails, since the next would only echo its mistakes.
 func (l *loader) tenant(t *Tenant) {
-	file := t.Folder() + "/tenant.yaml"
-	clean := l.problems.File(file).Watch()
-	at, spec := l.document(file), tenantSpec{Mode: "shadow", Locales: []string{"en-US"}, Timezone: "UTC", Learning: defaultLearning}
-	at.Decode(&spec)
-	folders := l.basics(at, spec, t)
+	clean := l.problems.File(t.Folder()).Watch()
+	at, spec, folders := l.basics(t)
 	if !clean() {
 		return
 	}
@@ -126,7 +124,12 @@ func (l *loader) tenant(t *Tenant) {
 }
 
 // basics applies tenant.yaml, and returns the folders to read, with the tenant's own last.
-func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
+func (l *loader) basics(t *Tenant) (at source.Node, spec tenantSpec, folders []string) {
+	spec = tenantSpec{Mode: "shadow", Locales: []string{"en-US"}, Timezone: "UTC", Conversations: defaultConversations, Learning: defaultLearning}
+	at = l.document(t.Folder() + "/tenant.yaml")
+	at.Decode(&spec)
+	t.Conversations = spec.Conversations
+	t.Conversations.check(at.Key("conversations"))
 	if t.Live = spec.Mode == "live"; !t.Live && spec.Mode != "shadow" {
 		at.Key("mode").Errorf("`mode` must be shadow or live")
 	}
@@ -144,7 +147,6 @@ func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
 	}
 	t.Backends = spec.Backends
 	spec.Check(at)
-	var folders []string
 	for i, folder := range spec.Include {
 		folders = append(folders, path.Clean(folder))
 		if info, err := fs.Stat(l.files, folders[i]); err != nil || !info.IsDir() {
@@ -154,7 +156,7 @@ func (l *loader) basics(at source.Node, spec tenantSpec, t *Tenant) []string {
 			l.problems.File(shared).Errorf("a policy is not shared, so this one would be ignored; move it to each tenant's folder")
 		}
 	}
-	return append(folders, t.Folder())
+	return at, spec, append(folders, t.Folder())
 }
 
 func lookups(at source.Node, names map[string]string, t *Tenant) {

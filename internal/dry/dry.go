@@ -11,7 +11,6 @@ import (
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/extract"
 	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/reading"
 	"github.com/interlock/interlock/internal/rehearsal"
@@ -61,8 +60,8 @@ func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (R
 	if invalid != nil {
 		return ended(h, invalid.Outcome(outcome.Rejected)), nil
 	}
-	if why, automated := mailtext.Automated(ticket.Headers); automated {
-		return ended(h, outcome.Stopf(outcome.Automated, "%s", why).Outcome(outcome.Ignored)), nil
+	if o := intake.Ignore(ticket); o != nil {
+		return ended(h, o), nil
 	}
 	now := timestamppb.Now()
 	f, err := r.extractor.Read(ctx, &pb.Accepted{

@@ -21,6 +21,7 @@ const (
 	Rejected          Kind = "ticket_rejected"
 	Repeated          Kind = "ticket_repeated"
 	Quarantined       Kind = "injection_detected"
+	Released          Kind = "ticket_released"
 	Understood        Kind = "ticket_understood"
 	Permitted         Kind = "skill_permitted"
 	Read              Kind = "tool_read"

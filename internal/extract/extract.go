@@ -9,10 +9,12 @@ import (
 	"sync"
 
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/intent"
 	"github.com/interlock/interlock/internal/language"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/mailtext"
+	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/screen"
 	"github.com/interlock/interlock/internal/slot"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -38,53 +40,89 @@ func New(c *config.Config, t *config.Tenant) (*Extractor, error) {
 	return &Extractor{tenant: t, screen: c.Screen, options: options}, err
 }
 
-// A Finding is what a text seems to say. If it is an injection, only Verdict and Intent are set.
+// A Finding is what a text seems to say. If it is an injection, only Verdict, Intent and Message are set.
 type Finding struct {
-	Verdict screen.Verdict
-	Intent  string
-	Guess   intent.Prediction
-	State   *pb.State
+	Verdict          screen.Verdict
+	Intent, Language string
+	Guess            intent.Prediction
+	State            *pb.State
+	// Message is set for a ticket in a conversation.
+	Message dialogue.Message
+	// Ending is set if the ticket needs no skill.
+	Ending *outcome.Stop
 }
 
 // Read fails only if an embeddings endpoint does.
 func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, err error) {
-	in := ticket.GetUntrustedInput()
-	if e.screen {
+	in, latest := ticket.GetUntrustedInput(), ticket.GetThread().GetLatest()
+	if e.screen && !ticket.GetReleased() {
 		f.Verdict = screen.Check(in.GetSubject() + "\n" + in.GetBody())
+	}
+	if ticket.Thread != nil {
+		f.Message = Message(e.tenant, NewText(in), latest.GetState())
 	}
 	if f.Verdict.Injection {
 		f.Intent = flaggedIntent
 		return f, nil
 	}
-	text := strings.TrimSpace(in.GetSubject() + "\n" + mailtext.NewText(in.GetBody()))
+	subject := in.GetSubject()
+	if ticket.GetArrival().GetPosition() > 1 && ticket.Thread != nil {
+		subject = "" // it only repeats the first message's, and would ask for the same again
+	}
+	text := strings.TrimSpace(subject + "\n" + mailtext.NewText(in.GetBody()))
 	if f.Guess, err = e.classify(ctx, text); err != nil {
 		return f, err
 	}
-	f.Intent, f.State = f.Guess.Intent, State(e.tenant, text, in.GetLanguage(), ticket.GetArrival())
+	h := &pb.Header{Intent: f.Guess.Intent, Language: cmp.Or(in.GetLanguage(), language.Detect(text), latest.GetHeader().GetLanguage())}
+	state := State(e.tenant, text, h.Language, ticket.GetArrival())
 	if f.Guess.Abstain {
-		f.Intent, f.State.Doubt = intent.Unknown, cmp.Or(f.Guess.Reason, intent.ReasonLowConfidence)
+		h.Intent, state.Doubt = intent.Unknown, cmp.Or(f.Guess.Reason, intent.ReasonLowConfidence)
+	}
+	request, ends := f.Message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
+	f.Intent, f.Language, f.State = request.Header.Intent, request.Header.Language, request.State
+	if ends != "" {
+		f.Ending = &outcome.Stop{Reason: ends}
+	}
+	if stop, ok := outcome.AsStop(e.tenant.Policy.HandOver(h, state)); ok && ends != "" && ends != outcome.WithPerson {
+		f.Ending = stop
 	}
 	return f, nil
 }
 
+// NewText returns the start of what a customer has added to a conversation.
+func NewText(in *pb.UntrustedInput) string { return excerpt(mailtext.NewText(in.GetBody())) }
+
+func excerpt(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], "")
+}
+
+// Message reads a text that follows a request, with that one's locale and date.
+func Message(t *config.Tenant, text string, after *pb.State) dialogue.Message {
+	return dialogue.Message{Text: text, Slots: slots(t, text, after)}
+}
+
 // State returns what can be read from the customer's new text without a model.
 func State(t *config.Tenant, text, declaredLanguage string, arrival *pb.Arrival) *pb.State {
-	state := &pb.State{
-		Arrival:        arrival,
-		UntrustedInput: strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], ""),
-		UntrustedSlots: map[string]*pb.SlotValues{},
-		Mentions:       t.Policy.Mentions(text),
+	state := &pb.State{Arrival: arrival, UntrustedInput: excerpt(text), Mentions: t.Policy.Mentions(text), WantsPerson: dialogue.WantsPerson(text)}
+	if declaredLanguage == "" {
+		declaredLanguage = language.Detect(text)
 	}
-	if l, ok := t.LocaleFor(cmp.Or(declaredLanguage, language.Detect(text))); ok {
+	if l, ok := t.LocaleFor(declaredLanguage); ok {
 		state.Locale = l.String()
 	}
+	state.UntrustedSlots = slots(t, text, state)
+	return state
+}
+
+func slots(t *config.Tenant, text string, state *pb.State) map[string]*pb.SlotValues {
+	found := map[string]*pb.SlotValues{}
 	for name, finder := range t.Slots {
-		values := finder.Find(text, slot.Context{Locale: state.Locale, Now: arrival.GetCreatedAt().AsTime().In(t.Zone)})
+		values := finder.Find(text, slot.Context{Locale: state.GetLocale(), Now: state.GetArrival().GetCreatedAt().AsTime().In(t.Zone)})
 		if len(values) > 0 {
-			state.UntrustedSlots[name] = &pb.SlotValues{Values: values}
+			found[name] = &pb.SlotValues{Values: values}
 		}
 	}
-	return state
+	return found
 }
 
 func (e *Extractor) classify(ctx context.Context, text string) (guess intent.Prediction, err error) {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -34,6 +35,17 @@ func Parse(data []byte, protobuf bool) (*pb.Ticket, *outcome.Stop) {
 		return &pb.Ticket{Id: ifUsable(t.Id), ConversationId: ifUsable(t.ConversationId)}, stop
 	}
 	return t, nil
+}
+
+// Ignore returns the outcome of a valid ticket that no customer wrote, and otherwise nil.
+func Ignore(t *pb.Ticket) *pb.Outcome {
+	if t.FromAgent {
+		return outcome.New(outcome.Ignored, outcome.AgentReply)
+	}
+	if why, automated := mailtext.Automated(t.Headers); automated {
+		return outcome.Stopf(outcome.Automated, "%s", why).Outcome(outcome.Ignored)
+	}
+	return nil
 }
 
 // A name is a JSON string, or a number as ticket systems often have for ids.
@@ -62,10 +74,13 @@ func fromJSON(data []byte, t *pb.Ticket) *outcome.Stop {
 		Language  string            `json:"language"`
 		CreatedAt string            `json:"created_at"`
 		Headers   map[string]string `json:"headers"`
+		FromAgent bool              `json:"from_agent"`
+		HandBack  bool              `json:"hand_back"`
 	}
 	err := json.Unmarshal(data, &j)
 	t.Id, t.ConversationId = string(j.ID), string(j.ConversationID)
 	t.Subject, t.Body, t.Language, t.Headers = j.Subject, j.Body, j.Language, j.Headers
+	t.FromAgent, t.HandBack = j.FromAgent, j.HandBack
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return outcome.Stopf(outcome.Malformed, "%s can't be a JSON %s", wrong.Field, wrong.Value)
 	} else if ok {
@@ -122,7 +137,9 @@ func validate(t *pb.Ticket) *outcome.Stop {
 		return outcome.Stopf(outcome.TooLarge, "the body is over %d KiB", limit.BodyBytes>>10)
 	case len(t.Subject) > limit.SubjectBytes:
 		return outcome.Stopf(outcome.TooLarge, "the subject is over %d KiB", limit.SubjectBytes>>10)
-	case strings.TrimSpace(t.Body) == "":
+	case t.FromAgent && t.ConversationId == "":
+		return outcome.Stopf(outcome.Malformed, "an agent's reply needs the conversation_id that it takes")
+	case strings.TrimSpace(t.Body) == "" && !t.FromAgent:
 		return &outcome.Stop{Reason: outcome.MissingBody}
 	case r.Verified != "" && proven == "":
 		return outcome.Stopf(outcome.Malformed, verifiedRule)

@@ -26,11 +26,7 @@ func (l *Library) Sample(ctx context.Context, r *pb.Request, displace bool) erro
 		if err := belongs(s, h.Tenant, h.Intent); err != nil {
 			return false, err
 		}
-		sameRequester := func(old *pb.Request) bool {
-			_, was := old.Header.GetRequester().Proven()
-			_, is := h.GetRequester().Proven()
-			return was == is
-		}
+		sameRequester := func(old *pb.Request) bool { return old.Header.GetRequester().Identity() == h.GetRequester().Identity() }
 		if !displace && (len(s.Requests) >= limit.Samples || slices.ContainsFunc(s.Requests, sameRequester)) {
 			return false, nil
 		}

@@ -16,6 +16,23 @@ const (
 	ExcerptBytes = 4 << 10
 )
 
+// Conversations.
+const (
+	// Memory is how long a silent conversation stays with a person, or waits for an answer.
+	Memory = 7 * 24 * time.Hour
+	// Fruitless is how many questions may lead nowhere before a person takes over.
+	Fruitless = 2
+	// Line is how many of a conversation's messages may wait their turn. Past that, people take it.
+	Line = 200
+	// Threads and WaitingPlans keep a conversation's record within one message on the bus. Past them, too, people take it.
+	Threads      = 16
+	WaitingPlans = 4
+	// Remarks is how many of a customer's latest messages an approver is shown.
+	Remarks = 10
+	// LookAhead is how far into the intake ingest looks for a retraction, before each write.
+	LookAhead = 32
+)
+
 // The bus.
 const (
 	// PayloadBytes is well above BodyBytes, so that an oversized ticket gets an outcome that says so.

@@ -47,6 +47,20 @@ func AsStop(err error) (*Stop, bool) { return errors.AsType[*Stop](err) }
 
 func (s *Stop) Error() string { return string(s.Reason) + ": " + s.Cause }
 
+// Ending returns the outcome of a ticket that stops. Unless another message has settled it, a person gets it.
+func (s *Stop) Ending() *pb.Outcome {
+	switch s.Reason {
+	case Superseded, Remarked:
+		return s.Outcome(Ignored)
+	case Withdrawn:
+		return s.Outcome(Resolved)
+	case Greeting:
+		return s.Outcome(NeedsInfo)
+	default:
+		return s.Outcome(Escalated)
+	}
+}
+
 // Outcome returns the outcome that reports the stop under the given status.
 func (s *Stop) Outcome(status string) *pb.Outcome {
 	o := New(status, s.Reason)

@@ -21,6 +21,20 @@ const (
 	NoLanguage    Reason = "unsupported_language"
 )
 
+// In a conversation.
+const (
+	AgentReply     Reason = "agent_reply"
+	WithPerson     Reason = "with_a_person"
+	AskedForPerson Reason = "asked_for_person"
+	Greeting       Reason = "greeting"
+	Fruitless      Reason = "fruitless_questions"
+	Withdrawn      Reason = "withdrawn"
+	Superseded     Reason = "superseded"
+	TooLate        Reason = "too_late"
+	Remarked       Reason = "shown_to_approver"
+	ReplyCap       Reason = "reply_cap"
+)
+
 // By policy.
 const (
 	HandOverRule    Reason = "hand_over_rule"
@@ -72,6 +86,16 @@ var sentences = map[Reason]string{
 	UnclearIntent:    "It is not clear enough what the customer wants.",
 	NoSkill:          "No skill handles this intent.",
 	NoLanguage:       "There is no reply in the customer's language.",
+	AgentReply:       "The message is a human agent's, who now has the conversation.",
+	WithPerson:       "A person has this conversation.",
+	AskedForPerson:   "The customer asked for a person.",
+	Greeting:         "The customer has not yet said what they want.",
+	Fruitless:        "Two questions to the customer led nowhere.",
+	Withdrawn:        "The customer withdrew their request, and nothing was changed.",
+	Superseded:       "A later message withdrew or changed this request before anything was done.",
+	TooLate:          "The customer wants to withdraw or change a request that may have been carried out.",
+	Remarked:         "The customer asks after a plan that waits, and its approver is shown the message.",
+	ReplyCap:         "This sender has had too many replies in the last hour.",
 	HandOverRule:     "A policy rule sends this ticket to a person.",
 	TooOld:           "The ticket is older than the policy's max_age.",
 	Unverified:       "The ticket system has not verified the requester.",

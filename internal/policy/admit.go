@@ -2,13 +2,10 @@ package policy
 
 import (
 	"slices"
-	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/interlock/interlock/internal/expr"
 	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/phrase"
 	"github.com/interlock/interlock/internal/skill"
 	"github.com/interlock/interlock/internal/tool"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -17,16 +14,27 @@ import (
 type handOver struct {
 	name    string
 	spec    HandOverSpec
-	phrases []string
+	phrases phrase.List
 	when    *expr.Expr
 }
 
-// Admit returns the *outcome.Stop that keeps a skill, which may be nil, from running for a ticket.
-func (p *Policy) Admit(h *pb.Header, state *pb.State, s *skill.Skill) error {
+// HandOver returns the *outcome.Stop for a ticket that a person must get, whatever it asks for.
+func (p *Policy) HandOver(h *pb.Header, state *pb.State) error {
 	for _, rule := range p.handOvers {
 		if p.applies(rule, h, state) {
 			return &outcome.Stop{Reason: outcome.HandOverRule, Cause: rule.name, Team: rule.spec.Team, Priority: rule.spec.Priority}
 		}
+	}
+	if state.GetWantsPerson() {
+		return &outcome.Stop{Reason: outcome.AskedForPerson}
+	}
+	return nil
+}
+
+// Admit returns the *outcome.Stop that keeps a skill, which may be nil, from running for a ticket.
+func (p *Policy) Admit(h *pb.Header, state *pb.State, s *skill.Skill) error {
+	if err := p.HandOver(h, state); err != nil {
+		return err
 	}
 	arrival := state.GetArrival()
 	switch {
@@ -62,28 +70,12 @@ func (p *Policy) applies(rule handOver, h *pb.Header, state *pb.State) bool {
 }
 
 // Mentions names the hand-over rules whose phrases are in text, whatever its case and accents.
-func (p *Policy) Mentions(text string) []string {
-	text = fold(text)
-	var names []string
+func (p *Policy) Mentions(text string) (names []string) {
+	folded := phrase.Fold(text)
 	for _, rule := range p.handOvers {
-		if slices.ContainsFunc(rule.phrases, func(phrase string) bool { return strings.Contains(text, phrase) }) {
+		if folded.Has(rule.phrases) {
 			names = append(names, rule.name)
 		}
 	}
 	return names
-}
-
-// fold puts one space around each word, so that a phrase matches only whole words.
-func fold(text string) string {
-	plain := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.In(r, unicode.Mn, unicode.Cf):
-			return -1
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			return unicode.ToLower(r)
-		default:
-			return ' '
-		}
-	}, norm.NFD.String(text))
-	return " " + strings.Join(strings.Fields(plain), " ") + " "
 }

@@ -2,11 +2,11 @@ package policy
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/interlock/interlock/internal/expr"
 	"github.com/interlock/interlock/internal/money"
+	"github.com/interlock/interlock/internal/phrase"
 	"github.com/interlock/interlock/internal/skill"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
@@ -143,11 +143,11 @@ func compileHandOver(at source.Node, name string, spec HandOverSpec, intents map
 			at.Key("intents").Errorf("unknown intent %q; intents.yaml has %s", intent, source.Choices(intents))
 		}
 	}
-	for _, phrase := range spec.Mentions {
-		if strings.TrimSpace(fold(phrase)) == "" {
-			at.Key("mentions").Errorf("the phrase %q has no word in it", phrase)
+	for _, text := range spec.Mentions {
+		if len(phrase.Fold(text).Words()) == 0 {
+			at.Key("mentions").Errorf("the phrase %q has no word in it", text)
 		}
-		h.phrases = append(h.phrases, fold(phrase))
+		h.phrases = append(h.phrases, phrase.Fold(text))
 	}
 	return h
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/notice"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/policy"
 	"github.com/interlock/interlock/internal/skill"
@@ -63,7 +64,10 @@ func Skill(t *config.Tenant, permit *pb.Permit) (*skill.Skill, error) {
 
 // Input returns the interpreter's input for a permit.
 func Input(t *config.Tenant, permit *pb.Permit, customer string) skill.Input {
-	return skill.Input{Tenant: t.Name, Ticket: permit.GetHeader().GetTicketId(), Customer: customer, State: permit.GetState(), Zone: t.Zone}
+	return skill.Input{
+		Tenant: t.Name, Ticket: permit.GetHeader().GetTicketId(), Customer: customer, State: permit.GetState(), Zone: t.Zone,
+		ConfirmText: t.Conversations.Notices.In(notice.Confirm, permit.GetState().GetLocale()),
+	}
 }
 
 // Run rehearses a permit's skill. The caller must be one that changes nothing.

@@ -42,7 +42,7 @@ var stages = []string{Ingest, Extractor, Risk, Sandbox, Executor}
 // authors says who may sign each message. A key is good for nothing else.
 func authors(m proto.Message) []string {
 	switch m.(type) {
-	case *pb.Accepted, *pb.ClaimAnswer:
+	case *pb.Accepted, *pb.ClaimAnswer, *pb.ReleaseReceipt:
 		return []string{Ingest}
 	case *pb.Request, *pb.Unskilled, *pb.Samples, *pb.Wanted:
 		return []string{Extractor}
@@ -50,8 +50,10 @@ func authors(m proto.Message) []string {
 		return []string{Risk}
 	case *pb.Plan, *pb.Verdict:
 		return []string{Sandbox}
-	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt:
+	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt, *pb.RemarkReceipt:
 		return []string{Executor}
+	case *pb.Remark:
+		return []string{Ingest, Extractor}
 	case *pb.Result:
 		return stages
 	case *pb.Event:
@@ -60,7 +62,7 @@ func authors(m proto.Message) []string {
 		return []string{Planner}
 	case *pb.SkillReport:
 		return []string{Sandbox, Executor}
-	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation:
+	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation, *pb.Release:
 		return []string{supervisor}
 	case *pb.AuditQuery, *pb.Resume:
 		return []string{Ops}

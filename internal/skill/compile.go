@@ -22,7 +22,8 @@ type compiler struct {
 	skill *Skill
 	scope expr.Scope
 	ids   map[string]bool
-	wrote bool
+	// wrote and confirmed say what the steps so far may have done.
+	wrote, confirmed bool
 }
 
 // Compile checks the skill at a node. It returns nil after recording any problem there.
@@ -129,16 +130,31 @@ func (c *compiler) step(at source.Node, spec StepSpec, defaultID string) step {
 	c.ids[s.id] = true
 
 	switch {
+	case spec.Confirm != nil:
+		c.confirmation(at, spec, &s)
+		return s
 	case spec.Tool != "":
 		if s.tool = c.tool(at.Key("tool"), spec.Tool); s.tool == nil {
 			return s
 		}
 		c.call(at, spec, &s)
 	case spec.Require == "" || spec.Args != nil || spec.Reply != nil || spec.Ask != nil || spec.Note != "":
-		at.Errorf("a step needs a `tool`, unless all it does is `require`")
+		at.Errorf("a step needs a `tool`, unless all it does is `require` or `confirm`")
 	}
 	c.requirement(at, spec, &s)
 	return s
+}
+
+func (c *compiler) confirmation(at source.Node, spec StepSpec, s *step) {
+	if slices.ContainsFunc(at.Keys(), func(key string) bool { return key != "confirm" && key != "when" && key != "id" }) {
+		at.Errorf("`confirm` is a step of its own, which takes only `when`")
+	}
+	if c.wrote || c.confirmed {
+		at.Errorf("a skill has one `confirm`, before its first write")
+	}
+	c.confirmed, s.confirms = true, true
+	c.use(tool.SendReply)
+	s.text = c.texts(at.Key("confirm"), spec.Confirm)
 }
 
 func (c *compiler) requirement(at source.Node, spec StepSpec, s *step) {

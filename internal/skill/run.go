@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/expr"
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/locale"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/tool"
@@ -23,16 +22,22 @@ type Input struct {
 	Tenant, Ticket, Customer string
 	State                    *pb.State
 	Zone                     *time.Location
+	// ConfirmText asks, in the customer's language, whether an inferred slot is right.
+	ConfirmText string
 }
 
 // run is the one interpreter. Simulation and execution differ only in the Caller.
 type run struct {
+	in      Input
+	version string
 	subject tool.Subject
 	reader  expr.Reader
 	vars    expr.Values
 	caller  tool.Caller
 	// ending gathers what the built-in tools did.
 	ending *pb.Outcome
+	// inferred holds the candidates that were used for want of a value, until the customer has confirmed them.
+	inferred []value.Row
 }
 
 // Run interprets the skill and returns how the ticket ends, without its list of effects.
@@ -46,6 +51,8 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 		return nil, &outcome.Stop{Reason: outcome.Unverified}
 	}
 	r := run{
+		in:      in,
+		version: s.Version,
 		subject: tool.Subject{Tenant: in.Tenant, Ticket: in.Ticket, Customer: in.Customer, Language: customerLocale.Language()},
 		reader:  expr.Reader{Locale: customerLocale, Zone: in.Zone},
 		vars:    TicketValues(in.State, in.Zone),
@@ -54,7 +61,9 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 	}
 	over, err := r.fillSlots(ctx, s.needs, in.State.GetUntrustedSlots())
 	for i := 0; i < len(s.steps) && !over && err == nil; i++ {
-		over, err = r.step(ctx, &s.steps[i])
+		if over, err = r.confirmInferred(ctx, s.steps[i:]); !over && err == nil {
+			over, err = r.step(ctx, &s.steps[i])
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -88,31 +97,22 @@ func (r *run) fillSlots(ctx context.Context, needs []need, found map[string]*pb.
 		if len(given) > 0 || len(candidates) != 1 {
 			return true, r.askFor(ctx, n, candidates)
 		}
-		slots[n.name] = candidates[0]["id"]
+		slots[n.name], r.inferred = candidates[0]["id"], append(r.inferred, candidates[0])
 	}
 	r.vars.Set("slots", slots)
 	return false, nil
 }
 
-func (r *run) askFor(ctx context.Context, n need, candidates []value.Row) error {
-	question, ok := n.slot.Ask[r.subject.Language]
-	if !ok {
-		return outcome.Stopf(outcome.NoLanguage, "slot %s has no question in %s", n.name, r.subject.Language)
-	}
-	for _, c := range candidates[:min(len(candidates), limit.Offers)] {
-		question += "\n- " + r.reader.Write(c["id"])
-		if label, ok := c["label"]; ok {
-			question += ": " + r.reader.Write(label)
-		}
-	}
-	_, err := r.call(ctx, askPrefix+n.name, tool.SendReply, value.Row{"text": question})
-	r.end(outcome.NeedsInfo, outcome.Question)
-	return err
-}
-
 func (r *run) step(ctx context.Context, s *step) (over bool, err error) {
 	if applies, err := s.when.Holds(r.vars); !applies || err != nil {
 		return false, s.failed(err)
+	}
+	if s.confirms {
+		text, err := r.render(s)
+		if err != nil {
+			return true, err
+		}
+		return r.confirm(ctx, text)
 	}
 	if s.tool != nil {
 		args, err := r.args(s)
@@ -144,17 +144,22 @@ func (r *run) step(ctx context.Context, s *step) (over bool, err error) {
 	return false, nil
 }
 
+func (r *run) render(s *step) (string, error) {
+	template := cmp.Or(s.text[r.subject.Language], s.text[anyLanguage])
+	if template == nil {
+		return "", outcome.Stopf(outcome.NoLanguage, "%s has no text in %s", s.id, r.subject.Language)
+	}
+	text, err := template.Render(r.vars, r.reader)
+	if err == nil && text == "" && s.tool != tool.AddNote {
+		err = errors.New("the reply is empty")
+	}
+	return text, s.failed(err)
+}
+
 func (r *run) args(s *step) (value.Row, error) {
 	if s.text != nil {
-		template := cmp.Or(s.text[r.subject.Language], s.text[anyLanguage])
-		if template == nil {
-			return nil, outcome.Stopf(outcome.NoLanguage, "%s has no text in %s", s.id, r.subject.Language)
-		}
-		text, err := template.Render(r.vars, r.reader)
-		if err == nil && text == "" && s.tool == tool.SendReply {
-			err = errors.New("the reply is empty")
-		}
-		return value.Row{"text": text}, s.failed(err)
+		text, err := r.render(s)
+		return value.Row{"text": text}, err
 	}
 	args := make(value.Row, len(s.args))
 	for name, arg := range s.args {

@@ -87,13 +87,15 @@ type need struct {
 }
 
 type step struct {
-	id      string
-	when    *expr.Expr
-	tool    *tool.Tool
-	args    map[string]*expr.Expr
-	text    templates
-	asks    bool
-	require *expr.Expr
+	id   string
+	when *expr.Expr
+	tool *tool.Tool
+	args map[string]*expr.Expr
+	text templates
+	asks bool
+	// confirms makes the text a question that the customer must have said yes to.
+	confirms bool
+	require  *expr.Expr
 	// When the requirement isn't met, otherwise runs in place of all later steps.
 	// Without it, the ticket goes to this team.
 	otherwise      *step

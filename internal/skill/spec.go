@@ -21,7 +21,7 @@ type NeedSpec struct {
 	Optional bool `yaml:"optional,omitempty" json:",omitempty"`
 }
 
-// A StepSpec is one step. Without a tool, it only checks its requirement.
+// A StepSpec is one step. Without a tool, it checks its requirement, or has the customer confirm.
 type StepSpec struct {
 	ID      string            `yaml:"id,omitempty"`
 	When    string            `yaml:"when,omitempty"`
@@ -29,6 +29,7 @@ type StepSpec struct {
 	Args    map[string]string `yaml:"args,omitempty"`
 	Reply   Texts             `yaml:"reply,omitempty"`
 	Ask     Texts             `yaml:"ask,omitempty"`
+	Confirm Texts             `yaml:"confirm,omitempty" json:",omitempty"`
 	Note    string            `yaml:"note,omitempty"`
 	Require string            `yaml:"require,omitempty"`
 	Else    *ElseSpec         `yaml:"else,omitempty"`

@@ -79,12 +79,20 @@ func (c *compiler) reply(at source.Node, reply, ask Texts, s *step) {
 	if s.asks = ask != nil; s.asks {
 		texts, key = ask, "ask"
 	}
-	if len(texts) == 0 || reply != nil && ask != nil {
+	if reply != nil && ask != nil {
 		at.Key(key).Errorf("give either `reply` or `ask`, with a text for each language")
 	}
-	s.text = templates{}
+	s.text = c.texts(at.Key(key), texts)
+}
+
+// texts compiles what a customer will read.
+func (c *compiler) texts(at source.Node, texts Texts) templates {
+	if len(texts) == 0 {
+		at.Errorf("give a text for each language")
+	}
+	compiled := templates{}
 	for language, text := range texts {
-		at := at.Key(key).Key(language)
+		at := at.Key(language)
 		if strings.TrimSpace(text) == "" {
 			at.Errorf("this text is empty; write one, or remove the language")
 		}
@@ -95,6 +103,7 @@ func (c *compiler) reply(at source.Node, reply, ask Texts, s *step) {
 		if template.Taint.Has(expr.Untrusted) {
 			at.Errorf("a reply can't hold what a customer wrote or picked; use the fields of a record that was read")
 		}
-		s.text[language] = template
+		compiled[language] = template
 	}
+	return compiled
 }

@@ -47,6 +47,8 @@ type Delivery[In bus.Message] struct {
 	Header *pb.Header
 	// Sequence is the message's place in its queue.
 	Sequence uint64
+	// Reads are the records that a handler found, for the person who may get the ticket.
+	Reads []*pb.Read
 
 	events []event.Event
 }
@@ -55,7 +57,13 @@ type Delivery[In bus.Message] struct {
 func (d *Delivery[In]) Note(events ...event.Event) { d.events = append(d.events, events...) }
 
 // End returns the message that ends the ticket.
-func (d *Delivery[In]) End(o *pb.Outcome) *pb.Result { return &pb.Result{Header: d.Header, Outcome: o} }
+func (d *Delivery[In]) End(o *pb.Outcome) *pb.Result {
+	result := &pb.Result{Header: d.Header, Outcome: o, Reads: d.Reads}
+	if understood, ok := any(d.Message()).(interface{ GetState() *pb.State }); ok {
+		result.State = understood.GetState()
+	}
+	return result
+}
 
 // A Refusal is the error for a message that no honest sender would have sent.
 type Refusal struct {
@@ -170,7 +178,7 @@ func (h *hop[In]) attempt(ctx context.Context, v seal.Verified[In], handle func(
 	}
 	if stop, ok := outcome.AsStop(err); ok {
 		d.Note(event.Stop(stop))
-		next, err = d.End(stop.Outcome(outcome.Escalated)), nil
+		next, err = d.End(stop.Ending()), nil
 	}
 	if err == nil {
 		err = h.host.Record(ctx, d.Header, d.events...)

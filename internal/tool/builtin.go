@@ -44,6 +44,9 @@ var builtins = Catalog{
 	Escalate.Name:             Escalate,
 }
 
+// IsBuiltin reports whether a name is a built-in tool's, which no other tool can have.
+func IsBuiltin(name string) bool { return builtins[name] != nil }
+
 // A Catalog holds one tenant's tools by name.
 type Catalog map[string]*Tool
 

@@ -28,7 +28,7 @@ import (
 const sweepInterval = 500 * time.Millisecond
 
 func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r rehearsal.Rehearsal) (*pb.Job, error) {
-	if err := e.ownTicket(ctx, job); err != nil {
+	if err := e.ownTicket(ctx, t, job, false); err != nil {
 		return nil, err
 	}
 	h := job.Permit.Header
@@ -55,7 +55,7 @@ func (e *executor) approved(ctx context.Context, job *pb.Job) (bool, error) {
 		return false, nil
 	}
 	decision, err := seal.Open[*pb.Decision](e.host.Keys, job.Decision)
-	if a := decision.Message().GetApproval(); err != nil || !proto.Equal(a, job.Approval) ||
+	if a := decision.Message().GetApproval(); err != nil || !ledger.Covers(a, job) ||
 		(ledger.Key{Tenant: a.Tenant, Ticket: a.TicketId}) != keyOf(job) || !e.supervises(decision.Signer(), a.Tenant) {
 		return false, outcome.Stopf(outcome.Unauthentic, "the decision is not by one of the tenant's present supervisors")
 	}

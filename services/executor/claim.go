@@ -5,11 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/rehearsal"
 	"github.com/interlock/interlock/internal/stage"
@@ -48,9 +47,8 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 	}
 
 	// A plan of built-in tools acts only through its outcome, and ingest takes just one of those.
-	leavesInterlock := slices.ContainsFunc(r.Simulation.Effects, func(effect *pb.Effect) bool { return !t.Tools[effect.Tool].Builtin() })
-	if leavesInterlock {
-		if err := e.ownTicket(ctx, job); err != nil {
+	if slices.ContainsFunc(r.Simulation.Effects, dialogue.ChangesRecords) {
+		if err := e.ownTicket(ctx, t, job, false); err != nil {
 			return nil, err
 		}
 	}
@@ -65,22 +63,4 @@ func sameCalls(a, b []*pb.Effect) bool { return slices.EqualFunc(a, b, sameCall)
 
 func sameCall(a, b *pb.Effect) bool {
 	return a.Step == b.Step && a.Tool == b.Tool && proto.Equal(a.Args, b.Args)
-}
-
-// ownTicket has ingest promise that nothing but the ledger will end the ticket.
-func (e *executor) ownTicket(ctx context.Context, job *pb.Job) error {
-	h := job.Permit.Header
-	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h})
-	switch {
-	case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded):
-		return stage.ErrWait // without ingest, giving up would reach nobody either
-	case err != nil:
-		return err
-	case !proto.Equal(answer.Header, h):
-		return errors.New("ingest's answer is about another ticket")
-	case !answer.Granted:
-		return &outcome.Stop{Reason: outcome.AlreadyEnded}
-	default:
-		return nil
-	}
 }

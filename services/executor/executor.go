@@ -60,6 +60,7 @@ func Run(ctx context.Context, h *service.Host) error {
 	wakes, wakeErr := jobStage(e, bus.Wake, e.woken).Sources(ctx, h)
 	if err := errors.Join(planErr, wakeErr,
 		bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide),
+		bus.Answer(ctx, h.Party, bus.Remarks, e.remark),
 		bus.Answer(ctx, h.Party, bus.Unsettled, e.listUnsettled), bus.Answer(ctx, h.Party, bus.Settlements, e.settle),
 	); err != nil {
 		return err
@@ -177,7 +178,7 @@ func report[In bus.Message](d *stage.Delivery[In], job *pb.Job, err error) (bus.
 	} else if o.Status == outcome.Escalated && o.Reason != string(outcome.HandedOver) {
 		d.Note(event.Stop(&outcome.Stop{Reason: outcome.Reason(o.Reason), Cause: o.Detail}))
 	}
-	return &pb.Result{Header: job.Permit.Header, Outcome: o, FromLedger: true}, nil
+	return &pb.Result{Header: job.Permit.Header, Outcome: o, FromLedger: true, State: job.Permit.State, Reads: job.Simulation.GetReads()}, nil
 }
 
 func requested(a *pb.Approval) event.Event {

@@ -8,7 +8,6 @@ import (
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/policy"
 	"github.com/interlock/interlock/internal/rehearsal"
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
@@ -18,7 +17,7 @@ import (
 // A performance is one run of a frozen plan. It never reads afresh, since it might read its own writes.
 type performance struct {
 	*executor
-	policy *policy.Policy
+	tenant *config.Tenant
 	job    *pb.Job
 	done   []*pb.Effect
 	// wrote is set once a real result may have replaced a predicted one.
@@ -34,7 +33,7 @@ func (e *executor) perform(ctx context.Context, t *config.Tenant, job *pb.Job) (
 	if !t.Executes(s.Name) {
 		return nil, errShadow
 	}
-	p := &performance{executor: e, policy: t.Policy, job: job}
+	p := &performance{executor: e, tenant: t, job: job}
 	ending, err := s.Run(ctx, rehearsal.Input(t, job.Permit, job.Frozen.Customer), p.call)
 	if err != nil {
 		return nil, err
@@ -54,6 +53,13 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	effect, err := p.planned(call)
 	if err != nil {
 		return nil, err
+	}
+	// Ingest makes the same check for a reply. A write that was begun before a crash must be seen through.
+	begun := slices.ContainsFunc(p.job.Writes, func(w *pb.Write) bool { return w.Effect.Step == call.Step })
+	if p.job.Permit.Header.ConversationId != "" && !call.Tool.Builtin() && !begun {
+		if err := p.ownTicket(ctx, p.tenant, p.job, p.wrote); err != nil {
+			return nil, err
+		}
 	}
 	// Nothing is dispatched until the audit stream has acknowledged this.
 	if err := p.audit(ctx, event.EffectStarted, effect, event.Personal{"args": effect.Args}); err != nil {
@@ -86,7 +92,7 @@ func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
 	predicted := call
 	args, err := call.Tool.Params.Row(frozen.Args.AsMap())
 	predicted.Args = args
-	if err != nil || !p.wrote || frozen.Risk != tool.Medium.String() || !reflect.DeepEqual(p.policy.Judge(call), p.policy.Judge(predicted)) {
+	if err != nil || !p.wrote || frozen.Risk != tool.Medium.String() || !reflect.DeepEqual(p.tenant.Policy.Judge(call), p.tenant.Policy.Judge(predicted)) {
 		return nil, outcome.Stopf(outcome.RecordsChanged, "step %s would have other arguments than were simulated", call.Step)
 	}
 	return effect, nil

@@ -48,17 +48,24 @@ func (e *extractor) extract(ctx context.Context, d *stage.Delivery[*pb.Accepted]
 	if err != nil {
 		return nil, err
 	}
-	if h.Intent = f.Intent; f.Verdict.Injection {
+	if tooLate, err := e.remark(ctx, d.Message().Thread, f); err != nil {
+		return nil, err
+	} else if tooLate {
+		f.Ending = &outcome.Stop{Reason: outcome.TooLate}
+	}
+	if h.Intent, h.Language = f.Intent, f.Language; f.Verdict.Injection {
 		d.Note(event.Event{
 			Kind: event.Quarantined, Incident: true, Reason: outcome.Injection,
 			Facts:    event.Facts{"rule": f.Verdict.Rule, "score": fmt.Sprintf("%.2f", f.Verdict.Score)},
 			Personal: event.Personal{"span": f.Verdict.Span},
 		})
-		return d.End(outcome.New(outcome.Quarantined, outcome.Injection)), nil
+		return &pb.Result{Header: h, Outcome: outcome.New(outcome.Quarantined, outcome.Injection), Quarantined: d.Sealed()}, nil
 	}
 	request := &pb.Request{Header: h, State: f.State}
-	if err := e.pickSkill(ctx, t, request); err != nil {
-		return nil, err
+	if f.Ending == nil {
+		if err := e.pickSkill(ctx, t, request); err != nil {
+			return nil, err
+		}
 	}
 	d.Note(event.Event{
 		Kind: event.Understood,
@@ -68,6 +75,9 @@ func (e *extractor) extract(ctx context.Context, d *stage.Delivery[*pb.Accepted]
 		},
 		Personal: event.Personal{"found": &pb.State{UntrustedSlots: f.State.UntrustedSlots, Mentions: f.State.Mentions}},
 	})
+	if f.Ending != nil {
+		return &pb.Result{Header: h, Outcome: f.Ending.Ending(), State: f.State}, nil
+	}
 	if wanted, err := e.wantsPlanner(ctx, t, request); wanted || err != nil {
 		return &pb.Unskilled{Header: h, State: f.State}, err
 	}

@@ -4,6 +4,8 @@ package ingest
 
 import (
 	"context"
+	"errors"
+	"hash/maphash"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/service"
@@ -15,7 +17,9 @@ type ingest struct {
 	host    *service.Host
 	records records
 	// edges holds a login to each tenant's own account.
-	edges map[string]bus.Conn
+	edges   map[string]bus.Conn
+	inboxes map[string]*inbox
+	cap     *replyCap
 }
 
 // Run is the ingest service.
@@ -24,7 +28,7 @@ func Run(ctx context.Context, h *service.Host) error {
 	if err != nil {
 		return err
 	}
-	in := &ingest{host: h, records: records{store}, edges: map[string]bus.Conn{}}
+	in := &ingest{host: h, records: records{store}, edges: map[string]bus.Conn{}, inboxes: map[string]*inbox{}, cap: &replyCap{store: store, seed: maphash.MakeSeed()}}
 	sources, err := stage.Stage[*pb.Result]{Queue: bus.Results, Handle: in.conclude, NeverGiveUp: true, AnyConfig: true}.Sources(ctx, h)
 	if err != nil {
 		return err
@@ -38,14 +42,18 @@ func Run(ctx context.Context, h *service.Host) error {
 		if err := edge.DeclareTenant(ctx, h.Config, tenant); err != nil {
 			return err
 		}
-		consumer, err := edge.Consumer(ctx, bus.TicketStream(tenant), bus.IntakeConsumer)
+		stream, err := edge.Stream(ctx, bus.TicketStream(tenant))
 		if err != nil {
 			return err
 		}
-		in.edges[tenant] = edge
+		consumer, err := stream.Consumer(ctx, bus.IntakeConsumer)
+		if err != nil {
+			return err
+		}
+		in.edges[tenant], in.inboxes[tenant] = edge, &inbox{stream: stream, subject: bus.Tickets(tenant)}
 		sources = append(sources, stage.Source{Queue: "intake", Tenant: tenant, Consumer: consumer, Prepare: in.prepare(tenant)})
 	}
-	if err := bus.Answer(ctx, h.Party, bus.Claims, in.claim); err != nil {
+	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Claims, in.claim), bus.Answer(ctx, h.Party, bus.Releases, in.release)); err != nil {
 		return err
 	}
 	stage.Run(ctx, h, sources...)

@@ -7,14 +7,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/mailtext"
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/stage"
 	"github.com/interlock/interlock/internal/telemetry"
@@ -31,35 +31,47 @@ type arrival struct {
 
 func (in *ingest) prepare(tenant string) func(jetstream.Msg, *jetstream.MsgMetadata) stage.Task {
 	return func(msg jetstream.Msg, meta *jetstream.MsgMetadata) stage.Task {
-		protobuf := strings.Contains(strings.ToLower(headerValue(msg, "Content-Type")), "proto")
-		ticket, invalid := intake.Parse(msg.Data(), protobuf)
-		keys := []string{"ticket " + ticket.Id}
+		ticket, invalid := parse(msg.Headers(), msg.Data())
+		keys, from := []string{"ticket " + ticket.Id}, envelope{meta.Sequence.Stream, isProtobuf(msg.Headers())}
 		if ticket.ConversationId != "" {
 			keys = append(keys, "conversation "+ticket.ConversationId)
 		}
+		in.inboxes[tenant].inHand.Store(from.intake, ticket.ConversationId)
 		return stage.Task{Keys: keys, Do: func(ctx context.Context) error {
+			defer in.inboxes[tenant].inHand.Delete(from.intake)
 			// The tenant is the consumer's, so it comes from the publisher's account and never from the body.
-			header := &pb.Header{Tenant: tenant, TicketId: ticket.Id, Attempt: 1, Requester: ticket.Requester, Traceparent: headerValue(msg, "traceparent")}
+			header := &pb.Header{
+				Tenant: tenant, TicketId: ticket.Id, ConversationId: ticket.ConversationId, Attempt: 1,
+				Requester: ticket.Requester, Traceparent: headerValue(msg.Headers(), "traceparent"),
+			}
 			ctx, span := telemetry.Span(ctx, "ingest", header)
 			defer span.End()
 			header.Traceparent = telemetry.Traceparent(ctx)
-			a := arrival{envelope{meta.Sequence.Stream, protobuf}, ticket, header, timestamppb.New(meta.Timestamp)}
+			a := arrival{from, ticket, header, timestamppb.New(meta.Timestamp)}
 			if invalid != nil {
 				return in.reject(ctx, a, invalid)
+			}
+			if err := in.awaitEarlier(ctx, a); err != nil {
+				return err
 			}
 			return in.receive(ctx, a)
 		}}
 	}
 }
 
-// headerValue ignores case, as those who know HTTP expect and NATS doesn't.
-func headerValue(msg jetstream.Msg, name string) string {
-	for key, values := range msg.Headers() {
-		if strings.EqualFold(key, name) && len(values) > 0 {
-			return values[0]
+// awaitEarlier puts a message off while another replica has an earlier one of its conversation.
+// The wait in hand is short, because if that replica has died, its message may come to this one.
+func (in *ingest) awaitEarlier(ctx context.Context, a arrival) error {
+	h := a.header
+	for pause := 5 * time.Millisecond; h.ConversationId != ""; pause *= 2 {
+		if earlier, err := in.inboxes[h.Tenant].holdsEarlier(ctx, h.ConversationId, a.intake, in.knows(h.Tenant, h.ConversationId)); !earlier || err != nil {
+			return err
+		} else if pause > limit.FirstBackoff {
+			return stage.Later(outcome.KeptFailing)
 		}
+		time.Sleep(pause)
 	}
-	return ""
+	return nil
 }
 
 // reject leaves no record, so the id stays free for a corrected ticket.
@@ -69,16 +81,21 @@ func (in *ingest) reject(ctx context.Context, a arrival, why *outcome.Stop) erro
 
 func (in *ingest) receive(ctx context.Context, a arrival) error {
 	digest := contentDigest(a.ticket)
-	record, err := in.records.ticket(ctx, a.header, func(r *pb.TicketRecord) bool {
+	record, err := in.records.ticket(ctx, a.header.Tenant, a.ticket.Id, func(r *pb.TicketRecord) (bool, error) {
 		if r.Format != 0 {
-			return false
+			return false, nil
 		}
 		r.Format, r.Digest, r.ConversationId = recordFormat, digest, a.ticket.ConversationId
 		r.IntakeSequence, r.Protobuf = a.intake, a.protobuf
-		if why, automated := mailtext.Automated(a.ticket.Headers); automated {
-			r.Outcome = stamp(outcome.Stopf(outcome.Automated, "%s", why).Outcome(outcome.Ignored), a.header, r.ConversationId, 1)
+		if o := intake.Ignore(a.ticket); o != nil {
+			r.Outcome = stamp(o, a.header, r.ConversationId, 1)
+		} else if r.ConversationId != "" {
+			r.Message = a.accepted()
 		}
-		return true
+		if a.ticket.FromAgent { // first, so that it is done once the record says so
+			return true, in.take(ctx, a.header.Tenant, r.ConversationId)
+		}
+		return true, nil
 	})
 	switch first := record.IntakeSequence == a.intake; {
 	case err != nil:
@@ -87,7 +104,7 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 		return in.reject(ctx, a, &outcome.Stop{Reason: outcome.IDReused})
 	case first && record.Outcome == nil:
 		return in.accept(ctx, a)
-	case first && record.Outcome.Status == outcome.Ignored:
+	case first && intake.Ignore(a.ticket) != nil:
 		return in.publish(ctx, a.header, a.envelope, event.Outcome, record.Outcome)
 	case first:
 		return nil // a redelivery: the result that ended the ticket sees to its publishing
@@ -106,10 +123,6 @@ func contentDigest(t *pb.Ticket) []byte {
 
 func (in *ingest) accept(ctx context.Context, a arrival) error {
 	t := a.ticket
-	position, err := in.records.position(ctx, a.header, t.ConversationId)
-	if err != nil {
-		return err
-	}
 	if err := in.host.Record(ctx, a.header, event.Event{
 		Kind:     event.Accepted,
 		Facts:    event.Facts{"intake": strconv.FormatUint(a.intake, 10), "verified": t.Requester.Verified},
@@ -117,9 +130,14 @@ func (in *ingest) accept(ctx context.Context, a arrival) error {
 	}); err != nil {
 		return err
 	}
-	return in.host.Send(ctx, &pb.Accepted{
+	return in.enter(ctx, a.accepted(), func(c conversation) bool { return c.join(a.header, t.HandBack) })
+}
+
+func (a arrival) accepted() *pb.Accepted {
+	t := a.ticket
+	return &pb.Accepted{
 		Header:         a.header,
-		Arrival:        &pb.Arrival{ReceivedAt: a.receivedAt, CreatedAt: cmp.Or(t.CreatedAt, a.receivedAt), Position: position},
+		Arrival:        &pb.Arrival{ReceivedAt: a.receivedAt, CreatedAt: cmp.Or(t.CreatedAt, a.receivedAt), Position: 1},
 		UntrustedInput: &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, Language: t.Language},
-	})
+	}
 }

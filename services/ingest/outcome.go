@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
@@ -32,38 +35,66 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 		return nil, stage.Refusef("only the executor reports replies and effects, and %s signed this", d.Signer())
 	}
 	var next *pb.Outcome
-	record, err := in.records.ticket(ctx, d.Header, func(r *pb.TicketRecord) (changed bool) {
-		next, changed = advance(r, result)
-		return changed
+	record, err := in.records.ticket(ctx, d.Tenant.Name, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
+		if next, changed = advance(r, result); changed {
+			err = in.dress(ctx, d.Tenant, result, next)
+		}
+		return changed, err
 	})
 	if err != nil || next == nil {
 		return nil, err
 	}
-	return nil, in.publish(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf}, event.Outcome, next)
+	if err := in.publish(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf}, event.Outcome, next); err != nil {
+		return nil, err
+	}
+	return nil, in.passTurn(ctx, result, next)
+}
+
+// dress adds to a new outcome what the customer and the staff are told.
+func (in *ingest) dress(ctx context.Context, t *config.Tenant, result *pb.Result, o *pb.Outcome) error {
+	h := result.Header
+	if !t.Live && o.Status != outcome.Quarantined && !result.FromLedger {
+		return nil
+	}
+	c, err := in.records.conversation(ctx, t.Name, o.ConversationId, nil)
+	if err != nil {
+		return err
+	}
+	if speak(t, c, h, o); o.Reply != "" {
+		if allowed, err := in.cap.spend(ctx, t, h.Requester, o.ConversationId); err != nil {
+			return err
+		} else if !allowed {
+			silence(o, outcome.ReplyCap)
+		}
+	}
+	brief(result, o)
+	return nil
 }
 
 func changesNothing(r *pb.Result) bool {
 	o := r.GetOutcome()
-	return slices.Contains([]string{outcome.Escalated, outcome.Quarantined, outcome.Simulated}, o.GetStatus()) &&
-		o.GetReply() == "" && len(o.GetEffects()) == 0 && !r.GetFromLedger()
+	byReason := (&outcome.Stop{Reason: outcome.Reason(o.GetReason())}).Ending().Status
+	return slices.Contains([]string{outcome.Escalated, outcome.Quarantined, outcome.Simulated, byReason}, o.GetStatus()) &&
+		o.GetReply() == "" && len(o.GetEffects()) == 0 && o.GetQuestion() == nil && !r.GetFromLedger()
 }
 
 // advance applies a result to a record. It returns the outcome to publish, or nil if the result
 // comes too late or from a stage that can no longer know what happened.
 func advance(r *pb.TicketRecord, result *pb.Result) (next *pb.Outcome, changed bool) {
-	if r.Format == 0 || r.Claimed && !result.FromLedger {
+	if attempt := result.Header.GetAttempt(); r.Format == 0 || r.Claimed && !result.FromLedger || attempt != 0 && attempt < r.Attempt {
 		return nil, false
 	}
-	next = stamp(result.Outcome, result.Header, r.ConversationId, r.Outcome.GetSeq())
-	if proto.Equal(next, r.Outcome) { // stored before a crash, and perhaps not published
-		return next, false
+	content, _ := proto.MarshalOptions{Deterministic: true}.Marshal(result.Outcome) // it was just unmarshalled
+	digest := sha256.Sum256(content)
+	if bytes.Equal(r.ResultDigest, digest[:]) { // stored before a crash, and perhaps not published
+		return r.Outcome, false
 	}
 	if r.Outcome.GetFinal() {
 		return nil, false
 	}
-	next.Seq++
-	r.Outcome = next
-	return next, true
+	r.Outcome = stamp(result.Outcome, result.Header, r.ConversationId, r.Outcome.GetSeq()+1)
+	r.ResultDigest, r.Message, r.Quarantined = digest[:], nil, result.Quarantined
+	return r.Outcome, true
 }
 
 // stamp returns the outcome with what the stages leave to ingest.
@@ -73,20 +104,6 @@ func stamp(o *pb.Outcome, h *pb.Header, conversation string, seq uint32) *pb.Out
 	stamped.Tenant, stamped.TicketId, stamped.Intent, stamped.Skill = h.Tenant, h.TicketId, h.Intent, h.Skill
 	stamped.ConversationId, stamped.Seq, stamped.Final = conversation, seq, outcome.IsFinal(stamped.Status)
 	return stamped
-}
-
-// claim promises the executor that from now on only its ledger can end the ticket.
-// Otherwise a duplicate in an earlier stage could report "nothing was done" while money moved.
-func (in *ingest) claim(ctx context.Context, c seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
-	h := c.Message().GetHeader()
-	record, err := in.records.ticket(ctx, h, func(r *pb.TicketRecord) bool {
-		if r.Format == 0 || r.Claimed || r.Outcome.GetFinal() {
-			return false
-		}
-		r.Claimed = true
-		return true
-	})
-	return &pb.ClaimAnswer{Header: h, Granted: record.Claimed && !record.Outcome.GetFinal()}, err
 }
 
 func (in *ingest) publish(ctx context.Context, h *pb.Header, to envelope, kind event.Kind, o *pb.Outcome) error {

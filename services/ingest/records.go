@@ -2,47 +2,38 @@ package ingest
 
 import (
 	"context"
-	"slices"
 
 	"github.com/interlock/interlock/internal/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-const (
-	recordFormat = 1
-	// rememberedIDs is far more of one conversation's tickets than are ever being accepted at once.
-	rememberedIDs = 64
-)
+const recordFormat = 1
 
 type records struct{ store bus.Records }
 
 // ticket lets change edit a ticket's record, and stores it if change returns true.
 // The record of an id that was never seen has format 0.
-func (r records) ticket(ctx context.Context, h *pb.Header, change func(*pb.TicketRecord) bool) (*pb.TicketRecord, error) {
+func (r records) ticket(ctx context.Context, tenant, id string, change func(*pb.TicketRecord) (bool, error)) (*pb.TicketRecord, error) {
 	record := &pb.TicketRecord{}
-	return record, r.store.Update(ctx, h.GetTenant(), h.GetTicketId(), record, func() (bool, error) {
-		if err := bus.CheckFormat(record.Format, recordFormat); err != nil {
+	return record, r.store.Update(ctx, tenant, id, record, func() (bool, error) {
+		if err := bus.CheckFormat(record.Format, recordFormat); err != nil || change == nil {
 			return false, err
 		}
-		return change(record), nil
+		return change(record)
 	})
 }
 
-// position returns a ticket's place in its conversation. Asking again gives the same answer.
-func (r records) position(ctx context.Context, h *pb.Header, conversation string) (position uint32, err error) {
-	if conversation == "" {
-		return 1, nil
+// conversation does the same for a conversation. A ticket that is in none gets an empty one.
+func (r records) conversation(ctx context.Context, tenant, id string, change func(conversation) bool) (conversation, error) {
+	c := conversation{&pb.ConversationRecord{}}
+	if id == "" {
+		return c, nil
 	}
-	c := &pb.ConversationRecord{}
-	err = r.store.Update(ctx, h.GetTenant(), conversation, c, func() (bool, error) {
-		if i := slices.Index(c.LatestIds, h.GetTicketId()); i >= 0 || c.Format > recordFormat {
-			position = c.Tickets - uint32(len(c.LatestIds)-1-i)
-			return false, bus.CheckFormat(c.Format, recordFormat)
+	return c, r.store.Update(ctx, tenant, id, c.ConversationRecord, func() (bool, error) {
+		if err := bus.CheckFormat(c.Format, recordFormat); err != nil || change == nil {
+			return false, err
 		}
-		c.Format, c.Tickets = recordFormat, c.Tickets+1
-		c.LatestIds = append(c.LatestIds[max(0, len(c.LatestIds)+1-rememberedIDs):], h.GetTicketId())
-		position = c.Tickets
-		return true, nil
+		c.Format = recordFormat
+		return change(c), nil
 	})
-	return position, err
 }

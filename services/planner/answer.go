@@ -70,13 +70,19 @@ func (b brief) schema() object {
 	}
 	var fields object
 	if slots := slices.Sorted(maps.Keys(b.tenant.Vocabulary.Slots)); len(slots) > 0 {
-		fields = object{{"needs", listOf(record(object{{"slot", oneOf(slots...)}, {"candidates", oneOf(candidates...)}}))}}
+		fields = object{{"needs", listOf(len(slots), record(object{{"slot", oneOf(slots...)}, {"candidates", oneOf(candidates...)}}))}}
 	}
-	return record(append(fields, member{"steps", listOf(object{{"anyOf", steps}})}))
+	return record(append(fields, member{"steps", listOf(mostSteps, object{{"anyOf", steps}})}))
 }
 
 func oneOf(names ...string) object { return object{{"type", "string"}, {"enum", names}} }
-func listOf(item object) object    { return object{{"type", "array"}, {"items", item}} }
+
+// mostSteps is well below the language's limit, since a small model may repeat a step until it is stopped.
+const mostSteps = 10
+
+func listOf(most int, item object) object {
+	return object{{"type", "array"}, {"maxItems", most}, {"items", item}}
+}
 
 // record requires every field, as strict mode demands.
 func record(fields object) object {

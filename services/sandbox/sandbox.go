@@ -38,6 +38,7 @@ func Run(ctx context.Context, h *service.Host) error {
 func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (bus.Message, error) {
 	r, err := rehearsal.Run(ctx, d.Tenant, d.Message(), s.harmless)
 	sim := r.Simulation
+	d.Reads = sim.Reads
 	for _, read := range sim.Reads {
 		d.Note(event.Event{
 			Kind: event.Read, Tool: read.Tool, Facts: event.Facts{"step": read.Step},

@@ -40,8 +40,10 @@ type Approval struct {
 	Reads          []*Read    `protobuf:"bytes,10,rep,name=reads,proto3" json:"reads,omitempty"`
 	Effects        []*Effect  `protobuf:"bytes,11,rep,name=effects,proto3" json:"effects,omitempty"`
 	// Why the plan needs sign-off.
-	Grounds       []string               `protobuf:"bytes,12,rep,name=grounds,proto3" json:"grounds,omitempty"`
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Grounds   []string               `protobuf:"bytes,12,rep,name=grounds,proto3" json:"grounds,omitempty"`
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// What the requester has written since. Neither the id nor a decision depends on it.
+	Remarks       []string `protobuf:"bytes,14,rep,name=remarks,proto3" json:"remarks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,6 +165,13 @@ func (x *Approval) GetGrounds() []string {
 func (x *Approval) GetExpiresAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ExpiresAt
+	}
+	return nil
+}
+
+func (x *Approval) GetRemarks() []string {
+	if x != nil {
+		return x.Remarks
 	}
 	return nil
 }
@@ -640,7 +649,7 @@ var File_interlock_v1_approval_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xdc\x03\n" +
+	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xf6\x03\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x1b\n" +
@@ -656,7 +665,8 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\aeffects\x18\v \x03(\v2\x14.interlock.v1.EffectR\aeffects\x12\x18\n" +
 	"\agrounds\x18\f \x03(\tR\agrounds\x129\n" +
 	"\n" +
-	"expires_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\":\n" +
+	"expires_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
+	"\aremarks\x18\x0e \x03(\tR\aremarks\":\n" +
 	"\rApprovalQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bafter_id\x18\x02 \x01(\tR\aafterId\"u\n" +

@@ -165,8 +165,11 @@ type Header struct {
 	// Empty until the extractor has read the ticket.
 	Intent string `protobuf:"bytes,8,opt,name=intent,proto3" json:"intent,omitempty"`
 	// The skill that is to run; empty if there is none.
-	Skill         string `protobuf:"bytes,9,opt,name=skill,proto3" json:"skill,omitempty"`
-	SkillVersion  string `protobuf:"bytes,10,opt,name=skill_version,json=skillVersion,proto3" json:"skill_version,omitempty"`
+	Skill          string `protobuf:"bytes,9,opt,name=skill,proto3" json:"skill,omitempty"`
+	SkillVersion   string `protobuf:"bytes,10,opt,name=skill_version,json=skillVersion,proto3" json:"skill_version,omitempty"`
+	ConversationId string `protobuf:"bytes,11,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	// The customer's, as a BCP 47 tag, once the extractor has found it.
+	Language      string `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -271,6 +274,20 @@ func (x *Header) GetSkillVersion() string {
 	return ""
 }
 
+func (x *Header) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *Header) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
+}
+
 // Arrival holds the facts about a ticket that ingest establishes.
 type Arrival struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -339,8 +356,12 @@ type Accepted struct {
 	Header         *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	Arrival        *Arrival               `protobuf:"bytes,2,opt,name=arrival,proto3" json:"arrival,omitempty"`
 	UntrustedInput *UntrustedInput        `protobuf:"bytes,3,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Where the requester stood when the ticket's turn came.
+	Thread *Thread `protobuf:"bytes,4,opt,name=thread,proto3" json:"thread,omitempty"`
+	// Set when a supervisor has overruled the screen.
+	Released      bool `protobuf:"varint,5,opt,name=released,proto3" json:"released,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Accepted) Reset() {
@@ -394,6 +415,132 @@ func (x *Accepted) GetUntrustedInput() *UntrustedInput {
 	return nil
 }
 
+func (x *Accepted) GetThread() *Thread {
+	if x != nil {
+		return x.Thread
+	}
+	return nil
+}
+
+func (x *Accepted) GetReleased() bool {
+	if x != nil {
+		return x.Released
+	}
+	return false
+}
+
+// Thread is one requester's part in a conversation. Only a verified one's holds requests.
+type Thread struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	UpdatedAt  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	WithPerson bool                   `protobuf:"varint,2,opt,name=with_person,json=withPerson,proto3" json:"with_person,omitempty"`
+	Latest     *Request               `protobuf:"bytes,3,opt,name=latest,proto3" json:"latest,omitempty"`
+	// What became of the latest request. At most one is set.
+	Question   *Question `protobuf:"bytes,4,opt,name=question,proto3" json:"question,omitempty"`
+	Acted      bool      `protobuf:"varint,5,opt,name=acted,proto3" json:"acted,omitempty"`
+	Superseded bool      `protobuf:"varint,6,opt,name=superseded,proto3" json:"superseded,omitempty"`
+	// The requests whose plans wait for approval.
+	Waiting []*Request `protobuf:"bytes,7,rep,name=waiting,proto3" json:"waiting,omitempty"`
+	// Since the last answer: what was asked for, and how many questions led nowhere.
+	Asked         []string `protobuf:"bytes,8,rep,name=asked,proto3" json:"asked,omitempty"`
+	Fruitless     uint32   `protobuf:"varint,9,opt,name=fruitless,proto3" json:"fruitless,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Thread) Reset() {
+	*x = Thread{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Thread) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Thread) ProtoMessage() {}
+
+func (x *Thread) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Thread.ProtoReflect.Descriptor instead.
+func (*Thread) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Thread) GetUpdatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UpdatedAt
+	}
+	return nil
+}
+
+func (x *Thread) GetWithPerson() bool {
+	if x != nil {
+		return x.WithPerson
+	}
+	return false
+}
+
+func (x *Thread) GetLatest() *Request {
+	if x != nil {
+		return x.Latest
+	}
+	return nil
+}
+
+func (x *Thread) GetQuestion() *Question {
+	if x != nil {
+		return x.Question
+	}
+	return nil
+}
+
+func (x *Thread) GetActed() bool {
+	if x != nil {
+		return x.Acted
+	}
+	return false
+}
+
+func (x *Thread) GetSuperseded() bool {
+	if x != nil {
+		return x.Superseded
+	}
+	return false
+}
+
+func (x *Thread) GetWaiting() []*Request {
+	if x != nil {
+		return x.Waiting
+	}
+	return nil
+}
+
+func (x *Thread) GetAsked() []string {
+	if x != nil {
+		return x.Asked
+	}
+	return nil
+}
+
+func (x *Thread) GetFruitless() uint32 {
+	if x != nil {
+		return x.Fruitless
+	}
+	return 0
+}
+
 // UntrustedInput is what the customer wrote.
 type UntrustedInput struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -406,7 +553,7 @@ type UntrustedInput struct {
 
 func (x *UntrustedInput) Reset() {
 	*x = UntrustedInput{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[4]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -418,7 +565,7 @@ func (x *UntrustedInput) String() string {
 func (*UntrustedInput) ProtoMessage() {}
 
 func (x *UntrustedInput) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[4]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -431,7 +578,7 @@ func (x *UntrustedInput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UntrustedInput.ProtoReflect.Descriptor instead.
 func (*UntrustedInput) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *UntrustedInput) GetSubject() string {
@@ -466,7 +613,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -478,7 +625,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -491,7 +638,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Request) GetHeader() *Header {
@@ -520,14 +667,17 @@ type State struct {
 	// Why the classifier abstained; empty if it didn't.
 	Doubt string `protobuf:"bytes,5,opt,name=doubt,proto3" json:"doubt,omitempty"`
 	// The hand-over rules whose phrases the text contains.
-	Mentions      []string `protobuf:"bytes,6,rep,name=mentions,proto3" json:"mentions,omitempty"`
+	Mentions    []string `protobuf:"bytes,6,rep,name=mentions,proto3" json:"mentions,omitempty"`
+	WantsPerson bool     `protobuf:"varint,7,opt,name=wants_person,json=wantsPerson,proto3" json:"wants_person,omitempty"`
+	// The Question.confirmation to which the customer has said yes.
+	Confirmed     string `protobuf:"bytes,8,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *State) Reset() {
 	*x = State{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +689,7 @@ func (x *State) String() string {
 func (*State) ProtoMessage() {}
 
 func (x *State) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +702,7 @@ func (x *State) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use State.ProtoReflect.Descriptor instead.
 func (*State) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *State) GetArrival() *Arrival {
@@ -597,6 +747,20 @@ func (x *State) GetMentions() []string {
 	return nil
 }
 
+func (x *State) GetWantsPerson() bool {
+	if x != nil {
+		return x.WantsPerson
+	}
+	return false
+}
+
+func (x *State) GetConfirmed() string {
+	if x != nil {
+		return x.Confirmed
+	}
+	return ""
+}
+
 // SlotValues are the distinct values found for one slot.
 type SlotValues struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -607,7 +771,7 @@ type SlotValues struct {
 
 func (x *SlotValues) Reset() {
 	*x = SlotValues{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -619,7 +783,7 @@ func (x *SlotValues) String() string {
 func (*SlotValues) ProtoMessage() {}
 
 func (x *SlotValues) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -632,7 +796,7 @@ func (x *SlotValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SlotValues.ProtoReflect.Descriptor instead.
 func (*SlotValues) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SlotValues) GetValues() []string {
@@ -654,7 +818,7 @@ type Permit struct {
 
 func (x *Permit) Reset() {
 	*x = Permit{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +830,7 @@ func (x *Permit) String() string {
 func (*Permit) ProtoMessage() {}
 
 func (x *Permit) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +843,7 @@ func (x *Permit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Permit.ProtoReflect.Descriptor instead.
 func (*Permit) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Permit) GetHeader() *Header {
@@ -715,7 +879,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +891,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +904,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Plan) GetHeader() *Header {
@@ -777,7 +941,7 @@ type Simulation struct {
 
 func (x *Simulation) Reset() {
 	*x = Simulation{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +953,7 @@ func (x *Simulation) String() string {
 func (*Simulation) ProtoMessage() {}
 
 func (x *Simulation) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +966,7 @@ func (x *Simulation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Simulation.ProtoReflect.Descriptor instead.
 func (*Simulation) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Simulation) GetCustomer() string {
@@ -839,7 +1003,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -851,7 +1015,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -864,7 +1028,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Read) GetStep() string {
@@ -907,7 +1071,7 @@ type Wake struct {
 
 func (x *Wake) Reset() {
 	*x = Wake{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1083,7 @@ func (x *Wake) String() string {
 func (*Wake) ProtoMessage() {}
 
 func (x *Wake) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1096,7 @@ func (x *Wake) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wake.ProtoReflect.Descriptor instead.
 func (*Wake) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Wake) GetHeader() *Header {
@@ -955,14 +1119,19 @@ type Result struct {
 	Header  *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	Outcome *Outcome               `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Set when the executor's ledger holds this outcome. Nothing else ends a claimed ticket.
-	FromLedger    bool `protobuf:"varint,3,opt,name=from_ledger,json=fromLedger,proto3" json:"from_ledger,omitempty"`
+	FromLedger bool `protobuf:"varint,3,opt,name=from_ledger,json=fromLedger,proto3" json:"from_ledger,omitempty"`
+	// What was found, for staff and for the requester's next message.
+	State *State  `protobuf:"bytes,4,opt,name=state,proto3" json:"state,omitempty"`
+	Reads []*Read `protobuf:"bytes,5,rep,name=reads,proto3" json:"reads,omitempty"`
+	// The Accepted that the screen stopped, for a supervisor to release.
+	Quarantined   *Sealed `protobuf:"bytes,6,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -974,7 +1143,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -987,7 +1156,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Result) GetHeader() *Header {
@@ -1011,6 +1180,27 @@ func (x *Result) GetFromLedger() bool {
 	return false
 }
 
+func (x *Result) GetState() *State {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *Result) GetReads() []*Read {
+	if x != nil {
+		return x.Reads
+	}
+	return nil
+}
+
+func (x *Result) GetQuarantined() *Sealed {
+	if x != nil {
+		return x.Quarantined
+	}
+	return nil
+}
+
 // Claim asks ingest to let only the ledger end a ticket from now on.
 type Claim struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1021,7 +1211,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1033,7 +1223,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1046,7 +1236,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Claim) GetHeader() *Header {
@@ -1058,16 +1248,22 @@ func (x *Claim) GetHeader() *Header {
 
 // ClaimAnswer refuses a Claim when the ticket has already ended.
 type ClaimAnswer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	Granted       bool                   `protobuf:"varint,2,opt,name=granted,proto3" json:"granted,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Header  *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	Granted bool                   `protobuf:"varint,2,opt,name=granted,proto3" json:"granted,omitempty"`
+	// A human agent has the conversation.
+	Taken bool `protobuf:"varint,3,opt,name=taken,proto3" json:"taken,omitempty"`
+	// The conversation has a message that ingest hasn't read yet. Ask again.
+	Unread bool `protobuf:"varint,4,opt,name=unread,proto3" json:"unread,omitempty"`
+	// What the same verified requester has written since, and has no outcome yet.
+	FollowUps     []*FollowUp `protobuf:"bytes,5,rep,name=follow_ups,json=followUps,proto3" json:"follow_ups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaimAnswer) Reset() {
 	*x = ClaimAnswer{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1079,7 +1275,7 @@ func (x *ClaimAnswer) String() string {
 func (*ClaimAnswer) ProtoMessage() {}
 
 func (x *ClaimAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1092,7 +1288,7 @@ func (x *ClaimAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimAnswer.ProtoReflect.Descriptor instead.
 func (*ClaimAnswer) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ClaimAnswer) GetHeader() *Header {
@@ -1109,6 +1305,289 @@ func (x *ClaimAnswer) GetGranted() bool {
 	return false
 }
 
+func (x *ClaimAnswer) GetTaken() bool {
+	if x != nil {
+		return x.Taken
+	}
+	return false
+}
+
+func (x *ClaimAnswer) GetUnread() bool {
+	if x != nil {
+		return x.Unread
+	}
+	return false
+}
+
+func (x *ClaimAnswer) GetFollowUps() []*FollowUp {
+	if x != nil {
+		return x.FollowUps
+	}
+	return nil
+}
+
+// FollowUp is a later message of a ticket's requester.
+type FollowUp struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	UntrustedInput string                 `protobuf:"bytes,1,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
+	// No other request came between the two.
+	Direct        bool `protobuf:"varint,2,opt,name=direct,proto3" json:"direct,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowUp) Reset() {
+	*x = FollowUp{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowUp) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowUp) ProtoMessage() {}
+
+func (x *FollowUp) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowUp.ProtoReflect.Descriptor instead.
+func (*FollowUp) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *FollowUp) GetUntrustedInput() string {
+	if x != nil {
+		return x.UntrustedInput
+	}
+	return ""
+}
+
+func (x *FollowUp) GetDirect() bool {
+	if x != nil {
+		return x.Direct
+	}
+	return false
+}
+
+// Remark tells the executor of a message that bears on a plan which waits for approval.
+type Remark struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of the plan.
+	Header *Header `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	// Shown to the approver.
+	UntrustedInput string `protobuf:"bytes,2,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
+	// If set, the reason for which the plan must end unless it has begun.
+	Ends          string `protobuf:"bytes,3,opt,name=ends,proto3" json:"ends,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Remark) Reset() {
+	*x = Remark{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Remark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Remark) ProtoMessage() {}
+
+func (x *Remark) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Remark.ProtoReflect.Descriptor instead.
+func (*Remark) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Remark) GetHeader() *Header {
+	if x != nil {
+		return x.Header
+	}
+	return nil
+}
+
+func (x *Remark) GetUntrustedInput() string {
+	if x != nil {
+		return x.UntrustedInput
+	}
+	return ""
+}
+
+func (x *Remark) GetEnds() string {
+	if x != nil {
+		return x.Ends
+	}
+	return ""
+}
+
+// RemarkReceipt answers a Remark.
+type RemarkReceipt struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The plan has ended for that reason, and did nothing.
+	Ended         bool `protobuf:"varint,1,opt,name=ended,proto3" json:"ended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemarkReceipt) Reset() {
+	*x = RemarkReceipt{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemarkReceipt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemarkReceipt) ProtoMessage() {}
+
+func (x *RemarkReceipt) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemarkReceipt.ProtoReflect.Descriptor instead.
+func (*RemarkReceipt) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *RemarkReceipt) GetEnded() bool {
+	if x != nil {
+		return x.Ended
+	}
+	return false
+}
+
+// Release is a supervisor's finding that a quarantined ticket is honest.
+type Release struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tenant        string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	TicketId      string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Comment       string                 `protobuf:"bytes,3,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Release) Reset() {
+	*x = Release{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Release) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Release) ProtoMessage() {}
+
+func (x *Release) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Release.ProtoReflect.Descriptor instead.
+func (*Release) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Release) GetTenant() string {
+	if x != nil {
+		return x.Tenant
+	}
+	return ""
+}
+
+func (x *Release) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Release) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// ReleaseReceipt says that the ticket is on its way again.
+type ReleaseReceipt struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseReceipt) Reset() {
+	*x = ReleaseReceipt{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseReceipt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseReceipt) ProtoMessage() {}
+
+func (x *ReleaseReceipt) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseReceipt.ProtoReflect.Descriptor instead.
+func (*ReleaseReceipt) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{21}
+}
+
 var File_interlock_v1_pipeline_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_pipeline_proto_rawDesc = "" +
@@ -1118,7 +1597,7 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\apurpose\x18\x01 \x01(\tR\apurpose\x12\x15\n" +
 	"\x06key_id\x18\x02 \x01(\tR\x05keyId\x12\x18\n" +
 	"\apayload\x18\x03 \x01(\fR\apayload\x12\x1c\n" +
-	"\tsignature\x18\x04 \x01(\fR\tsignature\"\xd0\x02\n" +
+	"\tsignature\x18\x04 \x01(\fR\tsignature\"\x95\x03\n" +
 	"\x06Header\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x18\n" +
@@ -1130,31 +1609,51 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x06intent\x18\b \x01(\tR\x06intent\x12\x14\n" +
 	"\x05skill\x18\t \x01(\tR\x05skill\x12#\n" +
 	"\rskill_version\x18\n" +
-	" \x01(\tR\fskillVersion\"\x9d\x01\n" +
+	" \x01(\tR\fskillVersion\x12'\n" +
+	"\x0fconversation_id\x18\v \x01(\tR\x0econversationId\x12\x1a\n" +
+	"\blanguage\x18\f \x01(\tR\blanguage\"\x9d\x01\n" +
 	"\aArrival\x12;\n" +
 	"\vreceived_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"receivedAt\x129\n" +
 	"\n" +
 	"created_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1a\n" +
-	"\bposition\x18\x03 \x01(\rR\bposition\"\xb0\x01\n" +
+	"\bposition\x18\x03 \x01(\rR\bposition\"\xfa\x01\n" +
 	"\bAccepted\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12/\n" +
 	"\aarrival\x18\x02 \x01(\v2\x15.interlock.v1.ArrivalR\aarrival\x12E\n" +
-	"\x0funtrusted_input\x18\x03 \x01(\v2\x1c.interlock.v1.UntrustedInputR\x0euntrustedInput\"Z\n" +
+	"\x0funtrusted_input\x18\x03 \x01(\v2\x1c.interlock.v1.UntrustedInputR\x0euntrustedInput\x12,\n" +
+	"\x06thread\x18\x04 \x01(\v2\x14.interlock.v1.ThreadR\x06thread\x12\x1a\n" +
+	"\breleased\x18\x05 \x01(\bR\breleased\"\xe2\x02\n" +
+	"\x06Thread\x129\n" +
+	"\n" +
+	"updated_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x1f\n" +
+	"\vwith_person\x18\x02 \x01(\bR\n" +
+	"withPerson\x12-\n" +
+	"\x06latest\x18\x03 \x01(\v2\x15.interlock.v1.RequestR\x06latest\x122\n" +
+	"\bquestion\x18\x04 \x01(\v2\x16.interlock.v1.QuestionR\bquestion\x12\x14\n" +
+	"\x05acted\x18\x05 \x01(\bR\x05acted\x12\x1e\n" +
+	"\n" +
+	"superseded\x18\x06 \x01(\bR\n" +
+	"superseded\x12/\n" +
+	"\awaiting\x18\a \x03(\v2\x15.interlock.v1.RequestR\awaiting\x12\x14\n" +
+	"\x05asked\x18\b \x03(\tR\x05asked\x12\x1c\n" +
+	"\tfruitless\x18\t \x01(\rR\tfruitless\"Z\n" +
 	"\x0eUntrustedInput\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x1a\n" +
 	"\blanguage\x18\x03 \x01(\tR\blanguage\"b\n" +
 	"\aRequest\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12)\n" +
-	"\x05state\x18\x02 \x01(\v2\x13.interlock.v1.StateR\x05state\"\xda\x02\n" +
+	"\x05state\x18\x02 \x01(\v2\x13.interlock.v1.StateR\x05state\"\x9b\x03\n" +
 	"\x05State\x12/\n" +
 	"\aarrival\x18\x01 \x01(\v2\x15.interlock.v1.ArrivalR\aarrival\x12'\n" +
 	"\x0funtrusted_input\x18\x02 \x01(\tR\x0euntrustedInput\x12P\n" +
 	"\x0funtrusted_slots\x18\x03 \x03(\v2'.interlock.v1.State.UntrustedSlotsEntryR\x0euntrustedSlots\x12\x16\n" +
 	"\x06locale\x18\x04 \x01(\tR\x06locale\x12\x14\n" +
 	"\x05doubt\x18\x05 \x01(\tR\x05doubt\x12\x1a\n" +
-	"\bmentions\x18\x06 \x03(\tR\bmentions\x1a[\n" +
+	"\bmentions\x18\x06 \x03(\tR\bmentions\x12!\n" +
+	"\fwants_person\x18\a \x01(\bR\vwantsPerson\x12\x1c\n" +
+	"\tconfirmed\x18\b \x01(\tR\tconfirmed\x1a[\n" +
 	"\x13UntrustedSlotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
 	"\x05value\x18\x02 \x01(\v2\x18.interlock.v1.SlotValuesR\x05value:\x028\x01\"$\n" +
@@ -1183,17 +1682,38 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x04rows\x18\x04 \x03(\v2\x17.google.protobuf.StructR\x04rows\"b\n" +
 	"\x04Wake\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12,\n" +
-	"\x03due\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\"\x88\x01\n" +
+	"\x03due\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\"\x95\x02\n" +
 	"\x06Result\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12/\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12\x1f\n" +
 	"\vfrom_ledger\x18\x03 \x01(\bR\n" +
-	"fromLedger\"5\n" +
+	"fromLedger\x12)\n" +
+	"\x05state\x18\x04 \x01(\v2\x13.interlock.v1.StateR\x05state\x12(\n" +
+	"\x05reads\x18\x05 \x03(\v2\x12.interlock.v1.ReadR\x05reads\x126\n" +
+	"\vquarantined\x18\x06 \x01(\v2\x14.interlock.v1.SealedR\vquarantined\"5\n" +
 	"\x05Claim\x12,\n" +
-	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\"U\n" +
+	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\"\xba\x01\n" +
 	"\vClaimAnswer\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12\x18\n" +
-	"\agranted\x18\x02 \x01(\bR\agranted*J\n" +
+	"\agranted\x18\x02 \x01(\bR\agranted\x12\x14\n" +
+	"\x05taken\x18\x03 \x01(\bR\x05taken\x12\x16\n" +
+	"\x06unread\x18\x04 \x01(\bR\x06unread\x125\n" +
+	"\n" +
+	"follow_ups\x18\x05 \x03(\v2\x16.interlock.v1.FollowUpR\tfollowUps\"K\n" +
+	"\bFollowUp\x12'\n" +
+	"\x0funtrusted_input\x18\x01 \x01(\tR\x0euntrustedInput\x12\x16\n" +
+	"\x06direct\x18\x02 \x01(\bR\x06direct\"s\n" +
+	"\x06Remark\x12,\n" +
+	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12'\n" +
+	"\x0funtrusted_input\x18\x02 \x01(\tR\x0euntrustedInput\x12\x12\n" +
+	"\x04ends\x18\x03 \x01(\tR\x04ends\"%\n" +
+	"\rRemarkReceipt\x12\x14\n" +
+	"\x05ended\x18\x01 \x01(\bR\x05ended\"X\n" +
+	"\aRelease\x12\x16\n" +
+	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
+	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x18\n" +
+	"\acomment\x18\x03 \x01(\tR\acomment\"\x10\n" +
+	"\x0eReleaseReceipt*J\n" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tMODE_LIVE\x10\x01\x12\x0f\n" +
@@ -1213,65 +1733,82 @@ func file_interlock_v1_pipeline_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_interlock_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_interlock_v1_pipeline_proto_goTypes = []any{
 	(Mode)(0),                     // 0: interlock.v1.Mode
 	(*Sealed)(nil),                // 1: interlock.v1.Sealed
 	(*Header)(nil),                // 2: interlock.v1.Header
 	(*Arrival)(nil),               // 3: interlock.v1.Arrival
 	(*Accepted)(nil),              // 4: interlock.v1.Accepted
-	(*UntrustedInput)(nil),        // 5: interlock.v1.UntrustedInput
-	(*Request)(nil),               // 6: interlock.v1.Request
-	(*State)(nil),                 // 7: interlock.v1.State
-	(*SlotValues)(nil),            // 8: interlock.v1.SlotValues
-	(*Permit)(nil),                // 9: interlock.v1.Permit
-	(*Plan)(nil),                  // 10: interlock.v1.Plan
-	(*Simulation)(nil),            // 11: interlock.v1.Simulation
-	(*Read)(nil),                  // 12: interlock.v1.Read
-	(*Wake)(nil),                  // 13: interlock.v1.Wake
-	(*Result)(nil),                // 14: interlock.v1.Result
-	(*Claim)(nil),                 // 15: interlock.v1.Claim
-	(*ClaimAnswer)(nil),           // 16: interlock.v1.ClaimAnswer
-	nil,                           // 17: interlock.v1.State.UntrustedSlotsEntry
-	(*Requester)(nil),             // 18: interlock.v1.Requester
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Effect)(nil),                // 20: interlock.v1.Effect
-	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
-	(*Outcome)(nil),               // 22: interlock.v1.Outcome
+	(*Thread)(nil),                // 5: interlock.v1.Thread
+	(*UntrustedInput)(nil),        // 6: interlock.v1.UntrustedInput
+	(*Request)(nil),               // 7: interlock.v1.Request
+	(*State)(nil),                 // 8: interlock.v1.State
+	(*SlotValues)(nil),            // 9: interlock.v1.SlotValues
+	(*Permit)(nil),                // 10: interlock.v1.Permit
+	(*Plan)(nil),                  // 11: interlock.v1.Plan
+	(*Simulation)(nil),            // 12: interlock.v1.Simulation
+	(*Read)(nil),                  // 13: interlock.v1.Read
+	(*Wake)(nil),                  // 14: interlock.v1.Wake
+	(*Result)(nil),                // 15: interlock.v1.Result
+	(*Claim)(nil),                 // 16: interlock.v1.Claim
+	(*ClaimAnswer)(nil),           // 17: interlock.v1.ClaimAnswer
+	(*FollowUp)(nil),              // 18: interlock.v1.FollowUp
+	(*Remark)(nil),                // 19: interlock.v1.Remark
+	(*RemarkReceipt)(nil),         // 20: interlock.v1.RemarkReceipt
+	(*Release)(nil),               // 21: interlock.v1.Release
+	(*ReleaseReceipt)(nil),        // 22: interlock.v1.ReleaseReceipt
+	nil,                           // 23: interlock.v1.State.UntrustedSlotsEntry
+	(*Requester)(nil),             // 24: interlock.v1.Requester
+	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
+	(*Question)(nil),              // 26: interlock.v1.Question
+	(*Effect)(nil),                // 27: interlock.v1.Effect
+	(*structpb.Struct)(nil),       // 28: google.protobuf.Struct
+	(*Outcome)(nil),               // 29: interlock.v1.Outcome
 }
 var file_interlock_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: interlock.v1.Header.mode:type_name -> interlock.v1.Mode
-	18, // 1: interlock.v1.Header.requester:type_name -> interlock.v1.Requester
-	19, // 2: interlock.v1.Arrival.received_at:type_name -> google.protobuf.Timestamp
-	19, // 3: interlock.v1.Arrival.created_at:type_name -> google.protobuf.Timestamp
+	24, // 1: interlock.v1.Header.requester:type_name -> interlock.v1.Requester
+	25, // 2: interlock.v1.Arrival.received_at:type_name -> google.protobuf.Timestamp
+	25, // 3: interlock.v1.Arrival.created_at:type_name -> google.protobuf.Timestamp
 	2,  // 4: interlock.v1.Accepted.header:type_name -> interlock.v1.Header
 	3,  // 5: interlock.v1.Accepted.arrival:type_name -> interlock.v1.Arrival
-	5,  // 6: interlock.v1.Accepted.untrusted_input:type_name -> interlock.v1.UntrustedInput
-	2,  // 7: interlock.v1.Request.header:type_name -> interlock.v1.Header
-	7,  // 8: interlock.v1.Request.state:type_name -> interlock.v1.State
-	3,  // 9: interlock.v1.State.arrival:type_name -> interlock.v1.Arrival
-	17, // 10: interlock.v1.State.untrusted_slots:type_name -> interlock.v1.State.UntrustedSlotsEntry
-	2,  // 11: interlock.v1.Permit.header:type_name -> interlock.v1.Header
-	7,  // 12: interlock.v1.Permit.state:type_name -> interlock.v1.State
-	2,  // 13: interlock.v1.Plan.header:type_name -> interlock.v1.Header
-	1,  // 14: interlock.v1.Plan.permit:type_name -> interlock.v1.Sealed
-	11, // 15: interlock.v1.Plan.simulation:type_name -> interlock.v1.Simulation
-	12, // 16: interlock.v1.Simulation.reads:type_name -> interlock.v1.Read
-	20, // 17: interlock.v1.Simulation.effects:type_name -> interlock.v1.Effect
-	21, // 18: interlock.v1.Read.args:type_name -> google.protobuf.Struct
-	21, // 19: interlock.v1.Read.rows:type_name -> google.protobuf.Struct
-	2,  // 20: interlock.v1.Wake.header:type_name -> interlock.v1.Header
-	19, // 21: interlock.v1.Wake.due:type_name -> google.protobuf.Timestamp
-	2,  // 22: interlock.v1.Result.header:type_name -> interlock.v1.Header
-	22, // 23: interlock.v1.Result.outcome:type_name -> interlock.v1.Outcome
-	2,  // 24: interlock.v1.Claim.header:type_name -> interlock.v1.Header
-	2,  // 25: interlock.v1.ClaimAnswer.header:type_name -> interlock.v1.Header
-	8,  // 26: interlock.v1.State.UntrustedSlotsEntry.value:type_name -> interlock.v1.SlotValues
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	6,  // 6: interlock.v1.Accepted.untrusted_input:type_name -> interlock.v1.UntrustedInput
+	5,  // 7: interlock.v1.Accepted.thread:type_name -> interlock.v1.Thread
+	25, // 8: interlock.v1.Thread.updated_at:type_name -> google.protobuf.Timestamp
+	7,  // 9: interlock.v1.Thread.latest:type_name -> interlock.v1.Request
+	26, // 10: interlock.v1.Thread.question:type_name -> interlock.v1.Question
+	7,  // 11: interlock.v1.Thread.waiting:type_name -> interlock.v1.Request
+	2,  // 12: interlock.v1.Request.header:type_name -> interlock.v1.Header
+	8,  // 13: interlock.v1.Request.state:type_name -> interlock.v1.State
+	3,  // 14: interlock.v1.State.arrival:type_name -> interlock.v1.Arrival
+	23, // 15: interlock.v1.State.untrusted_slots:type_name -> interlock.v1.State.UntrustedSlotsEntry
+	2,  // 16: interlock.v1.Permit.header:type_name -> interlock.v1.Header
+	8,  // 17: interlock.v1.Permit.state:type_name -> interlock.v1.State
+	2,  // 18: interlock.v1.Plan.header:type_name -> interlock.v1.Header
+	1,  // 19: interlock.v1.Plan.permit:type_name -> interlock.v1.Sealed
+	12, // 20: interlock.v1.Plan.simulation:type_name -> interlock.v1.Simulation
+	13, // 21: interlock.v1.Simulation.reads:type_name -> interlock.v1.Read
+	27, // 22: interlock.v1.Simulation.effects:type_name -> interlock.v1.Effect
+	28, // 23: interlock.v1.Read.args:type_name -> google.protobuf.Struct
+	28, // 24: interlock.v1.Read.rows:type_name -> google.protobuf.Struct
+	2,  // 25: interlock.v1.Wake.header:type_name -> interlock.v1.Header
+	25, // 26: interlock.v1.Wake.due:type_name -> google.protobuf.Timestamp
+	2,  // 27: interlock.v1.Result.header:type_name -> interlock.v1.Header
+	29, // 28: interlock.v1.Result.outcome:type_name -> interlock.v1.Outcome
+	8,  // 29: interlock.v1.Result.state:type_name -> interlock.v1.State
+	13, // 30: interlock.v1.Result.reads:type_name -> interlock.v1.Read
+	1,  // 31: interlock.v1.Result.quarantined:type_name -> interlock.v1.Sealed
+	2,  // 32: interlock.v1.Claim.header:type_name -> interlock.v1.Header
+	2,  // 33: interlock.v1.ClaimAnswer.header:type_name -> interlock.v1.Header
+	18, // 34: interlock.v1.ClaimAnswer.follow_ups:type_name -> interlock.v1.FollowUp
+	2,  // 35: interlock.v1.Remark.header:type_name -> interlock.v1.Header
+	9,  // 36: interlock.v1.State.UntrustedSlotsEntry.value:type_name -> interlock.v1.SlotValues
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_pipeline_proto_init() }
@@ -1286,7 +1823,7 @@ func file_interlock_v1_pipeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_pipeline_proto_rawDesc), len(file_interlock_v1_pipeline_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -38,7 +38,14 @@ type TicketRecord struct {
 	// Set once the executor may have started to write.
 	Claimed bool `protobuf:"varint,6,opt,name=claimed,proto3" json:"claimed,omitempty"`
 	// The latest outcome.
-	Outcome       *Outcome `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Outcome *Outcome `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Of the result behind that outcome, to know it when it is delivered again.
+	ResultDigest []byte `protobuf:"bytes,8,opt,name=result_digest,json=resultDigest,proto3" json:"result_digest,omitempty"`
+	// Kept from the ticket's arrival in a conversation, or its release, until its next outcome.
+	Message     *Accepted `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	Quarantined *Sealed   `protobuf:"bytes,10,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
+	// Results of earlier attempts no longer count.
+	Attempt       uint32 `protobuf:"varint,11,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,13 +129,49 @@ func (x *TicketRecord) GetOutcome() *Outcome {
 	return nil
 }
 
-// ConversationRecord numbers one conversation's tickets.
+func (x *TicketRecord) GetResultDigest() []byte {
+	if x != nil {
+		return x.ResultDigest
+	}
+	return nil
+}
+
+func (x *TicketRecord) GetMessage() *Accepted {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
+func (x *TicketRecord) GetQuarantined() *Sealed {
+	if x != nil {
+		return x.Quarantined
+	}
+	return nil
+}
+
+func (x *TicketRecord) GetAttempt() uint32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+// ConversationRecord numbers one conversation's tickets, and lets one at a time into the pipeline.
 type ConversationRecord struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Format  uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	Tickets uint32                 `protobuf:"varint,2,opt,name=tickets,proto3" json:"tickets,omitempty"`
 	// The latest tickets, oldest first, so that a redelivery keeps its number.
-	LatestIds     []string `protobuf:"bytes,3,rep,name=latest_ids,json=latestIds,proto3" json:"latest_ids,omitempty"`
+	LatestIds []string `protobuf:"bytes,3,rep,name=latest_ids,json=latestIds,proto3" json:"latest_ids,omitempty"`
+	// The tickets that have no outcome yet. Only the first is on its way.
+	Line []*Turn `protobuf:"bytes,4,rep,name=line,proto3" json:"line,omitempty"`
+	// The ticket id and seq of the outcome that last shortened the line, and whose result must send the next ticket.
+	PassedBy string `protobuf:"bytes,5,opt,name=passed_by,json=passedBy,proto3" json:"passed_by,omitempty"`
+	// When a human agent last replied.
+	TakenAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=taken_at,json=takenAt,proto3" json:"taken_at,omitempty"`
+	// By the requester's proven identity. All who have none share one.
+	Threads       map[string]*Thread `protobuf:"bytes,7,rep,name=threads,proto3" json:"threads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -184,6 +227,156 @@ func (x *ConversationRecord) GetLatestIds() []string {
 	return nil
 }
 
+func (x *ConversationRecord) GetLine() []*Turn {
+	if x != nil {
+		return x.Line
+	}
+	return nil
+}
+
+func (x *ConversationRecord) GetPassedBy() string {
+	if x != nil {
+		return x.PassedBy
+	}
+	return ""
+}
+
+func (x *ConversationRecord) GetTakenAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.TakenAt
+	}
+	return nil
+}
+
+func (x *ConversationRecord) GetThreads() map[string]*Thread {
+	if x != nil {
+		return x.Threads
+	}
+	return nil
+}
+
+// Turn is one ticket's place in a conversation.
+type Turn struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TicketId      string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Identity      string                 `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
+	Position      uint32                 `protobuf:"varint,3,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Turn) Reset() {
+	*x = Turn{}
+	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Turn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Turn) ProtoMessage() {}
+
+func (x *Turn) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Turn.ProtoReflect.Descriptor instead.
+func (*Turn) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Turn) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Turn) GetIdentity() string {
+	if x != nil {
+		return x.Identity
+	}
+	return ""
+}
+
+func (x *Turn) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+// ReplyCount is how many replies a sender has had in the hour from `since`.
+type ReplyCount struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
+	Replies       uint32                 `protobuf:"varint,3,opt,name=replies,proto3" json:"replies,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplyCount) Reset() {
+	*x = ReplyCount{}
+	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplyCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplyCount) ProtoMessage() {}
+
+func (x *ReplyCount) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplyCount.ProtoReflect.Descriptor instead.
+func (*ReplyCount) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ReplyCount) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *ReplyCount) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ReplyCount) GetReplies() uint32 {
+	if x != nil {
+		return x.Replies
+	}
+	return 0
+}
+
 // Job is the ledger's memory of one ticket's plan. The fields fill in order.
 type Job struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -208,7 +401,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	mi := &file_interlock_v1_record_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -220,7 +413,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	mi := &file_interlock_v1_record_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -233,7 +426,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Job) GetPermit() *Permit {
@@ -312,7 +505,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	mi := &file_interlock_v1_record_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -324,7 +517,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	mi := &file_interlock_v1_record_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -337,7 +530,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Write) GetEffect() *Effect {
@@ -398,7 +591,7 @@ type WriteResult struct {
 
 func (x *WriteResult) Reset() {
 	*x = WriteResult{}
-	mi := &file_interlock_v1_record_proto_msgTypes[4]
+	mi := &file_interlock_v1_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -410,7 +603,7 @@ func (x *WriteResult) String() string {
 func (*WriteResult) ProtoMessage() {}
 
 func (x *WriteResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[4]
+	mi := &file_interlock_v1_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -423,7 +616,7 @@ func (x *WriteResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteResult.ProtoReflect.Descriptor instead.
 func (*WriteResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WriteResult) GetRows() []*structpb.Struct {
@@ -458,7 +651,7 @@ var File_interlock_v1_record_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xf7\x01\n" +
+	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xa0\x03\n" +
 	"\fTicketRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12'\n" +
@@ -466,12 +659,33 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\bprotobuf\x18\x04 \x01(\bR\bprotobuf\x12'\n" +
 	"\x0fconversation_id\x18\x05 \x01(\tR\x0econversationId\x12\x18\n" +
 	"\aclaimed\x18\x06 \x01(\bR\aclaimed\x12/\n" +
-	"\aoutcome\x18\a \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\"e\n" +
+	"\aoutcome\x18\a \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12#\n" +
+	"\rresult_digest\x18\b \x01(\fR\fresultDigest\x120\n" +
+	"\amessage\x18\t \x01(\v2\x16.interlock.v1.AcceptedR\amessage\x126\n" +
+	"\vquarantined\x18\n" +
+	" \x01(\v2\x14.interlock.v1.SealedR\vquarantined\x12\x18\n" +
+	"\aattempt\x18\v \x01(\rR\aattempt\"\xfc\x02\n" +
 	"\x12ConversationRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\atickets\x18\x02 \x01(\rR\atickets\x12\x1d\n" +
 	"\n" +
-	"latest_ids\x18\x03 \x03(\tR\tlatestIds\"\x86\x03\n" +
+	"latest_ids\x18\x03 \x03(\tR\tlatestIds\x12&\n" +
+	"\x04line\x18\x04 \x03(\v2\x12.interlock.v1.TurnR\x04line\x12\x1b\n" +
+	"\tpassed_by\x18\x05 \x01(\tR\bpassedBy\x125\n" +
+	"\btaken_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\atakenAt\x12G\n" +
+	"\athreads\x18\a \x03(\v2-.interlock.v1.ConversationRecord.ThreadsEntryR\athreads\x1aP\n" +
+	"\fThreadsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"[\n" +
+	"\x04Turn\x12\x1b\n" +
+	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
+	"\bidentity\x18\x02 \x01(\tR\bidentity\x12\x1a\n" +
+	"\bposition\x18\x03 \x01(\rR\bposition\"p\n" +
+	"\n" +
+	"ReplyCount\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
+	"\areplies\x18\x03 \x01(\rR\areplies\"\x86\x03\n" +
 	"\x03Job\x12,\n" +
 	"\x06permit\x18\x01 \x01(\v2\x14.interlock.v1.PermitR\x06permit\x128\n" +
 	"\n" +
@@ -513,42 +727,54 @@ func file_interlock_v1_record_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_record_proto_rawDescData
 }
 
-var file_interlock_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_interlock_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_interlock_v1_record_proto_goTypes = []any{
 	(*TicketRecord)(nil),          // 0: interlock.v1.TicketRecord
 	(*ConversationRecord)(nil),    // 1: interlock.v1.ConversationRecord
-	(*Job)(nil),                   // 2: interlock.v1.Job
-	(*Write)(nil),                 // 3: interlock.v1.Write
-	(*WriteResult)(nil),           // 4: interlock.v1.WriteResult
-	(*Outcome)(nil),               // 5: interlock.v1.Outcome
-	(*Permit)(nil),                // 6: interlock.v1.Permit
-	(*Simulation)(nil),            // 7: interlock.v1.Simulation
-	(*Approval)(nil),              // 8: interlock.v1.Approval
-	(*Sealed)(nil),                // 9: interlock.v1.Sealed
-	(*Effect)(nil),                // 10: interlock.v1.Effect
+	(*Turn)(nil),                  // 2: interlock.v1.Turn
+	(*ReplyCount)(nil),            // 3: interlock.v1.ReplyCount
+	(*Job)(nil),                   // 4: interlock.v1.Job
+	(*Write)(nil),                 // 5: interlock.v1.Write
+	(*WriteResult)(nil),           // 6: interlock.v1.WriteResult
+	nil,                           // 7: interlock.v1.ConversationRecord.ThreadsEntry
+	(*Outcome)(nil),               // 8: interlock.v1.Outcome
+	(*Accepted)(nil),              // 9: interlock.v1.Accepted
+	(*Sealed)(nil),                // 10: interlock.v1.Sealed
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
+	(*Permit)(nil),                // 12: interlock.v1.Permit
+	(*Simulation)(nil),            // 13: interlock.v1.Simulation
+	(*Approval)(nil),              // 14: interlock.v1.Approval
+	(*Effect)(nil),                // 15: interlock.v1.Effect
+	(*structpb.Struct)(nil),       // 16: google.protobuf.Struct
+	(*Thread)(nil),                // 17: interlock.v1.Thread
 }
 var file_interlock_v1_record_proto_depIdxs = []int32{
-	5,  // 0: interlock.v1.TicketRecord.outcome:type_name -> interlock.v1.Outcome
-	6,  // 1: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
-	7,  // 2: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
-	8,  // 3: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
-	9,  // 4: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
-	7,  // 5: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
-	3,  // 6: interlock.v1.Job.writes:type_name -> interlock.v1.Write
-	5,  // 7: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
-	10, // 8: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
-	4,  // 9: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
-	11, // 10: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
-	11, // 11: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
-	9,  // 12: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
-	12, // 13: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 0: interlock.v1.TicketRecord.outcome:type_name -> interlock.v1.Outcome
+	9,  // 1: interlock.v1.TicketRecord.message:type_name -> interlock.v1.Accepted
+	10, // 2: interlock.v1.TicketRecord.quarantined:type_name -> interlock.v1.Sealed
+	2,  // 3: interlock.v1.ConversationRecord.line:type_name -> interlock.v1.Turn
+	11, // 4: interlock.v1.ConversationRecord.taken_at:type_name -> google.protobuf.Timestamp
+	7,  // 5: interlock.v1.ConversationRecord.threads:type_name -> interlock.v1.ConversationRecord.ThreadsEntry
+	11, // 6: interlock.v1.ReplyCount.since:type_name -> google.protobuf.Timestamp
+	12, // 7: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
+	13, // 8: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
+	14, // 9: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
+	10, // 10: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
+	13, // 11: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
+	5,  // 12: interlock.v1.Job.writes:type_name -> interlock.v1.Write
+	8,  // 13: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
+	15, // 14: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
+	6,  // 15: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
+	11, // 16: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
+	11, // 17: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
+	10, // 18: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
+	16, // 19: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
+	17, // 20: interlock.v1.ConversationRecord.ThreadsEntry.value:type_name -> interlock.v1.Thread
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_record_proto_init() }
@@ -565,7 +791,7 @@ func file_interlock_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_record_proto_rawDesc), len(file_interlock_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

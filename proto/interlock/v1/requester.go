@@ -21,3 +21,11 @@ func (r *Requester) Name() string {
 	_, proven := r.Proven()
 	return cmp.Or(proven, r.GetEmail(), r.GetId(), r.GetPhone())
 }
+
+// Identity is equal for two requesters only if the same thing was proven of both. It is empty if nothing was.
+func (r *Requester) Identity() string {
+	if field, proven := r.Proven(); proven != "" {
+		return field + ":" + proven
+	}
+	return ""
+}

@@ -40,7 +40,11 @@ type Ticket struct {
 	// When the customer wrote. The time of arrival when empty.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Mail headers, by which auto-replies and bounces are recognised.
-	Headers       map[string]string `protobuf:"bytes,8,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Headers map[string]string `protobuf:"bytes,8,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Marks a human agent's reply, which takes the conversation away from Interlock.
+	FromAgent bool `protobuf:"varint,9,opt,name=from_agent,json=fromAgent,proto3" json:"from_agent,omitempty"`
+	// Returns a conversation that people had taken, starting with this message.
+	HandBack      bool `protobuf:"varint,10,opt,name=hand_back,json=handBack,proto3" json:"hand_back,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,6 +133,20 @@ func (x *Ticket) GetHeaders() map[string]string {
 		return x.Headers
 	}
 	return nil
+}
+
+func (x *Ticket) GetFromAgent() bool {
+	if x != nil {
+		return x.FromAgent
+	}
+	return false
+}
+
+func (x *Ticket) GetHandBack() bool {
+	if x != nil {
+		return x.HandBack
+	}
+	return false
 }
 
 // Requester is who a ticket claims to be from.
@@ -232,7 +250,9 @@ type Outcome struct {
 	// Set while the status is awaiting_approval.
 	ApprovalId *string `protobuf:"bytes,16,opt,name=approval_id,json=approvalId,proto3,oneof" json:"approval_id,omitempty"`
 	// Set when the status is simulated: what would have happened.
-	Draft         *Draft `protobuf:"bytes,17,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft *Draft `protobuf:"bytes,17,opt,name=draft,proto3" json:"draft,omitempty"`
+	// Set when the reply asks for a slot or a confirmation.
+	Question      *Question `protobuf:"bytes,18,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +406,129 @@ func (x *Outcome) GetDraft() *Draft {
 	return nil
 }
 
+func (x *Outcome) GetQuestion() *Question {
+	if x != nil {
+		return x.Question
+	}
+	return nil
+}
+
+// Question says what answer a reply waits for.
+type Question struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Slot  string                 `protobuf:"bytes,1,opt,name=slot,proto3" json:"slot,omitempty"`
+	// In the order of the reply's numbered list.
+	Options []*Option `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
+	// Set if the answer is yes or no. It names exactly what a yes agrees to.
+	Confirmation  string `protobuf:"bytes,3,opt,name=confirmation,proto3" json:"confirmation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_interlock_v1_ticket_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_ticket_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Question) GetSlot() string {
+	if x != nil {
+		return x.Slot
+	}
+	return ""
+}
+
+func (x *Question) GetOptions() []*Option {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *Question) GetConfirmation() string {
+	if x != nil {
+		return x.Confirmation
+	}
+	return ""
+}
+
+// Option is one of the customer's own values.
+type Option struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Value         string                 `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
+	Label         string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Option) Reset() {
+	*x = Option{}
+	mi := &file_interlock_v1_ticket_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Option) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Option) ProtoMessage() {}
+
+func (x *Option) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_ticket_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Option.ProtoReflect.Descriptor instead.
+func (*Option) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Option) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Option) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
 // Effect is one call of a tool that writes.
 type Effect struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -401,7 +544,7 @@ type Effect struct {
 
 func (x *Effect) Reset() {
 	*x = Effect{}
-	mi := &file_interlock_v1_ticket_proto_msgTypes[3]
+	mi := &file_interlock_v1_ticket_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -413,7 +556,7 @@ func (x *Effect) String() string {
 func (*Effect) ProtoMessage() {}
 
 func (x *Effect) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_ticket_proto_msgTypes[3]
+	mi := &file_interlock_v1_ticket_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -426,7 +569,7 @@ func (x *Effect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Effect.ProtoReflect.Descriptor instead.
 func (*Effect) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Effect) GetTool() string {
@@ -469,7 +612,7 @@ type Draft struct {
 
 func (x *Draft) Reset() {
 	*x = Draft{}
-	mi := &file_interlock_v1_ticket_proto_msgTypes[4]
+	mi := &file_interlock_v1_ticket_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -481,7 +624,7 @@ func (x *Draft) String() string {
 func (*Draft) ProtoMessage() {}
 
 func (x *Draft) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_ticket_proto_msgTypes[4]
+	mi := &file_interlock_v1_ticket_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -494,7 +637,7 @@ func (x *Draft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draft.ProtoReflect.Descriptor instead.
 func (*Draft) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_ticket_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Draft) GetStatus() string {
@@ -522,7 +665,7 @@ var File_interlock_v1_ticket_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/ticket.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf6\x02\n" +
+	"\x19interlock/v1/ticket.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x03\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x125\n" +
@@ -532,7 +675,11 @@ const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\blanguage\x18\x06 \x01(\tR\blanguage\x129\n" +
 	"\n" +
 	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12;\n" +
-	"\aheaders\x18\b \x03(\v2!.interlock.v1.Ticket.HeadersEntryR\aheaders\x1a:\n" +
+	"\aheaders\x18\b \x03(\v2!.interlock.v1.Ticket.HeadersEntryR\aheaders\x12\x1d\n" +
+	"\n" +
+	"from_agent\x18\t \x01(\bR\tfromAgent\x12\x1b\n" +
+	"\thand_back\x18\n" +
+	" \x01(\bR\bhandBack\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"c\n" +
@@ -540,7 +687,7 @@ const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05email\x18\x02 \x01(\tR\x05email\x12\x14\n" +
 	"\x05phone\x18\x03 \x01(\tR\x05phone\x12\x1a\n" +
-	"\bverified\x18\x04 \x01(\tR\bverified\"\xf0\x03\n" +
+	"\bverified\x18\x04 \x01(\tR\bverified\"\xa4\x04\n" +
 	"\aOutcome\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x10\n" +
@@ -560,8 +707,16 @@ const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\bpriority\x18\x0f \x01(\tR\bpriority\x12$\n" +
 	"\vapproval_id\x18\x10 \x01(\tH\x00R\n" +
 	"approvalId\x88\x01\x01\x12)\n" +
-	"\x05draft\x18\x11 \x01(\v2\x13.interlock.v1.DraftR\x05draftB\x0e\n" +
-	"\f_approval_id\"q\n" +
+	"\x05draft\x18\x11 \x01(\v2\x13.interlock.v1.DraftR\x05draft\x122\n" +
+	"\bquestion\x18\x12 \x01(\v2\x16.interlock.v1.QuestionR\bquestionB\x0e\n" +
+	"\f_approval_id\"r\n" +
+	"\bQuestion\x12\x12\n" +
+	"\x04slot\x18\x01 \x01(\tR\x04slot\x12.\n" +
+	"\aoptions\x18\x02 \x03(\v2\x14.interlock.v1.OptionR\aoptions\x12\"\n" +
+	"\fconfirmation\x18\x03 \x01(\tR\fconfirmation\"4\n" +
+	"\x06Option\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\tR\x05value\x12\x14\n" +
+	"\x05label\x18\x02 \x01(\tR\x05label\"q\n" +
 	"\x06Effect\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x12\n" +
 	"\x04risk\x18\x02 \x01(\tR\x04risk\x12+\n" +
@@ -584,30 +739,34 @@ func file_interlock_v1_ticket_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_ticket_proto_rawDescData
 }
 
-var file_interlock_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_interlock_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_interlock_v1_ticket_proto_goTypes = []any{
 	(*Ticket)(nil),                // 0: interlock.v1.Ticket
 	(*Requester)(nil),             // 1: interlock.v1.Requester
 	(*Outcome)(nil),               // 2: interlock.v1.Outcome
-	(*Effect)(nil),                // 3: interlock.v1.Effect
-	(*Draft)(nil),                 // 4: interlock.v1.Draft
-	nil,                           // 5: interlock.v1.Ticket.HeadersEntry
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 7: google.protobuf.Struct
+	(*Question)(nil),              // 3: interlock.v1.Question
+	(*Option)(nil),                // 4: interlock.v1.Option
+	(*Effect)(nil),                // 5: interlock.v1.Effect
+	(*Draft)(nil),                 // 6: interlock.v1.Draft
+	nil,                           // 7: interlock.v1.Ticket.HeadersEntry
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 9: google.protobuf.Struct
 }
 var file_interlock_v1_ticket_proto_depIdxs = []int32{
 	1, // 0: interlock.v1.Ticket.requester:type_name -> interlock.v1.Requester
-	6, // 1: interlock.v1.Ticket.created_at:type_name -> google.protobuf.Timestamp
-	5, // 2: interlock.v1.Ticket.headers:type_name -> interlock.v1.Ticket.HeadersEntry
-	3, // 3: interlock.v1.Outcome.effects:type_name -> interlock.v1.Effect
-	4, // 4: interlock.v1.Outcome.draft:type_name -> interlock.v1.Draft
-	7, // 5: interlock.v1.Effect.args:type_name -> google.protobuf.Struct
-	3, // 6: interlock.v1.Draft.effects:type_name -> interlock.v1.Effect
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	8, // 1: interlock.v1.Ticket.created_at:type_name -> google.protobuf.Timestamp
+	7, // 2: interlock.v1.Ticket.headers:type_name -> interlock.v1.Ticket.HeadersEntry
+	5, // 3: interlock.v1.Outcome.effects:type_name -> interlock.v1.Effect
+	6, // 4: interlock.v1.Outcome.draft:type_name -> interlock.v1.Draft
+	3, // 5: interlock.v1.Outcome.question:type_name -> interlock.v1.Question
+	4, // 6: interlock.v1.Question.options:type_name -> interlock.v1.Option
+	9, // 7: interlock.v1.Effect.args:type_name -> google.protobuf.Struct
+	5, // 8: interlock.v1.Draft.effects:type_name -> interlock.v1.Effect
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_ticket_proto_init() }
@@ -622,7 +781,7 @@ func file_interlock_v1_ticket_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_ticket_proto_rawDesc), len(file_interlock_v1_ticket_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

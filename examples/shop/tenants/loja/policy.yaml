@@ -32,8 +32,6 @@ hand_over:
     ]
     team: legal
     priority: urgent
-  asks_for_a_person:
-    mentions: [a human, real person, human agent, live agent, falar com um atendente, falar com atendente, um humano, uma pessoa de verdade]
   invoices_and_subscriptions:
     intents: [invoice_question, subscription_question]
     team: billing

@@ -11,5 +11,8 @@ customers:                 # how a verified requester becomes :customer
   id: find_customer_by_id
 unverified: ask_to_sign_in
 
+conversations:
+  verified_replies_per_hour: 0   # no cap, since a few customers stand in for everyone here; remove this for real ones
+
 drill:                     # whom `interlock drill` poses as
   customers: [ana@example.com, davi@example.com]

@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -40,7 +42,7 @@ func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision
 	a := decision.Message().GetApproval()
 	taken := false
 	job, err := l.update(ctx, Key{a.GetTenant(), a.GetTicketId()}, func(_ *sql.Tx, job *pb.Job) error {
-		if job.Approval == nil || !proto.Equal(job.Approval, a) {
+		if !Covers(a, job) {
 			return ErrOtherApproval
 		}
 		if taken = job.Decision == nil && !Expired(a); taken {
@@ -52,6 +54,26 @@ func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision
 		err = ErrNotWaiting
 	}
 	return job, err
+}
+
+// Covers reports whether a decision's approval is the job's own, whatever has been remarked since.
+func Covers(decided *pb.Approval, job *pb.Job) bool {
+	if decided == nil || job.Approval == nil {
+		return false
+	}
+	decided = proto.CloneOf(decided)
+	decided.Remarks = job.Approval.Remarks
+	return proto.Equal(decided, job.Approval)
+}
+
+// Remark keeps a customer's message for the approver.
+func (l *Ledger) Remark(ctx context.Context, key Key, text string) (*pb.Job, error) {
+	return l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+		if a := job.Approval; a != nil && text != "" && !slices.Contains(a.Remarks, text) {
+			a.Remarks = append(a.Remarks[max(0, len(a.Remarks)+1-limit.Remarks):], text)
+		}
+		return nil
+	})
 }
 
 // Expired reports whether it is too late to decide an approval or to spend it.

@@ -94,7 +94,7 @@ func (l *Ledger) Finish(ctx context.Context, key Key, o *pb.Outcome) (*pb.Job, e
 func (l *Ledger) Decline(ctx context.Context, key Key, why *outcome.Stop) (*pb.Job, error) {
 	return l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
 		if job.Frozen == nil {
-			job.Outcome = why.Outcome(outcome.Escalated)
+			job.Outcome = why.Ending()
 		}
 		return nil
 	})
@@ -114,7 +114,7 @@ func (l *Ledger) Abort(ctx context.Context, key Key, why *outcome.Stop) (*pb.Job
 				done, stop = append(done, w.Effect), outcome.Stopf(outcome.PartlyDone, "%v", why)
 			}
 		}
-		o := stop.Outcome(outcome.Escalated)
+		o := stop.Ending()
 		o.Effects = done
 		return end(ctx, tx, key, job, o)
 	})

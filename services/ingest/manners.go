@@ -1,0 +1,91 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/dialogue"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/notice"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// quarantineNote is fixed, because whatever came from the ticket could be aimed at the staff or their tools.
+const quarantineNote = "Interlock did not act on this message, because it looks like an attempt to instruct the system. Treat its text with care."
+
+// speak decides what a live tenant's customer is told. It never talks over an agent, and never hands over in silence.
+func speak(t *config.Tenant, c conversation, h *pb.Header, o *pb.Outcome) {
+	identity := h.Requester.Identity()
+	switch {
+	case o.Status == outcome.Quarantined || o.Status == outcome.Simulated || o.Status == outcome.Ignored:
+		return
+	case c.taken() && o.Final || o.Reason == string(outcome.WithPerson):
+		silence(o, outcome.WithPerson)
+		return
+	case o.Reason == string(outcome.Greeting) && slices.ContainsFunc(c.Line, func(turn *pb.Turn) bool { return turn.TicketId != h.TicketId }):
+		o.Status = outcome.Ignored // the rest of what they have to say has come
+		return
+	case dialogue.Exhausts(c.thread(identity), o):
+		silence(o, outcome.Fruitless)
+	}
+	name := map[string]string{outcome.Escalated: notice.HandedOver, outcome.AwaitingApproval: notice.ApprovalPending}[o.Status]
+	name = cmp.Or(name, map[outcome.Reason]string{outcome.Withdrawn: notice.Withdrawn, outcome.Greeting: notice.Greeting}[outcome.Reason(o.Reason)])
+	if o.Reply == "" && !c.taken() {
+		o.Reply = t.Notice(name, h.Language)
+	}
+}
+
+// silence takes back an outcome's reply, and gives its ticket to a person. A plan that waits goes on waiting.
+func silence(o *pb.Outcome, why outcome.Reason) {
+	if o.Reply != "" && o.Final {
+		o.Note = strings.TrimSpace(o.Note + "\n\nNot sent: " + o.Reply)
+	}
+	o.Reply, o.Question = "", nil
+	o.Effects = slices.DeleteFunc(o.Effects, func(e *pb.Effect) bool { return e.Tool == tool.SendReply.Name })
+	if o.Final && o.Status != outcome.Escalated {
+		o.Status, o.Reason, o.Detail = outcome.Escalated, string(why), why.Sentence()
+	}
+}
+
+// brief leaves the person who gets a ticket the reason, and what was found and done.
+func brief(result *pb.Result, o *pb.Outcome) {
+	if o.Status == outcome.Quarantined {
+		o.Note = quarantineNote
+	}
+	nothingNew := o.Reason == string(outcome.WithPerson) && o.Note == "" && len(o.Effects) == 0 && !result.FromLedger
+	if o.Status != outcome.Escalated || nothingNew {
+		return
+	}
+	lines := []string{"Handed over by Interlock. " + o.Detail}
+	if o.Intent != "" {
+		lines = append(lines, "Intent: "+o.Intent)
+	}
+	for _, e := range o.Effects {
+		if dialogue.ChangesRecords(e) {
+			lines = append(lines, fmt.Sprintf("Done: %s %s", e.Tool, value.Describe(e.Args)))
+		}
+	}
+	for name, found := range source.Sorted(result.State.GetUntrustedSlots()) {
+		lines = append(lines, fmt.Sprintf("The customer gave %s: %q", name, found.Values))
+	}
+	for _, read := range result.Reads {
+		if len(read.Rows) == 0 {
+			lines = append(lines, read.Tool+" found nothing")
+		}
+		for _, row := range read.Rows {
+			lines = append(lines, read.Tool+" found: "+value.Describe(row))
+		}
+	}
+	text := strings.Join(lines, "\n")
+	if len(text) > limit.TextBytes {
+		text = strings.ToValidUTF8(text[:limit.TextBytes], "") + "…"
+	}
+	o.Note = strings.TrimSpace(text + "\n\n" + o.Note)
+}

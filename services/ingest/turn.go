@@ -1,0 +1,107 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// enter sends a ticket on its way, or leaves it in its conversation's line for the ticket before it to send.
+func (in *ingest) enter(ctx context.Context, m *pb.Accepted, join func(conversation) bool) error {
+	h := m.Header
+	if h.ConversationId == "" {
+		return in.host.Send(ctx, m)
+	}
+	c, err := in.records.conversation(ctx, h.Tenant, h.ConversationId, join)
+	switch place := c.place(h.TicketId); {
+	case err != nil || place > 0:
+		return err
+	case place < 0:
+		why := outcome.Stopf(outcome.WithPerson, "too many of its messages wait their turn")
+		return in.host.Send(ctx, &pb.Result{Header: h, Outcome: why.Ending()})
+	default:
+		return in.start(ctx, c, m)
+	}
+}
+
+// start sends the first in the line. A tenant that only simulates never speaks, so each of its messages stands alone.
+func (in *ingest) start(ctx context.Context, c conversation, m *pb.Accepted) error {
+	if m.Arrival.Position = c.Line[0].Position; in.host.Config.Tenants[m.Header.Tenant].Live {
+		m.Thread = c.thread(c.Line[0].Identity)
+	}
+	return in.host.Send(ctx, m)
+}
+
+// passTurn follows each outcome. After a crash, the result comes again and so does this.
+func (in *ingest) passTurn(ctx context.Context, result *pb.Result, o *pb.Outcome) error {
+	c, err := in.records.conversation(ctx, o.Tenant, o.ConversationId, func(c conversation) bool {
+		return c.pass(&pb.Request{Header: result.Header, State: result.State}, o)
+	})
+	if err != nil || len(c.Line) == 0 || c.PassedBy != nameOf(o) {
+		return err
+	}
+	next, err := in.records.ticket(ctx, o.Tenant, c.Line[0].TicketId, nil)
+	if err != nil || next.Message == nil {
+		return err
+	}
+	return in.start(ctx, c, next.Message)
+}
+
+// take gives a conversation to people. It works during a halt.
+func (in *ingest) take(ctx context.Context, tenant, id string) error {
+	c, err := in.records.conversation(ctx, tenant, id, func(c conversation) bool {
+		c.TakenAt = timestamppb.Now()
+		return true
+	})
+	for _, t := range c.Threads {
+		for _, waiting := range t.Waiting {
+			if _, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Party, bus.Remarks, &pb.Remark{Header: waiting.Header, Ends: string(outcome.WithPerson)}); err != nil {
+				slog.Warn("withdrawing an approval; its plan will be stopped when it is decided", "tenant", tenant, "error", err)
+			}
+		}
+	}
+	return err
+}
+
+var errNotQuarantined = errors.New("none of this supervisor's tenants has such a ticket in quarantine")
+
+// release sends a quarantined ticket past the screen, and past nothing else.
+func (in *ingest) release(ctx context.Context, order seal.Verified[*pb.Release]) (*pb.ReleaseReceipt, error) {
+	r := order.Message()
+	if !slices.Contains(in.host.Config.Supervisors[order.Signer()].Tenants, r.Tenant) {
+		return nil, errNotQuarantined
+	}
+	record, err := in.records.ticket(ctx, r.Tenant, r.TicketId, func(record *pb.TicketRecord) (bool, error) {
+		if record.Outcome.GetStatus() != outcome.Quarantined {
+			return false, errNotQuarantined
+		} else if record.Message != nil { // released, and perhaps not yet sent
+			return false, nil
+		}
+		stopped, err := seal.Open[*pb.Accepted](in.host.Keys, record.Quarantined)
+		m := stopped.Message()
+		if h := m.GetHeader(); err != nil || h.Tenant != r.Tenant || h.TicketId != r.TicketId {
+			return false, fmt.Errorf("the ticket's text can't be verified, so a person must answer it: %w", cmp.Or(err, errNotQuarantined))
+		}
+		m.Header.Attempt++
+		m.Released, m.Thread, m.Arrival.ReceivedAt = true, nil, timestamppb.Now()
+		record.Message, record.Attempt, record.Outcome.Final = m, m.Header.Attempt, false
+		return true, in.host.Record(ctx, m.Header, event.Event{
+			Kind: event.Released, Facts: event.Facts{"supervisor": order.Signer()}, Personal: event.Personal{"comment": r.Comment},
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &pb.ReleaseReceipt{}, in.enter(ctx, record.Message, func(c conversation) bool { return c.rejoin(record.Message) })
+}
