@@ -35,7 +35,7 @@ func main() {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object a line")
 	root.AddCommand(
 		a.initCommand(), a.checkCommand(), a.keysCommand(), a.busCommand(), a.upCommand(), a.serveCommand(),
-		a.runCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
+		a.runCommand(), a.backtestCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
 		a.effectsCommand(), a.toolsCommand(), a.knowledgeCommand(), a.screenCommand(), a.classifyCommand(),
 		a.skillsCommand(),
 	)

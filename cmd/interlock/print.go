@@ -137,9 +137,12 @@ func describeOutcome(o *pb.Outcome) string {
 }
 
 // progress returns a bar for a long run. It shows only where results don't already scroll past.
-func progress(rows int) *progressbar.ProgressBar {
+func progress(rows int) *progressbar.ProgressBar { return progressOf(rows, true) }
+
+func progressOf(rows int, printsEach bool) *progressbar.ProgressBar {
 	const long = 100
-	visible := rows >= long && term.IsTerminal(int(os.Stderr.Fd())) && !term.IsTerminal(int(os.Stdout.Fd()))
+	scrolls := printsEach && term.IsTerminal(int(os.Stdout.Fd()))
+	visible := rows >= long && term.IsTerminal(int(os.Stderr.Fd())) && !scrolls
 	return progressbar.NewOptions(max(rows, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(visible),
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
 }

@@ -2,6 +2,7 @@ package bus
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -125,7 +126,7 @@ func serverOptions(c *config.Config) (*server.Options, error) {
 	if options.Port == 0 {
 		options.Port = server.RANDOM_PORT
 	}
-	options.JetStream, options.StoreDir, options.SyncAlways = true, c.Path("data/bus"), c.Bus.Sync == "always"
+	options.JetStream, options.StoreDir, options.SyncAlways = true, c.Path(storeDir), c.Bus.Sync == "always"
 	options.NoSigs, options.DisableJetStreamBanner = true, true
 	return options, nil
 }
@@ -148,4 +149,12 @@ func (l serverLog) Fatalf(format string, v ...any) {
 	case l.fatal <- fmt.Sprintf(format, v...):
 	default:
 	}
+}
+
+const storeDir = "data/bus"
+
+// Exists reports whether a folder has a bus that may hold something: one that runs elsewhere, or an embedded one that has run.
+func Exists(c *config.Config) bool {
+	_, err := os.Stat(c.Path(storeDir))
+	return c.Bus.URL != "" || !errors.Is(err, os.ErrNotExist)
 }

@@ -18,8 +18,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// flaggedIntent is the intent of every ticket that the screen stops.
-const flaggedIntent = "technical_issue"
+// FlaggedIntent is the intent of every ticket that the screen stops.
+const FlaggedIntent = "technical_issue"
 
 // An Extractor reads one tenant's tickets. It is safe for concurrent use.
 type Extractor struct {
@@ -53,7 +53,7 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 		f.Verdict = screen.Check(in.GetSubject() + "\n" + in.GetBody())
 	}
 	if f.Verdict.Injection {
-		f.Intent = flaggedIntent
+		f.Intent = FlaggedIntent
 		return f, nil
 	}
 	text := strings.TrimSpace(in.GetSubject() + "\n" + mailtext.NewText(in.GetBody()))

@@ -2,8 +2,10 @@
 package intake
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -34,6 +36,13 @@ func Parse(data []byte, protobuf bool) (*pb.Ticket, *outcome.Stop) {
 		return &pb.Ticket{Id: ifUsable(t.Id), ConversationId: ifUsable(t.ConversationId)}, stop
 	}
 	return t, nil
+}
+
+// Digest tells a ticket that was sent again from another under the same id.
+func Digest(t *pb.Ticket) []byte {
+	r := t.Requester
+	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", []string{t.ConversationId, t.Subject, t.Body, r.Id, r.Email, r.Phone, r.Verified}))
+	return sum[:]
 }
 
 // A name is a JSON string, or a number as ticket systems often have for ids.

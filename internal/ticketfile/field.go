@@ -20,6 +20,9 @@ const (
 	fieldBody
 	fieldLanguage
 	fieldIntent
+	fieldExpectedStatus
+	fieldExpectedIntent
+	fieldExpectedReason
 	fieldCreatedAt
 	fieldRequesterID
 	fieldEmail
@@ -45,8 +48,11 @@ var usualHeaders = [fieldCount][]string{
 		"descrição", "mensagem", "texto", "corpo", "conteúdo", "descripción", "mensaje", "cuerpo", "contenido",
 		"comment", "comentário", "utterance", "query", "question", "pergunta", "pregunta", "preview",
 	},
-	fieldLanguage: {"language", "lang", "locale", "requester language", "idioma", "língua"},
-	fieldIntent:   {"intent", "intenção", "intención", "label", "category", "categoria"},
+	fieldLanguage:       {"language", "lang", "locale", "requester language", "idioma", "língua"},
+	fieldIntent:         {"intent", "intenção", "intención", "label", "category", "categoria"},
+	fieldExpectedStatus: {"expected_status", "expected outcome", "expected", "status esperado", "estado esperado"},
+	fieldExpectedIntent: {"expected_intent", "intenção esperada", "intención esperada"},
+	fieldExpectedReason: {"expected_reason", "motivo esperado"},
 	fieldCreatedAt: {
 		"created_at", "created time", "created", "created date", "date created", "created on",
 		"criado em", "data de criação", "hora de criação", "data de abertura",

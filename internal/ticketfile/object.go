@@ -37,6 +37,10 @@ func (s source) objectRecord(text string) record {
 			continue
 		}
 		r.has[f] = true
+		if fieldExpectedStatus <= f && f <= fieldExpectedReason {
+			r.values[f] = expectation(keys[i], values[keys[i]])
+			continue
+		}
 		switch v := values[keys[i]].(type) {
 		case string:
 			r.values[f] = v
@@ -58,6 +62,14 @@ func (s source) objectRecord(text string) record {
 		r.err = cmp.Or(r.err, errNoText)
 	}
 	return r
+}
+
+// expectation takes any value as text, so that only a command that checks it can refuse it.
+func expectation(key string, value any) string {
+	if _, holdsOthers := value.(map[string]any); holdsOthers && fold(key) == "expected" {
+		return "" // as in {"expected":{"intent":"faq"}}
+	}
+	return fmt.Sprint(value)
 }
 
 // unreadText returns the key of the longest string that fills no field.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -50,9 +51,11 @@ func (r *record) row(order dateOrder) Row {
 			Phone:    value(fieldPhone),
 			Verified: verified,
 		},
-		CreatedAt: createdAt,
-		Headers:   r.headers,
-		Err:       cmp.Or(r.err, verifiedErr, timeErr),
+		CreatedAt:  createdAt,
+		Headers:    r.headers,
+		Unverified: slices.Contains([]string{"0", "false", "no", "nao", "none"}, fold(value(fieldVerified))),
+		Expected:   Expected{Status: value(fieldExpectedStatus), Intent: value(fieldExpectedIntent), Reason: value(fieldExpectedReason)},
+		Err:        cmp.Or(r.err, verifiedErr, timeErr),
 	}
 }
 

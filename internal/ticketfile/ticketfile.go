@@ -53,6 +53,9 @@ type Row struct {
 	CreatedAt          time.Time
 	// Headers has the mail headers, if any, that mark the row as automated.
 	Headers map[string]string
+	// Unverified means that the file says so, where most exports say nothing.
+	Unverified bool
+	Expected   Expected
 
 	// Err says why the row can't be used and how to fix it. It doesn't repeat
 	// Where. Other fields hold what could be read.
@@ -65,6 +68,9 @@ type Requester struct {
 	// Verified is "id", "email" or "phone" if the file says that one is proven.
 	Verified string
 }
+
+// Expected is the outcome that a row says it should have, as written.
+type Expected struct{ Status, Intent, Reason string }
 
 // Read returns the rows of a file, of a folder of .eml files, or of standard
 // input if path is "-". It returns an error only if none of the input is

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -68,7 +66,7 @@ func (in *ingest) reject(ctx context.Context, a arrival, why *outcome.Stop) erro
 }
 
 func (in *ingest) receive(ctx context.Context, a arrival) error {
-	digest := contentDigest(a.ticket)
+	digest := intake.Digest(a.ticket)
 	record, err := in.records.ticket(ctx, a.header, func(r *pb.TicketRecord) bool {
 		if r.Format != 0 {
 			return false
@@ -96,12 +94,6 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 	default:
 		return in.publish(ctx, a.header, a.envelope, event.Repeated, record.Outcome)
 	}
-}
-
-func contentDigest(t *pb.Ticket) []byte {
-	r := t.Requester
-	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", []string{t.ConversationId, t.Subject, t.Body, r.Id, r.Email, r.Phone, r.Verified}))
-	return sum[:]
 }
 
 func (in *ingest) accept(ctx context.Context, a arrival) error {
