@@ -69,6 +69,7 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	}
 
 	up.Stop(t)
+	shop.Run(t, "backtest", shop.Write(t, "past.csv", "email,body,expected\nana@example.com,"+whereIs+",resolved\n"), "--tenant", "acme", "--assume-verified")
 	shop.Edit(t, "common/tools/orders.yaml", "AND id = :order_id\n---\nname: recent", "AND id = :order_id LIMIT 1\n---\nname: recent")
 	harness.Contains(t, shop.hasVersions(t, "acme", tracking, "retired", "suspended", "suspended"), "tool or slot")
 	shop.Write(t, "tenants/acme/skills/kept.yaml", shop.Run(t, skillsOf("acme", "export", tracking)...).Stdout)

@@ -16,7 +16,7 @@ import (
 //go:embed page.html page.css
 var pageFiles embed.FS
 
-// A segment is one status's part of a bar, in percent of the chart's width.
+// A segment is one status's part of a bar, in percent of its width.
 type segment struct {
 	Status   string
 	N        int
@@ -51,7 +51,7 @@ func shown(text string) string {
 // HTML writes the report as one page that has no scripts and loads nothing.
 func (r *Report) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"percent": percent, "segments": segments, "quantity": quantity, "difference": difference, "inline": inline, "shown": shown, "join": strings.Join,
+		"percent": percent, "segments": segments, "quantity": quantity, "difference": difference, "shown": shown, "join": strings.Join,
 		"words":    func(code string) string { return strings.ReplaceAll(cmp.Or(code, noIntent), "_", " ") },
 		"sentence": func(reason string) string { return outcome.Reason(reason).Sentence() },
 		"first":    func(entries []Entry) []Entry { return entries[:min(len(entries), limit.BacktestListed)] },

@@ -3,6 +3,7 @@ package backtest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,13 +77,25 @@ func (r *Report) add(e Entry) error {
 	}
 	if len(e.Changed) > 0 {
 		r.Changed++
-		r.Changes = listed(r.Changes, e)
+		r.listChange(e)
 		r.Moves.add(e.Result.Outcome.Status, e.Against.Outcome.Status)
 	}
 	if err := r.Tally.add(e.Result); err != nil || e.Against == nil {
 		return err
 	}
 	return r.Against.add(e.Against)
+}
+
+// listChange puts the tickets whose status or effects change before those that only go another way to the same end.
+func (r *Report) listChange(e Entry) {
+	minor := func(e Entry) bool {
+		return !slices.Contains(e.Changed, "status") && !slices.Contains(e.Changed, "effects")
+	}
+	at := slices.IndexFunc(r.Changes, minor)
+	if at < 0 || minor(e) {
+		at = len(r.Changes)
+	}
+	r.Changes = slices.Insert(r.Changes, at, e)[:min(len(r.Changes)+1, limit.BacktestListed)]
 }
 
 func listed(entries []Entry, e Entry) []Entry {
@@ -96,10 +109,10 @@ func listed(entries []Entry, e Entry) []Entry {
 func (r *Report) Err() error {
 	var faults []string
 	if r.Mismatched > 0 {
-		faults = append(faults, fmt.Sprintf("%s of %d did not have the expected outcome", quantity(r.Mismatched, "row"), r.Checked))
+		faults = append(faults, fmt.Sprintf("%d of %s did not have the expected outcome", r.Mismatched, quantity(r.Checked, "checked row")))
 	}
 	if r.Failed > 0 {
-		faults = append(faults, "a back end or a step failed on "+quantity(r.Failed, "row"))
+		faults = append(faults, "a back end failed on "+quantity(r.Failed, "row"))
 	}
 	// In a regression test, a row that can't be read may be the one that would have failed.
 	if r.Unreadable > 0 && (r.isTest || r.Unreadable == r.Rows) {
@@ -117,7 +130,7 @@ func (r *Report) Err() error {
 // Notes says what a reader must know to trust the figures.
 func (r *Report) Notes() (notes []string) {
 	for _, note := range []Count{
-		{"Left out because a back end or a step failed: %s.", r.Failed},
+		{"Left out because a back end failed: %s.", r.Failed},
 		{"Left out as unreadable: %s.", r.Unreadable},
 		{"Counted once, as repeats of an earlier ticket: %s.", r.Repeats},
 		{"Requester assumed to be verified: %s.", r.Assumed},

@@ -23,6 +23,7 @@ type Result struct {
 	Outage  string
 	// Reply and Note are also set where they would be written only after approval.
 	Reply, Note string
+	callFailed  bool
 	grounds     []string
 	payments    []payment
 }
@@ -37,7 +38,7 @@ func newResult(tenant *config.Tenant, o *pb.Outcome, t trial) *Result {
 	if t.err != nil {
 		return &Result{Outage: t.err.Error()}
 	}
-	r := &Result{Outcome: o, Reply: o.Reply, Note: o.Note}
+	r := &Result{Outcome: o, Reply: o.Reply, Note: o.Note, callFailed: t.CallFailed}
 	if o.Status == outcome.AwaitingApproval {
 		r.Reply, r.Note = t.Ending.Reply, t.Ending.Note
 		r.grounds = slices.Compact(slices.Sorted(slices.Values(t.Grounds())))
@@ -68,7 +69,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 // failure says why the result is no evidence. A refused password or a dropped table ends a live ticket as
 // step_failed, and must not satisfy a row that merely expects a person.
 func (r *Result) failure(e expectation) string {
-	if r.Outcome.GetReason() == string(outcome.StepFailed) && e.Reason != string(outcome.StepFailed) {
+	if r.callFailed && e.Reason != r.Outcome.Reason {
 		return r.Outcome.Detail
 	}
 	return r.Outage

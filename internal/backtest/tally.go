@@ -36,6 +36,19 @@ func (c Counts) Ranked() (ranked []Count) {
 	return ranked
 }
 
+// Top returns the largest few, and then the rest as one.
+func (c Counts) Top(most int) []Count {
+	ranked := c.Ranked()
+	if len(ranked) <= most+1 {
+		return ranked
+	}
+	rest := Count{Name: fmt.Sprintf("%d others", len(ranked)-most)}
+	for _, count := range ranked[most:] {
+		rest.N += count.N
+	}
+	return append(ranked[:most], rest)
+}
+
 // A Breakdown divides each of some counts further.
 type Breakdown map[string]Counts
 

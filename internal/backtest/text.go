@@ -91,24 +91,14 @@ func (p page) people(r *Report) {
 	p.line("\nTickets that would have reached people: %d", reasons.Total())
 	for _, reason := range reasons.Ranked() {
 		p.line("  %d\t%s: %s", reason.N, reason.Name, outcome.Reason(reason.Name).Sentence())
-		p.line("  \t  %s", inline(r.Reasons[reason.Name], textCauses))
+		for _, cause := range r.Reasons[reason.Name].Top(textCauses) {
+			p.line("  \t%6d  %s", cause.N, excerpt(cause.Name))
+		}
 	}
 	if len(r.Teams) > 0 {
-		p.line("  By team: %s", inline(r.Teams, len(r.Teams)))
+		p.line("\nTeams named by a rule or a skill")
+		p.counts(r.Teams)
 	}
-}
-
-// inline lists the largest few counts on one line.
-func inline(counts Counts, most int) string {
-	var parts []string
-	ranked := counts.Ranked()
-	for _, c := range ranked[:min(len(ranked), most)] {
-		parts = append(parts, fmt.Sprintf("%s (%d)", excerpt(c.Name), c.N))
-	}
-	if len(ranked) > most {
-		parts = append(parts, fmt.Sprintf("and %d more", len(ranked)-most))
-	}
-	return strings.Join(parts, ", ")
 }
 
 func (p page) changes(r *Report) {
@@ -141,10 +131,13 @@ func difference(from, to int) string {
 	return fmt.Sprintf("%+d", to-from)
 }
 
-// describe quotes a reply or a note only if no shorter part tells of the change.
+// describe names the skill only if it has changed, and quotes a reply or a note only if nothing else has.
 func (r *Result) describe(changed []string) string {
 	o := r.Outcome
-	parts := append([]string{o.Status, o.Intent, o.Skill, o.Reason, excerpt(r.Cause()), o.Team, o.Priority}, r.Calls()...)
+	parts := append([]string{o.Status, o.Intent, o.Reason, excerpt(r.Cause()), o.Team, o.Priority}, r.Calls()...)
+	if slices.Contains(changed, "skill") {
+		parts = append(parts, o.Skill)
+	}
 	if len(changed) > 0 && (changed[0] == "reply" || changed[0] == "note") {
 		parts = append(parts, strings.Join(strings.Fields(r.Reply+" "+r.Note), " "))
 	}

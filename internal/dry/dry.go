@@ -17,6 +17,7 @@ import (
 	"github.com/interlock/interlock/internal/rehearsal"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -27,6 +28,8 @@ type Result struct {
 	Outcome *pb.Outcome
 	// Rehearsal has no Simulation if the ticket would not reach the sandbox.
 	rehearsal.Rehearsal
+	// CallFailed means that a tool's call ended the plan, and not one of the skill's own expressions.
+	CallFailed bool
 }
 
 // A Runner takes one tenant's tickets. It is safe for concurrent use.
@@ -75,7 +78,14 @@ func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (R
 	if h.Intent = f.Intent; f.Verdict.Injection {
 		return ended(h, outcome.New(outcome.Quarantined, outcome.Injection)), nil
 	}
-	return Request(ctx, r.tenant, &pb.Request{Header: h, State: f.State}, r.reader.Call)
+	callFailed := false
+	result, err := Request(ctx, r.tenant, &pb.Request{Header: h, State: f.State}, func(ctx context.Context, call tool.Call) ([]value.Row, error) {
+		rows, err := r.reader.Call(ctx, call)
+		callFailed = err != nil
+		return rows, err
+	})
+	result.CallFailed = callFailed
+	return result, err
 }
 
 // Request gates and rehearses what the extractor found. The caller must be one that changes nothing.
