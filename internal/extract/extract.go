@@ -20,8 +20,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// flaggedIntent is the intent of every ticket that the screen stops.
-const flaggedIntent = "technical_issue"
+// FlaggedIntent is the intent of every ticket that the screen stops.
+const FlaggedIntent = "technical_issue"
 
 // An Extractor reads one tenant's tickets. It is safe for concurrent use.
 type Extractor struct {
@@ -62,7 +62,7 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 		f.Message = Message(e.tenant, NewText(in), latest.GetState())
 	}
 	if f.Verdict.Injection {
-		f.Intent = flaggedIntent
+		f.Intent = FlaggedIntent
 		return f, nil
 	}
 	subject := in.GetSubject()

@@ -2,8 +2,10 @@
 package intake
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -46,6 +48,13 @@ func Ignore(t *pb.Ticket) *pb.Outcome {
 		return outcome.Stopf(outcome.Automated, "%s", why).Outcome(outcome.Ignored)
 	}
 	return nil
+}
+
+// Digest tells a ticket that was sent again from another under the same id.
+func Digest(t *pb.Ticket) []byte {
+	r := t.Requester
+	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", []string{t.ConversationId, t.Subject, t.Body, r.Id, r.Email, r.Phone, r.Verified}))
+	return sum[:]
 }
 
 // A name is a JSON string, or a number as ticket systems often have for ids.
