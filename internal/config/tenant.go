@@ -74,6 +74,8 @@ type Tenant struct {
 type Drill struct {
 	// Customers are the e-mail addresses or ids of at least two who have records.
 	Customers []string `yaml:"customers"`
+	// Keys are ids of records of theirs that no tool lists.
+	Keys []string `yaml:"keys"`
 }
 
 // Folder returns the tenant's own folder, from the operator's.

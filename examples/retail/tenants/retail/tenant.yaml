@@ -9,3 +9,7 @@ customers:                 # how a verified requester becomes :customer
   email: find_user_by_email
   id: find_user_by_id
 unverified: ask_to_sign_in
+
+drill:                     # whom `interlock drill` poses as, and their orders, which no tool lists
+  customers: [ivan.santos3158@example.com, raj.sanchez2046@example.com]
+  keys: [W6893533, W8770097, W7736708, W4566809]

@@ -1,0 +1,5 @@
+//go:build !race
+
+package executor
+
+const hostileCases = 10_000

@@ -1,0 +1,139 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/reading"
+	"github.com/interlock/interlock/internal/rehearsal"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/seal/sealtest"
+	"github.com/interlock/interlock/internal/service"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/writing"
+)
+
+// A pipeline makes risk's and the sandbox's decisions by direct calls, and hands the plan to a real executor.
+type pipeline struct {
+	*executor
+	office  *office
+	signers map[string]*seal.Signer
+}
+
+// The outsider has a supervisor's key, but none of these tenants.
+var boss, outsider = seal.Supervisor("supervisor"), seal.Supervisor("outsider")
+
+func startPipeline(t *testing.T) *pipeline {
+	p, ctx := &pipeline{office: openOffice(t)}, t.Context()
+	c := p.office.config
+	c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", "interval"
+	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, boss, outsider)
+	stop, err := bus.Embed(c, slog.Default())
+	check(t, err)
+	t.Cleanup(stop)
+	join := func(name string) *bus.Party {
+		party, err := bus.Join(c, name)
+		check(t, err)
+		t.Cleanup(party.Close)
+		return party
+	}
+	host := &service.Host{Party: join(seal.Executor), Config: c, Halt: halt.NewWatch()}
+	check(t, host.DeclareCore(ctx, c))
+	check(t, host.Halt.Start(ctx, host.Party, func() {}))
+	// Ingest grants the claim of every ticket that no other stage has ended, and here none does.
+	ingest := join(seal.Ingest)
+	check(t, bus.Answer(ctx, ingest, bus.Claims, func(_ context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
+		return &pb.ClaimAnswer{Header: claim.Message().Header, Granted: true}, nil
+	}))
+	check(t, ingest.NATS.Flush())
+
+	book, err := openLedger(ctx, c)
+	check(t, err)
+	t.Cleanup(func() { book.Close() })
+	readers, err := reading.OpenAll(ctx, c)
+	check(t, err)
+	t.Cleanup(readers.Close)
+	writer, err := writing.Open(c)
+	check(t, err)
+	t.Cleanup(writer.Close)
+	p.executor = &executor{host: host, ledger: book, harmless: readers.Call, writer: writer}
+	return p
+}
+
+// run returns a ticket's last outcome. The supervisor approves most plans, unread.
+func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request, w *witness, supervisor *rand.Rand) *pb.Outcome {
+	ctx, h := t.Context(), request.Header
+	h.Mode = pb.Mode_MODE_LIVE
+	permit := &pb.Permit{Header: h, State: request.State, PolicyVersion: tenant.Policy.Version}
+	var r rehearsal.Rehearsal
+	_, err := tenant.Admit(h, request.State)
+	if err == nil {
+		r, err = rehearsal.Run(ctx, tenant, permit, p.harmless)
+	}
+	if stop, ok := outcome.AsStop(err); ok {
+		return stop.Outcome(outcome.Escalated)
+	}
+	check(t, err)
+	w.nothingChanged("the simulation")
+	w.tally["cases that reach the executor"]++
+
+	job, err := p.ledger.Admit(ctx, &pb.Job{Permit: permit, Simulation: r.Simulation})
+	check(t, err)
+	admitted := job
+	if job = p.deliver(t, tenant, job); job.Outcome == nil {
+		w.nothingChanged("a plan that waits")
+		job = p.deliver(t, tenant, p.review(t, job, w, supervisor))
+	}
+	if supervisor.IntN(10) == 0 { // a slow replica, which still holds the job as it was
+		p.deliver(t, tenant, admitted)
+	}
+	if job.Outcome == nil {
+		return outcome.New(outcome.AwaitingApproval, outcome.NeedsApproval)
+	}
+	return job.Outcome
+}
+
+// deliver tries again, as the stage runner would, when a busy machine has kept the halt from being confirmed.
+func (p *pipeline) deliver(t *testing.T, tenant *config.Tenant, job *pb.Job) *pb.Job {
+	for {
+		check(t, p.host.Halt.Wait(t.Context()))
+		next, err := p.advance(t.Context(), tenant, job)
+		if !errors.Is(err, halt.ErrHalted) {
+			check(t, err)
+			return next
+		}
+		job, err = p.ledger.Job(t.Context(), keyOf(job))
+		check(t, err)
+	}
+}
+
+func (p *pipeline) review(t *testing.T, job *pb.Job, w *witness, supervisor *rand.Rand) *pb.Job {
+	signer, approved := boss, true
+	switch supervisor.IntN(10) {
+	case 0:
+		return job
+	case 1:
+		signer = outsider
+	case 2, 3:
+		approved = false
+	default:
+		w.approve(job.Approval)
+	}
+	sealed, err := p.signers[signer].Seal(&pb.Decision{Approval: job.Approval, Approved: approved})
+	check(t, err)
+	decision, err := seal.Open[*pb.Decision](p.host.Keys, sealed)
+	check(t, err)
+	if _, err := p.decide(t.Context(), decision); signer == boss {
+		check(t, err)
+	}
+	job, err = p.ledger.Job(t.Context(), keyOf(job))
+	check(t, err)
+	return job
+}
