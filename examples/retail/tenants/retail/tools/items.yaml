@@ -58,11 +58,14 @@ scope: customer
 params: { order_id: string, lines: list of int, method_id: string, refund: money }
 sql: |
   UPDATE orders SET status = 'return requested', settle_with = :method_id, due_minor = -:refund_minor
-  WHERE user_id = :customer AND id = :order_id AND status = 'delivered';
+  WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+    AND :method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer);
 
   UPDATE order_items SET coming_back = 1
   WHERE order_id = (SELECT id FROM orders WHERE user_id = :customer AND id = :order_id) AND line IN (SELECT value FROM json_each(:lines))
-simulate: SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+simulate: |
+  SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+    AND :method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer)
 ---
 name: request_exchange
 description: Promises other items, and the price difference, for when the goods are back.
@@ -71,12 +74,15 @@ scope: customer
 params: { order_id: string, lines: list of int, new_item_ids: list of string, method_id: string, difference: money }
 sql: |
   UPDATE orders SET status = 'exchange requested', settle_with = :method_id, due_minor = :difference_minor
-  WHERE user_id = :customer AND id = :order_id AND status = 'delivered';
+  WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+    AND :method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer);
 
   UPDATE order_items SET coming_back = 1, replacement = :new_item_ids ->> l.key
   FROM json_each(:lines) l
   WHERE order_id = (SELECT id FROM orders WHERE user_id = :customer AND id = :order_id) AND line = l.value
-simulate: SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+simulate: |
+  SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'delivered'
+    AND :method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer)
 ---
 name: replace_items
 description: Changes items of a pending order and settles the price difference at once. The order is then closed to changes.
@@ -94,4 +100,6 @@ sql: |
   SELECT id, :method_id, :difference_minor FROM orders WHERE user_id = :customer AND id = :order_id;
 
   UPDATE payment_methods SET balance_minor = balance_minor - :difference_minor WHERE user_id = :customer AND id = :method_id
-simulate: SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'pending'
+simulate: |
+  SELECT id FROM orders WHERE user_id = :customer AND id = :order_id AND status = 'pending'
+    AND :method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer)

@@ -71,3 +71,4 @@ simulate: |
   SELECT id FROM order_summaries
   WHERE user_id = :customer AND id = :order_id AND status = 'pending' AND NOT payment_changed
     AND paid_with = :from_method_id AND paid_with <> :to_method_id AND total_minor = :amount_minor
+    AND :to_method_id IN (SELECT id FROM payment_methods WHERE user_id = :customer)
