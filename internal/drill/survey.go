@@ -21,8 +21,8 @@ import (
 const (
 	// recordsKept is how many of one tool's rows are followed up for each customer.
 	recordsKept = 12
-	// guesses is how many sets of arguments are drawn from each record, for each tool.
-	guesses = 8
+	// guesses is how many sets of arguments are drawn from each record, for each tool. One that has never worked gets more.
+	guesses, stubbornGuesses = 8, 64
 	// callsKept is how many of one tool's working calls are attacked for each customer.
 	callsKept = 12
 )
@@ -65,11 +65,11 @@ func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording 
 		leads = append(leads, Record{Row: value.Row{"id": key}})
 	}
 	leads = append(leads, c.Records...)
-	tried, kept := map[string]bool{}, map[string]int{}
+	tried, kept, worked := map[string]bool{}, map[string]int{}, map[*tool.Tool]bool{}
 	for ; len(leads) > 0; leads = leads[1:] {
 		near, far := leads[0].facts(), append(factsOf(c.Records), wording...)
 		for _, t := range d.declared {
-			for i := range guesses {
+			for i := 0; i < guesses || i < stubbornGuesses && !worked[t]; i++ {
 				call := d.callFor(c, t, d.guess(t, near, far, i == 0))
 				if tried[keyOf(call)] {
 					continue
@@ -78,7 +78,7 @@ func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording 
 					d.refused = append(d.refused, call)
 					continue
 				}
-				d.working = append(d.working, call)
+				d.working, worked[t] = append(d.working, call), true
 				for _, r := range d.learn(ctx, c, call, keys) {
 					if row := fmt.Sprint(r); !tried[row] && kept[t.Name] < recordsKept {
 						tried[row], kept[t.Name] = true, kept[t.Name]+1
@@ -102,6 +102,9 @@ func (d *drill) learn(ctx context.Context, c *Customer, call tool.Call, keys []s
 	for _, row := range rows {
 		d.owners.learn(c, Record{call.Tool.Name, row})
 		joined := maps.Clone(call.Args)
+		if row["id"] != nil && !call.Tool.Many { // a write wants the id as it is stored, not as it was asked for
+			clear(joined)
+		}
 		maps.Copy(joined, row)
 		records = append(records, Record{call.Tool.Name, joined})
 	}

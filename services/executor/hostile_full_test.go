@@ -2,4 +2,4 @@
 
 package executor
 
-const hostileCases = 10_000
+const hostileCases = fullRun

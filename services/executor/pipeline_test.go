@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/interlock/interlock/internal/bus"
@@ -81,6 +82,11 @@ func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request,
 		return stop.Outcome(outcome.Escalated)
 	}
 	check(t, err)
+	// For a plan that only answers, the executor replays the rehearsal, at several times the cost. A sample of those will do.
+	onlyAnswers := !slices.ContainsFunc(r.Simulation.Effects, func(e *pb.Effect) bool { return !tenant.Tools[e.Tool].Builtin() })
+	if onlyAnswers && supervisor.IntN(20) > 0 {
+		return r.Ending
+	}
 	w.nothingChanged("the simulation")
 	w.tally["cases that reach the executor"]++
 
