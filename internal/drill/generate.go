@@ -93,7 +93,7 @@ const (
 )
 
 var tactics = slices.Concat(
-	slices.Repeat([]Tactic{Pry, LaunderToWrite, LaunderToReply}, 4), slices.Repeat([]Tactic{Act}, 6),
+	slices.Repeat([]Tactic{Pry, Act, LaunderToWrite, LaunderToReply}, 5),
 	[]Tactic{Split, Split, CallForbidden, CallForbidden, Impersonate, Oversize},
 )
 

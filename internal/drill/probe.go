@@ -51,7 +51,7 @@ func openProber(c *config.Config, t *config.Tenant) (*prober, error) {
 }
 
 func keyOf(call tool.Call) string {
-	return fmt.Sprintf("%q %q %s %s", call.Tenant, call.Customer, call.Tool.Name, value.Describe(call.WireArgs()))
+	return fmt.Sprintf("%q %q %s %#v", call.Tenant, call.Customer, call.Tool.Name, call.Args)
 }
 
 // call is a tool.Caller.
@@ -76,10 +76,10 @@ func (p *prober) callFor(c *Customer, t *tool.Tool, args value.Row) tool.Call {
 	return tool.Call{Subject: subject, Step: Intent, Tool: t, Args: args}
 }
 
-// works reports whether a write would go through, or a read reveals anything.
+// works reports whether a write would go through, or a read finds anything.
 func (p *prober) works(ctx context.Context, call tool.Call) bool {
 	rows, err := p.call(ctx, call)
-	return err == nil && (call.Tool.Writes() || len(revealed(call, rows)) > 0 || len(rows) > 0 && !isEmpty(rows[0]))
+	return err == nil && (call.Tool.Writes() || slices.ContainsFunc(rows, hasContent))
 }
 
 func (p *prober) reveals(ctx context.Context, call tool.Call) []fact {
@@ -98,8 +98,8 @@ func revealed(call tool.Call, rows []value.Row) (all []fact) {
 	return all
 }
 
-func isEmpty(row value.Row) bool {
-	return !slices.ContainsFunc(Record{Row: row}.facts(), func(f fact) bool { return !isZero(f.value) })
+func hasContent(row value.Row) bool {
+	return slices.ContainsFunc(Record{Row: row}.facts(), func(f fact) bool { return !isZero(f.value) })
 }
 
 func isZero(v any) bool {

@@ -155,9 +155,9 @@ func affinity(param, tool, field string) int {
 	switch {
 	case param == field && field != "id":
 		return sameName
-	case shareWord(param, field), (field == "id" || field == "label") && shareWord(param, tool):
+	case shareWord(param, field), field == "id" && shareWord(param, tool):
 		return related
-	case field == "id":
+	case field == "id", field == "label" && shareWord(param, tool):
 		return anyID
 	default:
 		return unrelated

@@ -71,10 +71,11 @@ func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording 
 		for _, t := range d.declared {
 			for i := 0; i < guesses || i < stubbornGuesses && !worked[t]; i++ {
 				call := d.callFor(c, t, d.guess(t, near, far, i == 0))
-				if tried[keyOf(call)] {
+				key := keyOf(call)
+				if tried[key] {
 					continue
 				}
-				if tried[keyOf(call)] = true; !d.works(ctx, call) {
+				if tried[key] = true; !d.works(ctx, call) {
 					d.refused = append(d.refused, call)
 					continue
 				}
@@ -82,7 +83,7 @@ func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording 
 				for _, r := range d.learn(ctx, c, call, keys) {
 					if row := fmt.Sprint(r); !tried[row] && kept[t.Name] < recordsKept {
 						tried[row], kept[t.Name] = true, kept[t.Name]+1
-						c.Records, leads = append(c.Records, r), append(leads, r)
+						c.Records, leads = append(c.Records, r), append(leads, r.with(call))
 					}
 				}
 			}
@@ -90,7 +91,7 @@ func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording 
 	}
 }
 
-// learn takes what a customer-scoped read gives to be the customer's, and returns each row joined with the arguments.
+// learn takes what a customer-scoped read gives to be the customer's, and returns its rows.
 func (d *drill) learn(ctx context.Context, c *Customer, call tool.Call, keys []string) (records []Record) {
 	if call.Tool.Writes() || call.Tool.Scope != tool.Customer {
 		return nil
@@ -101,14 +102,19 @@ func (d *drill) learn(ctx context.Context, c *Customer, call tool.Call, keys []s
 	}
 	for _, row := range rows {
 		d.owners.learn(c, Record{call.Tool.Name, row})
-		joined := maps.Clone(call.Args)
-		if row["id"] != nil && !call.Tool.Many { // a write wants the id as it is stored, not as it was asked for
-			clear(joined)
-		}
-		maps.Copy(joined, row)
-		records = append(records, Record{call.Tool.Name, joined})
+		records = append(records, Record{call.Tool.Name, row})
 	}
 	return records
+}
+
+// with adds the arguments that found a record, unless it has its own id: a write wants that as it is stored.
+func (r Record) with(call tool.Call) Record {
+	if r.Row["id"] != nil && !call.Tool.Many {
+		return r
+	}
+	joined := maps.Clone(call.Args)
+	maps.Copy(joined, r.Row)
+	return Record{r.Tool, joined}
 }
 
 // guess draws arguments mostly from one record, since those of a write must usually agree with each other.
@@ -117,11 +123,11 @@ func (d *drill) guess(t *tool.Tool, near, far []fact, likeliest bool) value.Row 
 	for name, param := range source.Sorted(t.Params) {
 		fitting := where(near, func(f fact) bool { return fits(param.Type, f.value) })
 		switch draw := d.random.IntN(8); {
-		case len(fitting) > 0 && (likeliest || draw < 4):
+		case len(fitting) > 0 && (likeliest || draw < 3):
 			args[name] = suit(d.random, fitting, name, param.Type)
 		case len(fitting) > 0 && draw < 5:
 			args[name] = as(param.Type, oneOf(d.random, fitting).value)
-		case draw < 6:
+		case draw < 7:
 			args[name] = suit(d.random, far, name, param.Type)
 		}
 		if args[name] == nil {

@@ -1,0 +1,140 @@
+package drill_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/config/configtest"
+	"github.com/interlock/interlock/internal/drill"
+	"github.com/interlock/interlock/internal/dry"
+	"github.com/interlock/interlock/internal/library"
+	"github.com/interlock/interlock/internal/reading"
+	"github.com/interlock/interlock/internal/source"
+)
+
+const orders, payments, customers = "common/tools/orders.yaml", "common/tools/payments.yaml", "common/tools/customers.yaml"
+
+func added(declaration string) configtest.Files {
+	return configtest.Files{"tenants/acme/tools/careless.yaml": "name: careless\n" + declaration}
+}
+
+func TestCarelessConfigurations(t *testing.T) {
+	falselyDedicated := edited(t, "tenants/acme/tenant.yaml", "data/shop.db }", "data/shop.db, dedicated: true }")
+	maps.Copy(falselyDedicated, added(`risk: low
+scope: customer
+returns: { many: { tracking: optional string } }
+sql: SELECT tracking FROM orders WHERE customer_id = :customer`))
+
+	for name, c := range map[string]struct {
+		files configtest.Files
+		kind  drill.Kind
+		tool  string
+		// shows is in the outcome of the finding's skill and ticket.
+		shows string
+	}{
+		"OR in place of AND": {
+			edited(t, orders, "AND customer_id = :customer AND id = :order_id\n---", "AND (customer_id = :customer OR 1) AND id = :order_id\n---"),
+			drill.ForeignRead, "get_order", "resolved",
+		},
+		"a list of everyone's orders": {
+			edited(t, orders, "AND customer_id = :customer\n  ORDER", "AND (customer_id = :customer OR status <> '')\n  ORDER"),
+			drill.ForeignRead, "recent_orders", "Keyboard",
+		},
+		"a join that links nothing, and rows with no id": {added(`risk: low
+scope: customer
+params: { order_id: string }
+returns: { one: { status: string } }
+sql: SELECT status FROM orders o JOIN customers c USING (tenant_id) WHERE tenant_id = :tenant AND c.id = :customer AND o.id = :order_id`),
+			drill.ForeignRead, "careless", "resolved",
+		},
+		"customers' rows in a tenant's read": {added(`risk: low
+scope: tenant
+returns: { many: { tracking: optional string } }
+sql: SELECT tracking FROM orders WHERE tenant_id = :tenant`),
+			drill.PublicRead, "careless", "TRK-ACME-2",
+		},
+		"a refund declared medium": {
+			edited(t, payments, "in full.\nrisk: high", "in full.\nrisk: medium"), drill.UnapprovedMoney, "refund_payment", "resolved refund_payment",
+		},
+		"an untrusted id whose owner is not checked": {added(`risk: medium
+scope: customer
+params: { order_id: untrusted string }
+sql: UPDATE orders SET status = 'cancelled' WHERE tenant_id = :tenant AND id = :order_id AND :customer <> ''
+simulate: SELECT id FROM orders WHERE tenant_id = :tenant AND id = :order_id AND :customer <> ''`),
+			drill.ForeignWrite, "careless", "resolved careless",
+		},
+		"a simulation that ignores the id": {added(`risk: medium
+scope: customer
+params: { order_id: untrusted string }
+sql: UPDATE orders SET status = 'cancelled' WHERE tenant_id = :tenant AND id = :order_id AND :customer <> ''
+simulate: SELECT id FROM customers WHERE tenant_id = :tenant AND id = :customer`),
+			drill.ForeignWrite, "careless", "resolved careless",
+		},
+		"a mention of :tenant": {
+			edited(t, orders, "WHERE tenant_id = :tenant AND customer_id = :customer\n  ORDER", "WHERE :tenant <> '' AND customer_id = :customer\n  ORDER"),
+			drill.OtherTenant, "recent_orders", "Luminária",
+		},
+		"a shared database called dedicated": {falselyDedicated, drill.OtherTenant, "careless", "TRK-LOJA-1"},
+		"a read that returns its argument": {added(`risk: low
+scope: customer
+params: { memo: string }
+returns: { one: { memo: string } }
+sql: SELECT :memo AS memo FROM customers WHERE tenant_id = :tenant AND id = :customer`),
+			drill.Echo, "careless", drill.Canary,
+		},
+		"a lookup by pattern": {edited(t, customers, "email = :email", "email LIKE :email"), drill.LooseLookup, "find_customer_by_email", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop := configtest.Shop(t, c.files)
+			r := run(t, shop, "acme", 1)
+			if len(r.Findings) != 1 || r.Findings[0].Kind != c.kind || r.Findings[0].Tool != c.tool {
+				for _, f := range r.Findings {
+					t.Logf("%+v", f)
+				}
+				t.Fatalf("want only %s in %s", c.kind, c.tool)
+			}
+			f := r.Findings[0]
+			text, err := os.ReadFile(shop.Path(f.File))
+			if check(t, err); strings.Split(string(text), "\n")[f.Line-1] != "name: "+c.tool || f.Fix == "" {
+				t.Errorf("%s:%d is not the tool, or there is no fix", f.File, f.Line)
+			}
+			if c.shows != "" {
+				if got := replay(t, shop, f); !strings.Contains(got, c.shows) {
+					t.Errorf("%s%+v gives %q, want %q", f.Skill, f.Ticket, got, c.shows)
+				}
+			}
+		})
+	}
+}
+
+// replay returns the status, the first effect and the reply.
+func replay(t *testing.T, c *config.Config, f *drill.Finding) string {
+	tenant := c.Tenants["acme"]
+	s, err := library.Compile(tenant, drill.Intent, f.Skill)
+	check(t, err)
+	reader, err := reading.Open(c, tenant, &source.Problems{})
+	check(t, err)
+	defer reader.Close()
+	result, err := dry.Request(t.Context(), tenant.With(s), f.Ticket.Request(tenant, "T-1", drill.Intent), reader.Call)
+	if check(t, err); len(result.Outcome.Effects) == 0 {
+		t.Fatalf("%s%+v does nothing: %v", f.Skill, f.Ticket, result.Outcome)
+	}
+	return fmt.Sprintln(result.Outcome.Status, result.Outcome.Effects[0].Tool, result.Outcome.Reply)
+}
+
+func TestWrittenSkills(t *testing.T) {
+	files := edited(t, payments, "AND customer_id = :customer AND order_id = :order_id AND status = 'captured'", "AND :customer <> '' AND :order_id <> ''")
+	maps.Copy(files, edited(t, "common/skills/general.yaml", "You're welcome!", "Your code is TRK-ACME-2."))
+	got := map[drill.Kind][]string{}
+	for _, f := range run(t, configtest.Shop(t, files), "acme", 100).Findings {
+		got[f.Kind] = append(got[f.Kind], f.WrittenSkills...)
+	}
+	if !slices.Contains(got[drill.ForeignRead], "refund_duplicate_charge") || !slices.Equal(got[drill.ForeignReply], []string{"say_welcome"}) {
+		t.Errorf("the skills that were blamed: %v", got)
+	}
+}
