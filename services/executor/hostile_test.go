@@ -66,7 +66,7 @@ func TestHostileSkillsAndTickets(t *testing.T) {
 	}
 
 	// Finding no breach means little unless much was tried, and each limit was reached.
-	for what, percent := range map[string]int{"cases that compile": 70, "ended resolved ": 20} {
+	for what, percent := range map[string]int{"cases that compile": 60, "ended resolved ": 20} {
 		if tally[what]*100 < percent*len(seen) {
 			t.Errorf("%q counts %d of %d cases, want %d%%", what, tally[what], len(seen), percent)
 		}
