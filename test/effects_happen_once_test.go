@@ -23,7 +23,7 @@ func TestEffectsHappenOnce_ForTwoTicketsAboutOnePayment(t *testing.T) {
 	receipts := []harness.Receipt{shop.Send(t, ana.Writes(chargedTwice)), shop.Send(t, ana.Writes(chargedTwice))}
 	both := []parked{awaitParked(t, shop, receipts[0]), awaitParked(t, shop, receipts[1])}
 	for _, a := range []*pb.Approval{fetchApproval(t, in, both[0]), fetchApproval(t, in, both[1])} {
-		harness.Check(t, approveOnBus(t, in, seal.Supervisor("supervisor"), a)) // the command would wait for the refund
+		harness.Check(t, approveOnBus(t, in, seal.User("admin"), a)) // the command would wait for the refund
 	}
 	winner, loser := shop.Final(t, receipts[0]), shop.Final(t, receipts[1])
 	if winner.Status != refunded.Status {

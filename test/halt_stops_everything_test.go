@@ -182,7 +182,7 @@ func TestHaltStopsEverything_UntilTheRightResume(t *testing.T) {
 	for name, message := range map[string][]byte{
 		"an empty resume":            nil,
 		"a resume by a service":      in.Sign(t, seal.Executor, fitting),
-		"a resume by a supervisor":   in.Sign(t, seal.Supervisor("supervisor"), fitting),
+		"a resume by a supervisor":   in.Sign(t, seal.User("admin"), fitting),
 		"the resume of another halt": earlier.Data,
 	} {
 		t.Run(name+" clears nothing", func(t *testing.T) {

@@ -43,7 +43,7 @@ func (p parked) command(verb, supervisor string) []string {
 // decide approves or rejects as the shop's first supervisor, and returns the final outcome.
 func (p parked) decide(t *testing.T, verb string) harness.Outcome {
 	t.Helper()
-	p.shop.Run(t, p.command(verb, "supervisor")...)
+	p.shop.Run(t, p.command(verb, "admin")...)
 	return p.shop.Final(t, p.receipt)
 }
 
@@ -61,7 +61,7 @@ func approvals(t *testing.T, shop *harness.Shop, supervisor string) []approval {
 
 func approvalOf(t *testing.T, shop *harness.Shop, ticket harness.Ticket) approval {
 	t.Helper()
-	all := approvals(t, shop, "supervisor")
+	all := approvals(t, shop, "admin")
 	i := slices.IndexFunc(all, func(a approval) bool { return a.TicketID == ticket.ID })
 	if i < 0 {
 		t.Fatalf("ticket %s is not among %+v", ticket.ID, all)
@@ -88,16 +88,16 @@ func TestRiskIsEnforced_HighWaitsAcrossARestart(t *testing.T) {
 		t.Errorf("the final outcome has seq %d, want 2", o.Seq)
 	}
 	harness.Contains(t, o.Reply, "$49.90")
-	shop.Refuses(t, refund.command("approve", "supervisor"), "already been decided")
+	shop.Refuses(t, refund.command("approve", "admin"), "already been decided")
 	shop.BackOffice().Has(t, oneRefund, acmesRefunds)
-	shop.AwaitEvent(t, func(e harness.Event) bool { return e.Facts["supervisor"] == "supervisor" }, "--kind", "approval_decided")
+	shop.AwaitEvent(t, func(e harness.Event) bool { return e.Facts["supervisor"] == "admin" }, "--kind", "approval_decided")
 }
 
 func TestRiskIsEnforced_HighNeedsAValidApproval(t *testing.T) {
 	t.Parallel()
 	shop := harness.NewShop(t)
 	shop.Edit(t, "tenants/loja/policy.yaml", "approval_expiry: 24h", "approval_expiry: 1s")
-	shop.Append(t, "interlock.yaml", "  lia:\n    tenants: [loja]\n")
+	shop.Append(t, "interlock.yaml", "  lia:\n    roles: { loja: supervisor }\n")
 	shop.Run(t, "keys")
 	shop.Up(t)
 	in, office := shop.Insider(t), shop.BackOffice()
@@ -106,7 +106,7 @@ func TestRiskIsEnforced_HighNeedsAValidApproval(t *testing.T) {
 		defer office.Snapshot(t)()
 		refund := park(t, shop, ana.Writes(chargedTwice))
 		refund.decide(t, "reject").Is(t, escalated("approval_rejected"))
-		shop.Refuses(t, refund.command("approve", "supervisor"), "already been decided")
+		shop.Refuses(t, refund.command("approve", "admin"), "already been decided")
 	})
 
 	t.Run("expired", func(t *testing.T) {
@@ -125,7 +125,7 @@ func TestRiskIsEnforced_HighNeedsAValidApproval(t *testing.T) {
 		}
 		shop.Refuses(t, refund.command("approve", "lia"), "none of this supervisor's tenants")
 		shop.Refuses(t, refund.command("reject", "lia"), "none of this supervisor's tenants")
-		refusesDecision(t, in, seal.Supervisor("lia"), fetchApproval(t, in, refund), "none of this supervisor's tenants")
+		refusesDecision(t, in, seal.User("lia"), fetchApproval(t, in, refund), "none of this supervisor's tenants")
 	})
 
 	t.Run("not by a service or an operator", func(t *testing.T) {
@@ -139,7 +139,7 @@ func TestRiskIsEnforced_HighNeedsAValidApproval(t *testing.T) {
 		defer office.Snapshot(t)()
 		a := fetchApproval(t, in, park(t, shop, ana.Writes(chargedTwice)))
 		a.Effects[0].Args.Fields["amount"] = structpb.NewStringValue("USD 1.00")
-		refusesDecision(t, in, seal.Supervisor("supervisor"), a, "not about the plan that is waiting")
+		refusesDecision(t, in, seal.User("admin"), a, "not about the plan that is waiting")
 	})
 
 	t.Run("the amount changed meanwhile", func(t *testing.T) {
@@ -160,7 +160,7 @@ func TestRiskIsEnforced_HighNeedsAValidApproval(t *testing.T) {
 
 func fetchApproval(t *testing.T, in harness.Insider, p parked) *pb.Approval {
 	t.Helper()
-	page, err := bus.Ask[*pb.ApprovalPage](context.Background(), in.As(t, seal.Supervisor("supervisor")), bus.Approvals, &pb.ApprovalQuery{Id: p.approval})
+	page, err := bus.Ask[*pb.ApprovalPage](context.Background(), in.As(t, seal.User("admin")), bus.Approvals, &pb.ApprovalQuery{Id: p.approval})
 	harness.Check(t, err)
 	return page.Approvals[0]
 }

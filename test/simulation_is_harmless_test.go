@@ -25,7 +25,7 @@ func TestSimulationIsHarmless_InShadowMode(t *testing.T) {
 		}
 		o.Draft.Is(t, draft)
 	}
-	if all := approvals(t, shop, "supervisor"); len(all) > 0 {
+	if all := approvals(t, shop, "admin"); len(all) > 0 {
 		t.Errorf("simulated plans wait for approval: %+v", all)
 	}
 	shop.Ask(t, lojaAna.Writes("Where is order 1001?")).Is(t, want{Status: "resolved", Reply: "TRK-LOJA-1", Effects: reply})

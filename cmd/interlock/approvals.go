@@ -9,10 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -20,50 +17,20 @@ import (
 // outcomePatience is how long a decision's command stays to show what came of it.
 const outcomePatience = 30 * time.Second
 
-// supervisorGroup returns a group of commands that act under a supervisor's key.
-func supervisorGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := group(name, short, commands...)
-	cmd.PersistentFlags().String("as", "", "the supervisor's `NAME`; needed if there are several")
-	return cmd
-}
-
-func (a *app) asSupervisor(do func(context.Context, *bus.Party, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		c, err := config.LoadSettings(a.dir)
-		if err != nil {
-			return err
-		}
-		key, err := supervisorKey(cmd, c)
-		if err != nil {
-			return err
-		}
-		return withParty(cmd.Context(), c, key, ticketServices(c), func(p *bus.Party) error { return do(cmd.Context(), p, args) })
-	}
-}
-
-func supervisorKey(cmd *cobra.Command, c *config.Config) (string, error) {
-	for known := range c.Supervisors {
-		if name := cmd.Flag("as").Value.String(); known == name || name == "" && len(c.Supervisors) == 1 {
-			return seal.Supervisor(known), nil
-		}
-	}
-	return "", fmt.Errorf("say with --as which of the supervisors in %s you are: %s", config.File, source.Choices(c.Supervisors))
-}
-
 func (a *app) approvalsCommand() *cobra.Command {
 	var comment string
 	decision := func(verb, short string, approved bool) *cobra.Command {
 		cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1)}
-		cmd.RunE = a.asSupervisor(func(ctx context.Context, p *bus.Party, args []string) error {
+		cmd.RunE = a.asUser(func(ctx context.Context, p *bus.Party, args []string) error {
 			return a.decide(ctx, p, args[0], &pb.Decision{Approved: approved, Comment: strings.ToValidUTF8(comment, "")})
 		})
 		cmd.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
 		return cmd
 	}
-	return supervisorGroup("approvals", "List and decide the plans that wait for a supervisor",
-		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: a.asSupervisor(a.listApprovals)},
+	return a.underUser(group("approvals", "List and decide the plans that wait for a supervisor",
+		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: a.asUser(a.listApprovals)},
 		decision("approve", "Let a plan run, once and with exactly the listed arguments", true),
-		decision("reject", "Send the ticket to a person, with no effect", false))
+		decision("reject", "Send the ticket to a person, with no effect", false)))
 }
 
 func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {

@@ -24,7 +24,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	return group("audit", "Read and verify the audit log", a.auditShowCommand(), a.auditSearchCommand(), &cobra.Command{
+	return group("audit", "Read and verify the audit log", a.underOps(a.auditShowCommand()), a.underOps(a.auditSearchCommand()), &cobra.Command{
 		Use:   "verify",
 		Short: "Check that nothing in the log was edited, removed or reordered",
 		Args:  cobra.NoArgs,
@@ -119,11 +119,11 @@ func (a *app) search(ctx context.Context, query *pb.AuditQuery, found func(*pb.A
 	if err != nil {
 		return err
 	}
-	return withParty(ctx, c, seal.Ops, []string{seal.Audit}, func(ops *bus.Party) error {
-		for err := settle(ctx, ops); ; {
+	return a.withOpsOrUser(ctx, c, []string{seal.Audit}, func(p *bus.Party) error {
+		for err := settle(ctx, p); ; {
 			var page *pb.AuditPage
 			if err == nil {
-				page, err = bus.Ask[*pb.AuditPage](ctx, ops, bus.AuditLog, query)
+				page, err = bus.Ask[*pb.AuditPage](ctx, p, bus.AuditLog, query)
 			}
 			if len(page.GetEntries()) == 0 {
 				return err

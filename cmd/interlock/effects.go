@@ -19,7 +19,7 @@ func (a *app) effectsCommand() *cobra.Command {
 		Use:   "settle ID (done | failed)",
 		Short: "Record what you found in the target: `failed` frees the write's once key and budgets",
 		Args:  cobra.ExactArgs(2),
-		RunE: a.asSupervisor(func(ctx context.Context, p *bus.Party, args []string) error {
+		RunE: a.asUser(func(ctx context.Context, p *bus.Party, args []string) error {
 			id, finding := args[0], args[1]
 			if finding != "done" && finding != "failed" {
 				return fmt.Errorf("say whether the write is done or failed, not %q", finding)
@@ -32,9 +32,9 @@ func (a *app) effectsCommand() *cobra.Command {
 		}),
 	}
 	settleCommand.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
-	return supervisorGroup("effects", "List and settle the writes whose result is unknown or pending",
-		&cobra.Command{Use: "list", Short: "Show the writes that a person must look up", Args: cobra.NoArgs, RunE: a.asSupervisor(a.listUnsettled)},
-		settleCommand)
+	return a.underUser(group("effects", "List and settle the writes whose result is unknown or pending",
+		&cobra.Command{Use: "list", Short: "Show the writes that a person must look up", Args: cobra.NoArgs, RunE: a.asUser(a.listUnsettled)},
+		settleCommand))
 }
 
 func (a *app) listUnsettled(ctx context.Context, p *bus.Party, _ []string) error {

@@ -80,26 +80,41 @@ func describeCalls(calls []*pb.CallInFlight) (text string) {
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	return &cobra.Command{
+	return a.underOps(&cobra.Command{
 		Use:   "resume",
-		Short: "Clear the halt, with the ops key",
+		Short: "Clear the halt, with the ops key or as an operator of every tenant",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := config.LoadSettings(a.dir)
 			if err != nil {
 				return err
 			}
-			by := seal.Ops
-			if u, err := user.Current(); err == nil {
-				by = u.Username
+			var needs []string
+			if a.as != "" {
+				needs = []string{seal.Audit}
 			}
-			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Party) error {
-				wasHalted, err := halt.Resume(cmd.Context(), ops, by)
+			return a.withOpsOrUser(cmd.Context(), c, needs, func(p *bus.Party) error {
+				wasHalted, err := a.resume(cmd.Context(), p)
 				if err != nil {
 					return err
 				}
 				return a.print(object{"halted": false, "resumed": wasHalted}, "%s", map[bool]string{true: "Resumed.", false: "There is no halt."}[wasHalted])
 			})
 		},
+	})
+}
+
+func (a *app) resume(ctx context.Context, p *bus.Party) (wasHalted bool, err error) {
+	if a.as == "" {
+		by := seal.Ops
+		if u, err := user.Current(); err == nil {
+			by = u.Username
+		}
+		return halt.Resume(ctx, p, by)
 	}
+	state, err := halt.Read(ctx, p)
+	if err != nil || !state.Halted {
+		return false, err
+	}
+	return true, halt.OrderResume(ctx, p, state)
 }

@@ -26,7 +26,7 @@ func (a *app) initCommand() *cobra.Command {
 	var name, dataFile string
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write an example, its data, fresh keys and a first supervisor",
+		Short: "Write an example, its data, fresh keys and a first user",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := append(args, a.dir)[0]

@@ -15,7 +15,7 @@ import (
 func (a *app) keysCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "keys",
-		Short: "Create the keys and bus passwords that a new supervisor or tenant lacks",
+		Short: "Create the keys and bus passwords that a new user or tenant lacks",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			c, err := config.LoadSettings(a.dir)
@@ -38,8 +38,8 @@ func (a *app) keysCommand() *cobra.Command {
 
 func createKeys(c *config.Config) ([]string, error) {
 	names := append(slices.Clone(seal.Services), seal.Ops)
-	for _, name := range slices.Sorted(maps.Keys(c.Supervisors)) {
-		names = append(names, seal.Supervisor(name))
+	for _, name := range slices.Sorted(maps.Keys(c.Users)) {
+		names = append(names, seal.User(name))
 	}
 	files, err := bus.CreatePasswords(c)
 	for i := 0; i < len(names) && err == nil; i++ {

@@ -20,6 +20,8 @@ import (
 // An app holds what every subcommand shares.
 type app struct {
 	dir string
+	// as names the user whose key signs.
+	as string
 	printer
 }
 
@@ -37,7 +39,7 @@ func main() {
 		a.initCommand(), a.checkCommand(), a.keysCommand(), a.busCommand(), a.upCommand(), a.serveCommand(),
 		a.runCommand(), a.backtestCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
 		a.effectsCommand(), a.toolsCommand(), a.knowledgeCommand(), a.screenCommand(), a.classifyCommand(),
-		a.skillsCommand(),
+		a.skillsCommand(), a.quarantineCommand(), a.usersCommand(), a.consoleCommand(),
 		a.drillCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

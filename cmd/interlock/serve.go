@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/service"
 	"github.com/interlock/interlock/services/audit"
+	"github.com/interlock/interlock/services/console"
 	"github.com/interlock/interlock/services/executor"
 	"github.com/interlock/interlock/services/extractor"
 	"github.com/interlock/interlock/services/ingest"
@@ -31,10 +33,11 @@ var services = map[string]service.Func{
 	seal.Executor:  executor.Run,
 	seal.Audit:     audit.Run,
 	seal.Planner:   planner.Run,
+	seal.Console:   console.Run,
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	var address string
+	var address, consoleAddress string
 	var supervised bool
 	names := strings.Join(seal.Services, ", ")
 	cmd := &cobra.Command{
@@ -58,6 +61,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			c.Console.Listen = cmp.Or(consoleAddress, c.Console.Listen)
 			ctx := cmd.Context()
 			if supervised {
 				ctx = untilInputCloses(ctx)
@@ -67,6 +71,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
+	cmd.Flags().StringVar(&consoleAddress, "console", "", "the console's `HOST:PORT`, in place of console.listen; port 0 takes any")
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
 	return cmd
 }

@@ -35,11 +35,10 @@ func (a *app) skillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			key, err := supervisorKey(cmd, c)
-			if err != nil {
-				return err
+			if name, err := a.user(c); err == nil && !c.Users.May(name, config.Viewer, t.Name) {
+				return fmt.Errorf("%s has no role for %s", name, t.Name)
 			}
-			return withParty(cmd.Context(), c, key, needs, func(p *bus.Party) error {
+			return a.withUser(cmd.Context(), c, needs, func(p *bus.Party) error {
 				l, err := library.Open(cmd.Context(), c, p)
 				if err != nil {
 					return err
@@ -49,7 +48,7 @@ func (a *app) skillsCommand() *cobra.Command {
 		}}
 	}
 	planning, versioned := []string{seal.Planner, seal.Audit}, cobra.RangeArgs(1, 2)
-	cmd := supervisorGroup("skills", "Review and control the skills that are learned from a model",
+	cmd := group("skills", "Review and control the skills that are learned from a model",
 		command("list", "Show each written skill, and each version of a learned one", cobra.NoArgs, nil, shelf.list),
 		command("show INTENT [VERSION]", "Show a version's life and its source; by default the latest", versioned, nil, shelf.show),
 		command("export INTENT [VERSION]", "Print a version as a file for the skills folder", versioned, nil, shelf.export),
@@ -57,7 +56,7 @@ func (a *app) skillsCommand() *cobra.Command {
 		command("activate INTENT VERSION", "Let a version that has the sandbox's pass answer tickets", cobra.ExactArgs(2), planning, shelf.activate),
 		command("rollback INTENT", "Suspend the active version, and return to the one before it", cobra.ExactArgs(1), planning, shelf.rollback))
 	cmd.PersistentFlags().StringVar(&tenant, "tenant", "", "the skills' tenant; needed if there are several")
-	return cmd
+	return a.underUser(cmd)
 }
 
 // find reads the arguments INTENT and VERSION. A learned skill's name serves for its intent.

@@ -3,17 +3,20 @@ package main
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/fleet"
+	"github.com/interlock/interlock/internal/login"
 	"github.com/interlock/interlock/internal/seal"
 )
 
 func (a *app) upCommand() *cobra.Command {
-	var listen string
+	var listen, consoleListen string
+	var open bool
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Start the bus and each service as a child process, and restart any that dies",
@@ -23,15 +26,20 @@ func (a *app) upCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c.Bus.Listen = cmp.Or(listen, c.Bus.Listen)
+			if c.Bus.Listen = cmp.Or(listen, c.Bus.Listen); strings.HasSuffix(listen, ":0") {
+				c.Console.Listen = config.AnyPort // whoever asks for any port wants no collision
+			}
+			c.Console.Listen = cmp.Or(consoleListen, c.Console.Listen)
+			if _, err := a.user(c); open && err != nil {
+				return err
+			}
 			f, err := fleet.Start(cmd.Context(), c, seal.Services, os.Stderr)
 			if err != nil {
 				return err
 			}
 			defer f.Stop()
-			address, err := bus.Address(c)
-			if err == nil {
-				err = a.print(object{"ready": true, "bus": address}, "Interlock is ready, on the bus at %s. Ctrl-C stops it.", address)
+			if err = a.printReady(c); err == nil && open {
+				err = a.signIn(c, true)
 			}
 			if err == nil {
 				<-cmd.Context().Done()
@@ -39,6 +47,21 @@ func (a *app) upCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&listen, "listen", "", "the embedded bus's `HOST:PORT`, in place of bus.listen; port 0 takes any")
-	return cmd
+	cmd.Flags().StringVar(&listen, "listen", "", "the embedded bus's `HOST:PORT`, in place of bus.listen; port 0 takes any, for the console too")
+	cmd.Flags().StringVar(&consoleListen, "console", "", "the console's `HOST:PORT`, in place of console.listen")
+	cmd.Flags().BoolVar(&open, "open", false, "print a link that signs you in to the console, and open it in a browser")
+	return a.underUser(cmd)
+}
+
+func (a *app) printReady(c *config.Config) error {
+	address, err := bus.Address(c)
+	if err != nil {
+		return err
+	}
+	console, err := login.Address(c)
+	if err != nil {
+		return err
+	}
+	return a.print(object{"ready": true, "bus": address, "console": console},
+		"Interlock is ready, with the bus at %s and the console at %s. Ctrl-C stops it.", address, console)
 }

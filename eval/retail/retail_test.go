@@ -45,7 +45,7 @@ func TestRetail(t *testing.T) {
 		checkThatMissesShow(t, sys, shop, tasks)
 	})
 	t.Run("from plain text", func(t *testing.T) {
-		sys := running(t, seal.Services)
+		sys := running(t, seal.MainPath)
 		checkPlainTickets(t, sys, shop)
 		checkSampleTickets(t, sys)
 	})

@@ -25,7 +25,7 @@ const (
 	patience = 2 * time.Minute
 )
 
-var withoutExtractor = slices.DeleteFunc(slices.Clone(seal.Services), func(name string) bool { return name == seal.Extractor })
+var withoutExtractor = slices.DeleteFunc(slices.Clone(seal.MainPath), func(name string) bool { return name == seal.Extractor })
 
 // A system is one running retail folder, and the parts that people and other programs play around it.
 type system struct {
@@ -97,7 +97,7 @@ func (s *system) startBus(ctx context.Context) error {
 		return err
 	}
 	s.stops = append(s.stops, s.extractor.Close)
-	if s.supervisor, err = bus.Join(s.config, seal.Supervisor("supervisor")); err != nil {
+	if s.supervisor, err = bus.Join(s.config, seal.User("admin")); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.supervisor.Close)

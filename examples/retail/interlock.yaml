@@ -6,6 +6,9 @@ bus:
 
 screen: true               # no guarantee depends on the injection screen
 
-supervisors:               # after adding one, run `interlock keys`
-  supervisor:
-    tenants: [retail]
+console:
+  listen: 127.0.0.1:7400   # `interlock console` prints a link that signs you in
+
+users:                     # viewer, supervisor or operator; after adding one, run `interlock keys`
+  admin:
+    roles: { retail: operator }

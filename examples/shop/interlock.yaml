@@ -12,6 +12,9 @@ screen: true               # no guarantee depends on the injection screen
 #     api_key: env:QDRANT_API_KEY
 #     read_only_api_key: env:QDRANT_READ_ONLY_API_KEY
 
-supervisors:               # after adding one, run `interlock keys`
-  supervisor:
-    tenants: [acme, loja]
+console:
+  listen: 127.0.0.1:7400   # `interlock console` prints a link that signs you in
+
+users:                     # viewer, supervisor or operator; after adding one, run `interlock keys`
+  admin:
+    roles: { acme: operator, loja: operator }

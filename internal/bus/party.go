@@ -61,6 +61,8 @@ func queueOf(m Message) Queue {
 		return Sandbox
 	case *pb.Plan:
 		return Execute
+	case *pb.Announcement:
+		return Announce
 	case *pb.Wake:
 		return Wake
 	default:

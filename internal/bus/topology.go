@@ -30,6 +30,13 @@ const (
 	Releases    = "interlock.ask.release"
 	AuditLog    = "interlock.ask.audit"
 
+	TicketLists  = "interlock.ask.tickets"
+	Summaries    = "interlock.ask.summary"
+	Backlogs     = "interlock.ask.backlog"
+	DryTickets   = "interlock.ask.dry_ticket"
+	DryRequests  = "interlock.ask.dry_request"
+	ResumeOrders = "interlock.ask.resume"
+
 	Wanted       = "interlock.ask.wanted"
 	Proposals    = "interlock.ask.propose"
 	Activations  = "interlock.ask.activate"
@@ -42,18 +49,22 @@ type Queue string
 
 // The queues of the core account.
 const (
-	Extract Queue = "extract"
-	Learn   Queue = "learn"
-	Risk    Queue = "risk"
-	Sandbox Queue = "sandbox"
-	Execute Queue = "execute"
-	Wake    Queue = "wake"
-	Results Queue = "result"
-	Audit   Queue = "audit"
+	Extract  Queue = "extract"
+	Learn    Queue = "learn"
+	Risk     Queue = "risk"
+	Sandbox  Queue = "sandbox"
+	Execute  Queue = "execute"
+	Announce Queue = "announce"
+	Wake     Queue = "wake"
+	Results  Queue = "result"
+	Audit    Queue = "audit"
 )
 
 // Queues lists the queues in the order of a ticket's way.
-var Queues = []Queue{Extract, Learn, Risk, Sandbox, Execute, Wake, Results, Audit}
+var Queues = []Queue{Extract, Learn, Risk, Sandbox, Execute, Announce, Wake, Results, Audit}
+
+// Way lists those that a ticket passes when it waits for nobody.
+var Way = []Queue{Extract, Risk, Sandbox, Execute, Results}
 
 // Stream returns the name of the queue's stream.
 func (q Queue) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(q)) }

@@ -47,8 +47,9 @@ type Settings struct {
 		// OTLPEndpoint is the base URL of a collector. By default OTEL_EXPORTER_OTLP_ENDPOINT decides.
 		OTLPEndpoint string `yaml:"otlp_endpoint"`
 	} `yaml:"telemetry"`
-	Supervisors map[string]Supervisor `yaml:"supervisors"`
-	Knowledge   Knowledge             `yaml:"knowledge"`
+	Users     Users     `yaml:"users"`
+	Console   Console   `yaml:"console"`
+	Knowledge Knowledge `yaml:"knowledge"`
 }
 
 // Bus says where NATS is.
@@ -83,11 +84,6 @@ func (e *Endpoint) Key(dir string) (string, error) {
 		return "", nil
 	}
 	return e.APIKey.Resolve(dir)
-}
-
-// A Supervisor may decide the approvals of some tenants.
-type Supervisor struct {
-	Tenants []string `yaml:"tenants"`
 }
 
 // A Config is a whole folder, compiled.
@@ -144,7 +140,7 @@ func load(dir string, tenant func(*loader, *Tenant)) (*Config, error) {
 	return l.config, l.problems.Err()
 }
 
-// A name of a tenant or supervisor goes into subjects, stream names and file names.
+// A name of a tenant or user goes into subjects, stream names and file names.
 var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 const plainNameRule = "may hold only lower-case letters, digits, - and _"
@@ -167,7 +163,7 @@ func (l *loader) tenantNames() {
 
 func (l *loader) settings() {
 	s := &l.config.Settings
-	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
+	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}, Console: Console{Listen: "127.0.0.1:7400"}}
 	clean := l.problems.File(File).Watch()
 	at := l.document(File)
 	defer func() { s.Bus.URL = cmp.Or(s.Bus.URL, at.Key("bus").Key("url").Text()) }() // the halt must find the bus despite other mistakes
@@ -202,17 +198,8 @@ func (l *loader) settings() {
 		s.Planner.check(at.Key("planner"))
 	}
 	s.Knowledge.check(at.Key("knowledge"))
-	for name, supervisor := range s.Supervisors {
-		at := at.Key("supervisors").Key(name)
-		if !plainName.MatchString(name) {
-			at.Errorf("a supervisor's name %s", plainNameRule)
-		}
-		for _, tenant := range supervisor.Tenants {
-			if l.config.Tenants[tenant] == nil {
-				at.Key("tenants").Errorf("unknown tenant %q; tenants/ has %s", tenant, source.Choices(l.config.Tenants))
-			}
-		}
-	}
+	s.Console.check(at.Key("console"))
+	s.Users.check(at.Key("users"), l.config.Tenants)
 }
 
 func checkURL(at source.Node, text string) {

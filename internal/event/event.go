@@ -35,6 +35,7 @@ const (
 	EffectPending     Kind = "effect_pending"
 	Stopped           Kind = "ticket_stopped"
 	Outcome           Kind = "outcome"
+	Tried             Kind = "ticket_tried"
 	Refused           Kind = "message_refused"
 	Halted            Kind = "halt"
 	Resumed           Kind = "resume"

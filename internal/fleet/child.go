@@ -10,7 +10,9 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
 )
 
 const (
@@ -19,9 +21,10 @@ const (
 )
 
 type child struct {
-	service, dir string
-	output       io.Writer
-	log          *slog.Logger
+	service string
+	config  *config.Config
+	output  io.Writer
+	log     *slog.Logger
 }
 
 // keepRunning reports each exit and starts the service again, more slowly if it keeps dying young.
@@ -51,7 +54,10 @@ func (c child) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.dir, "--supervised")
+	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.config.Dir, "--supervised")
+	if c.service == seal.Console { // the parent may have been given another address than the folder's
+		cmd.Args = append(cmd.Args, "--console", c.config.Console.Listen)
+	}
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	leash, err := cmd.StdinPipe()
 	if err != nil {

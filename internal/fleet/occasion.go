@@ -58,7 +58,7 @@ func host(ctx context.Context, c *config.Config, services []string, users *flock
 	}
 	earlier, _ := logs.Seek(0, io.SeekEnd)
 	private := *c
-	private.Bus.Listen = "127.0.0.1:0" // nobody outside the folder should find it
+	private.Bus.Listen, private.Console.Listen = config.AnyPort, config.AnyPort // nobody outside the folder should find them
 	f, err := Start(ctx, &private, services, logs)
 	if err != nil {
 		return nil, errors.Join(err, lastWords(io.NewSectionReader(logs, earlier, limit.FileBytes)), logs.Close())

@@ -45,7 +45,7 @@ func read(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring, prev
 		return State{}, err
 	}
 	s := State{Sequence: last.Sequence, StoredAt: last.Time, Reason: Reason(last.Data)}
-	if !previous.Halted && s.is(previous.Sequence, previous.StoredAt) {
+	if !previous.Halted && s.Is(previous.Sequence, previous.StoredAt) {
 		return s, nil
 	}
 	for after := last.Sequence; ; {
@@ -57,14 +57,15 @@ func read(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring, prev
 			return State{}, err
 		}
 		resume, err := seal.Unmarshal[*pb.Resume](keys, next.Data)
-		if m := resume.Message(); err == nil && s.is(m.GetHaltSequence(), m.GetHaltStoredAt().AsTime()) {
+		if m := resume.Message(); err == nil && s.Is(m.GetHaltSequence(), m.GetHaltStoredAt().AsTime()) {
 			return s, nil
 		}
 		after = next.Sequence
 	}
 }
 
-func (s State) is(sequence uint64, storedAt time.Time) bool {
+// Is reports whether the last halt is the one with this sequence and stamp.
+func (s State) Is(sequence uint64, storedAt time.Time) bool {
 	return s.Sequence == sequence && s.StoredAt.Equal(storedAt)
 }
 
@@ -79,15 +80,26 @@ func Resume(ctx context.Context, p *bus.Party, by string) (bool, error) {
 	if err != nil || !s.Halted {
 		return false, err
 	}
+	return true, Clear(ctx, p, s, by)
+}
+
+// Clear signs the resume of the halt in s, and of no later one.
+func Clear(ctx context.Context, p *bus.Party, s State, by string) error {
 	data, err := p.Signer.Marshal(&pb.Resume{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt), By: by})
 	if err != nil {
-		return false, err
+		return err
 	}
 	if _, err := p.Publish(ctx, bus.Resume, data); err != nil {
-		return false, err
+		return err
 	}
 	if s, err = Read(ctx, p); err == nil && s.Halted {
 		err = errors.New("another halt arrived meanwhile, and it still holds; see `interlock status`")
 	}
-	return true, err
+	return err
+}
+
+// OrderResume is Clear for a user, whose role the audit service checks.
+func OrderResume(ctx context.Context, user *bus.Party, s State) error {
+	_, err := bus.Ask[*pb.ResumeReceipt](ctx, user, bus.ResumeOrders, &pb.ResumeOrder{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt)})
+	return err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/seal"
@@ -89,7 +88,7 @@ func (l *Library) Runnable(t *config.Tenant, intent string, r *pb.Revision) (*sk
 	}
 	order, _ := seal.Open[*pb.Activation](l.party.Keys, r.Activation)
 	if a := order.Message(); a.GetTenant() != t.Name || a.GetSkillVersion() != s.Version ||
-		!slices.Contains(l.config.Supervisors[order.Signer()].Tenants, t.Name) {
+		!l.config.Users.May(order.Signer(), config.Supervisor, t.Name) {
 		return nil, errors.New("none of the tenant's present supervisors has activated it")
 	}
 	return s, nil

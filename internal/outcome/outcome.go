@@ -20,6 +20,9 @@ const (
 	Simulated        = "simulated"
 )
 
+// InProgress stands for the status of a ticket that has no outcome yet. It is never published.
+const InProgress = "in_progress"
+
 // New returns an outcome that gives its reason as a code and as a sentence.
 func New(status string, why Reason) *pb.Outcome {
 	return &pb.Outcome{Status: status, Reason: string(why), Detail: why.Sentence()}

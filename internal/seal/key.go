@@ -44,7 +44,7 @@ func CreateKey(dir, name string) (created bool, err error) {
 	return true, os.WriteFile(publicPath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), 0o644)
 }
 
-// LoadSigner reads the private key of a service, of ops or of a Supervisor.
+// LoadSigner reads the private key of a service, of ops or of a User.
 func LoadSigner(dir, name string) (*Signer, error) {
 	key, err := readKey[ed25519.PrivateKey](privatePath(dir, name), x509.ParsePKCS8PrivateKey)
 	if err != nil {

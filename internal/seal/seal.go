@@ -17,40 +17,41 @@ import (
 
 // The roles that hold keys. Each service's is its name.
 const (
-	Ingest     = "ingest"
-	Extractor  = "extractor"
-	Risk       = "risk"
-	Sandbox    = "sandbox"
-	Executor   = "executor"
-	Audit      = "audit"
-	Planner    = "planner"
-	Ops        = "ops"
-	supervisor = "supervisor"
+	Ingest    = "ingest"
+	Extractor = "extractor"
+	Risk      = "risk"
+	Sandbox   = "sandbox"
+	Executor  = "executor"
+	Audit     = "audit"
+	Planner   = "planner"
+	Console   = "console"
+	Ops       = "ops"
+	user      = "user"
 )
 
 // MainPath lists the services that every ticket needs, in the order of its way.
 var MainPath = []string{Ingest, Extractor, Risk, Sandbox, Executor, Audit}
 
 // Services lists them all.
-var Services = append(slices.Clone(MainPath), Planner)
+var Services = append(slices.Clone(MainPath), Planner, Console)
 
-// Supervisor returns the name of a supervisor's key.
-func Supervisor(name string) string { return supervisor + "." + name }
+// User returns the name of a user's key. Which of a user's messages count is for the receiver to say, by their roles.
+func User(name string) string { return user + "." + name }
 
 var stages = []string{Ingest, Extractor, Risk, Sandbox, Executor}
 
 // authors says who may sign each message. A key is good for nothing else.
 func authors(m proto.Message) []string {
 	switch m.(type) {
-	case *pb.Accepted, *pb.ClaimAnswer, *pb.ReleaseReceipt:
+	case *pb.Accepted, *pb.ClaimAnswer, *pb.ReleaseReceipt, *pb.Backlog:
 		return []string{Ingest}
-	case *pb.Request, *pb.Unskilled, *pb.Samples, *pb.Wanted:
+	case *pb.Request, *pb.Unskilled, *pb.Samples, *pb.Wanted, *pb.DryRequest:
 		return []string{Extractor}
 	case *pb.Permit:
 		return []string{Risk}
 	case *pb.Plan, *pb.Verdict:
 		return []string{Sandbox}
-	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt, *pb.RemarkReceipt:
+	case *pb.Wake, *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt, *pb.RemarkReceipt, *pb.Announcement:
 		return []string{Executor}
 	case *pb.Remark:
 		return []string{Ingest, Extractor}
@@ -62,11 +63,16 @@ func authors(m proto.Message) []string {
 		return []string{Planner}
 	case *pb.SkillReport:
 		return []string{Sandbox, Executor}
-	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation, *pb.Release:
-		return []string{supervisor}
-	case *pb.AuditQuery, *pb.Resume:
-		return []string{Ops}
-	case *pb.AuditPage, *pb.Heads:
+	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation, *pb.Release,
+		*pb.SignIn, *pb.SummaryQuery, *pb.TicketQuery, *pb.BacklogQuery, *pb.DryTicket, *pb.ResumeOrder:
+		return []string{user}
+	case *pb.DryResult:
+		return []string{Extractor, Sandbox}
+	case *pb.AuditQuery:
+		return []string{Ops, user}
+	case *pb.Resume:
+		return []string{Ops, Audit}
+	case *pb.AuditPage, *pb.Heads, *pb.Summary, *pb.TicketPage, *pb.ResumeReceipt:
 		return []string{Audit}
 	default:
 		return nil
@@ -123,8 +129,11 @@ func (v Verified[M]) Message() M { return v.message }
 // Sealed returns the message as it was signed, to pass on as proof.
 func (v Verified[M]) Sealed() *pb.Sealed { return v.sealed }
 
-// Signer returns the name of the service or supervisor that signed.
-func (v Verified[M]) Signer() string { return strings.TrimPrefix(v.signer, supervisor+".") }
+// Signer returns the name of the service or user that signed.
+func (v Verified[M]) Signer() string { return strings.TrimPrefix(v.signer, user+".") }
+
+// By reports whether the named key signed. A user who is called like a service is not that service.
+func (v Verified[M]) By(key string) bool { return v.signer == key }
 
 // Open verifies a sealed message of type M.
 func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error) {

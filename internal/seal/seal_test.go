@@ -12,8 +12,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Supervisors are named by the operator, so one may be called like a service.
-var everyone = append(slices.Clone(seal.Services), seal.Ops, seal.Supervisor("executor"))
+// Users are named by the operator, so one may be called like a service.
+var everyone = append(slices.Clone(seal.Services), seal.Ops, seal.User("executor"))
 
 func mustSeal(t *testing.T, s *seal.Signer, m proto.Message) *pb.Sealed {
 	t.Helper()
@@ -53,11 +53,13 @@ func TestAKeyIsGoodOnlyForItsRole(t *testing.T) {
 	wantAuthors(t, dir, &pb.Samples{}, "extractor")
 	wantAuthors(t, dir, &pb.Verdict{}, "sandbox")
 	wantAuthors(t, dir, &pb.SkillHistory{}, "planner")
-	wantAuthors(t, dir, &pb.Activation{}, "supervisor.executor")
-	wantAuthors(t, dir, &pb.Decision{}, "supervisor.executor")
-	wantAuthors(t, dir, &pb.ApprovalQuery{}, "supervisor.executor")
-	wantAuthors(t, dir, &pb.AuditQuery{}, "ops")
-	wantAuthors(t, dir, &pb.Resume{}, "ops")
+	wantAuthors(t, dir, &pb.Activation{}, "user.executor")
+	wantAuthors(t, dir, &pb.Decision{}, "user.executor")
+	wantAuthors(t, dir, &pb.ApprovalQuery{}, "user.executor")
+	wantAuthors(t, dir, &pb.AuditQuery{}, "ops user.executor")
+	wantAuthors(t, dir, &pb.SignIn{}, "user.executor")
+	wantAuthors(t, dir, &pb.DryRequest{}, "extractor")
+	wantAuthors(t, dir, &pb.Resume{}, "audit ops")
 	wantAuthors(t, dir, &pb.AuditPage{}, "audit")
 	wantAuthors(t, dir, &pb.Heads{}, "audit")
 	wantAuthors(t, dir, &pb.Ticket{}, "")

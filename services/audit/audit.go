@@ -71,9 +71,7 @@ func Run(ctx context.Context, h *service.Host) error {
 		}
 		defer consuming.Stop()
 	}
-	if err := bus.Answer(ctx, h.Party, bus.AuditLog, func(ctx context.Context, q seal.Verified[*pb.AuditQuery]) (*pb.AuditPage, error) {
-		return log.Search(ctx, q.Message())
-	}); err != nil {
+	if err := answerQuestions(ctx, h, log); err != nil {
 		return err
 	}
 	h.Ready()

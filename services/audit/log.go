@@ -96,9 +96,11 @@ func appendOne(ctx context.Context, tx *sql.Tx, heads heads, entry *pb.AuditEntr
 	err = tx.QueryRowContext(ctx, insert, r.tenant, r.seq, r.text, hex.EncodeToString(hash), r.requester, r.customer, r.personal).Scan(&r.id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
+	} else if err != nil {
+		return err
 	}
 	heads[e.Tenant] = &pb.Head{Seq: r.seq, Hash: hash}
-	return err
+	return moveTicket(ctx, tx, r.id, e)
 }
 
 func requesterKey(ctx context.Context, tx *sql.Tx, e *pb.Event) (key []byte, err error) {

@@ -11,29 +11,36 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
+// A filter is a query that grows by conditions, in each of which every ? stands for its one argument.
+type filter struct {
+	query string
+	args  []any
+}
+
+func (f *filter) and(applies bool, condition string, arg any) {
+	if applies {
+		f.args = append(f.args, arg)
+		f.query += " AND " + strings.ReplaceAll(condition, "?", fmt.Sprintf("$%d", len(f.args)))
+	}
+}
+
 // Search returns the next page of the events that match, in the order of the log.
 func (l *Log) Search(ctx context.Context, q *pb.AuditQuery) (*pb.AuditPage, error) {
-	query, args := selectRows+` WHERE e.id > $1`, []any{q.Cursor}
-	and := func(applies bool, condition string, arg any) {
-		if applies {
-			args = append(args, arg)
-			query += " AND " + strings.ReplaceAll(condition, "?", fmt.Sprintf("$%d", len(args)))
-		}
-	}
-	and(q.Tenant != "", `e.tenant = ?`, q.Tenant)
-	and(q.TicketId != "", `e.ticket_id = ?`, q.TicketId)
-	and(q.Tool != "", `e.tool = ?`, q.Tool)
-	and(q.Skill != "", `e.skill = ?`, q.Skill)
-	and(q.SkillVersion != "", `e.skill_version = ?`, q.SkillVersion)
-	and(q.Kind != "", `e.kind = ?`, q.Kind)
-	and(q.IncidentsOnly, `e.incident = ?`, true)
-	and(q.Since != nil, `e.at >= ?`, q.Since.AsTime().Format(timeLayout))
-	and(q.Until != nil, `e.at < ?`, q.Until.AsTime().Format(timeLayout))
+	f := filter{selectRows + ` WHERE e.id > $1`, []any{q.Cursor}}
+	f.and(q.Tenant != "", `e.tenant = ?`, q.Tenant)
+	f.and(q.TicketId != "", `e.ticket_id = ?`, q.TicketId)
+	f.and(q.Tool != "", `e.tool = ?`, q.Tool)
+	f.and(q.Skill != "", `e.skill = ?`, q.Skill)
+	f.and(q.SkillVersion != "", `e.skill_version = ?`, q.SkillVersion)
+	f.and(q.Kind != "", `e.kind = ?`, q.Kind)
+	f.and(q.IncidentsOnly, `e.incident = ?`, true)
+	f.and(q.Since != nil, `e.at >= ?`, q.Since.AsTime().Format(timeLayout))
+	f.and(q.Until != nil, `e.at < ?`, q.Until.AsTime().Format(timeLayout))
 	// A ticket's first events don't know the customer yet, so the match is by ticket.
-	and(q.Customer != "", `(e.tenant, e.ticket_id) IN
+	f.and(q.Customer != "", `(e.tenant, e.ticket_id) IN
 		(SELECT tenant, ticket_id FROM events WHERE requester IN (?, lower(?)) OR customer = ?)`, q.Customer)
 
-	rows, err := l.reader.QueryContext(ctx, query+` ORDER BY e.id`, args...)
+	rows, err := l.reader.QueryContext(ctx, f.query+` ORDER BY e.id`, f.args...)
 	if err != nil {
 		return nil, err
 	}

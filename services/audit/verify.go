@@ -67,7 +67,10 @@ func Verify(ctx context.Context, dir string) (Report, error) {
 			report.Events += head.Seq
 			report.Unanchored += head.Seq - anchored[chain].GetSeq()
 		}
-		return checkSearchable(ctx, snapshot)
+		if err := checkSearchable(ctx, snapshot); err != nil {
+			return err
+		}
+		return checkStandings(ctx, snapshot)
 	})
 	return report, err
 }

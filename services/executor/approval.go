@@ -69,7 +69,12 @@ func (e *executor) approved(ctx context.Context, job *pb.Job) (bool, error) {
 }
 
 func (e *executor) supervises(name, tenant string) bool {
-	return slices.Contains(e.host.Config.Supervisors[name].Tenants, tenant)
+	return e.host.Config.Users.May(name, config.Supervisor, tenant)
+}
+
+// visible returns the tenants that a user may look at, narrowed to one if the query names it.
+func (e *executor) visible(name, only string) []string {
+	return slices.DeleteFunc(e.host.Config.Users.Tenants(name, config.Viewer), func(tenant string) bool { return only != "" && tenant != only })
 }
 
 func (e *executor) auditDecision(ctx context.Context, job *pb.Job, decision seal.Verified[*pb.Decision]) error {
@@ -101,14 +106,16 @@ func (e *executor) decide(ctx context.Context, decision seal.Verified[*pb.Decisi
 }
 
 func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQuery]) (*pb.ApprovalPage, error) {
+	tenants := e.visible(query.Signer(), query.Message().Tenant)
 	if id := query.Message().Id; id != "" {
 		job, err := e.ledger.ByApproval(ctx, id)
-		if errors.Is(err, ledger.ErrNoJob) || err == nil && !e.supervises(query.Signer(), job.Approval.Tenant) {
+		if errors.Is(err, ledger.ErrNoJob) || err == nil && !slices.Contains(tenants, job.Approval.Tenant) {
 			return nil, errNoApproval
 		}
-		return &pb.ApprovalPage{Approvals: []*pb.Approval{job.GetApproval()}, Outcome: job.GetOutcome()}, err
+		waiting := job.GetDecision() == nil && job.GetOutcome() == nil && !ledger.Expired(job.GetApproval())
+		return &pb.ApprovalPage{Approvals: []*pb.Approval{job.GetApproval()}, Outcome: job.GetOutcome(), Waiting: waiting}, err
 	}
-	jobs, err := e.ledger.Waiting(ctx, e.host.Config.Supervisors[query.Signer()].Tenants, query.Message().AfterId)
+	jobs, err := e.ledger.Waiting(ctx, tenants, query.Message().AfterId)
 	return &pb.ApprovalPage{Approvals: page(jobs, (*pb.Job).GetApproval)}, err
 }
 

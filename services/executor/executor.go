@@ -96,6 +96,7 @@ func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Co
 			}
 			if err == nil {
 				e.tellPlanner(ctx, d.Tenant, job)
+				err = e.announce(ctx, job)
 			}
 			return report(d, job, err)
 		},

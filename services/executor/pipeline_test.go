@@ -29,7 +29,7 @@ type pipeline struct {
 }
 
 // The outsider has a supervisor's key, but none of these tenants.
-var boss, outsider = seal.Supervisor("supervisor"), seal.Supervisor("outsider")
+var boss, outsider = seal.User("admin"), seal.User("outsider")
 
 func startPipeline(t *testing.T) *pipeline {
 	p, ctx := &pipeline{office: openOffice(t)}, t.Context()

@@ -12,7 +12,7 @@ import (
 )
 
 func (e *executor) listUnsettled(ctx context.Context, query seal.Verified[*pb.UnsettledQuery]) (*pb.UnsettledPage, error) {
-	jobs, err := e.ledger.Unsettled(ctx, e.host.Config.Supervisors[query.Signer()].Tenants, query.Message().AfterId)
+	jobs, err := e.ledger.Unsettled(ctx, e.visible(query.Signer(), query.Message().Tenant), query.Message().AfterId)
 	return &pb.UnsettledPage{Writes: page(jobs, ledger.Describe)}, err
 }
 

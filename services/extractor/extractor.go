@@ -33,7 +33,7 @@ func Run(ctx context.Context, h *service.Host) (err error) {
 	}
 	tickets, ticketErr := stage.Stage[*pb.Accepted]{Queue: bus.Extract, Handle: e.extract, AnyConfig: true}.Sources(ctx, h)
 	waiting, waitingErr := stage.Stage[*pb.Unskilled]{Queue: bus.Learn, Handle: e.awaitSkill, GiveUp: withoutPlanner}.Sources(ctx, h)
-	if err = errors.Join(ticketErr, waitingErr); err == nil {
+	if err = errors.Join(ticketErr, waitingErr, bus.Answer(ctx, h.Party, bus.DryTickets, e.try)); err == nil {
 		stage.Run(ctx, h, append(tickets, waiting...)...)
 	}
 	return err

@@ -53,7 +53,8 @@ func Run(ctx context.Context, h *service.Host) error {
 		in.edges[tenant], in.inboxes[tenant] = edge, &inbox{stream: stream, subject: bus.Tickets(tenant)}
 		sources = append(sources, stage.Source{Queue: "intake", Tenant: tenant, Consumer: consumer, Prepare: in.prepare(tenant)})
 	}
-	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Claims, in.claim), bus.Answer(ctx, h.Party, bus.Releases, in.release)); err != nil {
+	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Claims, in.claim), bus.Answer(ctx, h.Party, bus.Releases, in.release),
+		bus.Answer(ctx, h.Party, bus.Backlogs, in.backlog)); err != nil {
 		return err
 	}
 	stage.Run(ctx, h, sources...)

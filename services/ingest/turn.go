@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
@@ -79,7 +79,7 @@ var errNotQuarantined = errors.New("none of this supervisor's tenants has such a
 // release sends a quarantined ticket past the screen, and past nothing else.
 func (in *ingest) release(ctx context.Context, order seal.Verified[*pb.Release]) (*pb.ReleaseReceipt, error) {
 	r := order.Message()
-	if !slices.Contains(in.host.Config.Supervisors[order.Signer()].Tenants, r.Tenant) {
+	if !in.host.Config.Users.May(order.Signer(), config.Supervisor, r.Tenant) {
 		return nil, errNotQuarantined
 	}
 	record, err := in.records.ticket(ctx, r.Tenant, r.TicketId, func(record *pb.TicketRecord) (bool, error) {

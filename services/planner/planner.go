@@ -104,7 +104,7 @@ func (p *planner) activate(ctx context.Context, order seal.Verified[*pb.Activati
 }
 
 func (p *planner) mayOrder(l *life, supervisor string, generation uint64) error {
-	if !slices.Contains(p.host.Config.Supervisors[supervisor].Tenants, l.Tenant) {
+	if !p.host.Config.Users.May(supervisor, config.Supervisor, l.Tenant) {
 		return fmt.Errorf("%s doesn't supervise %s", supervisor, l.Tenant)
 	}
 	if generation != l.seen {

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/event"
@@ -29,7 +30,7 @@ func Run(ctx context.Context, h *service.Host) error {
 	}
 	defer readers.Close()
 	s := sandbox{host: h, harmless: h.Halt.Guard(readers.Call)}
-	if err := bus.Answer(ctx, h.Party, bus.Trials, s.try); err != nil {
+	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Trials, s.try), bus.Answer(ctx, h.Party, bus.DryRequests, s.dryRun)); err != nil {
 		return err
 	}
 	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)

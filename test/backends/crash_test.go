@@ -105,6 +105,6 @@ func (c *crash) settle(t *testing.T, s *shop, d doubt) {
 	s.Ask(t, c.customer.complains()).Is(t, next)
 	c.customer.hasRefunds(t, 1)
 	s.AwaitEvent(t, func(e harness.Event) bool {
-		return e.TicketID == d.TicketID && e.Facts["supervisor"] == "supervisor" && e.Facts["happened"] == map[string]string{"done": "true", "failed": "false"}[finding]
+		return e.TicketID == d.TicketID && e.Facts["supervisor"] == "admin" && e.Facts["happened"] == map[string]string{"done": "true", "failed": "false"}[finding]
 	}, "--tenant", c.tenant.name)
 }

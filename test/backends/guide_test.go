@@ -36,7 +36,7 @@ func TestTheGuideOnPostgres(t *testing.T) {
 	follow(sql[1], "STORE_WRITE_URL", url.UserPassword("interlock_write", "change me too"), files[5:])
 	s.Edit(t, "tenants/store/tenant.yaml", "read: env:STORE_READ_URL", "read: env:STORE_READ_URL, write: env:STORE_WRITE_URL")
 	s.Append(t, "tenants/store/tenant.yaml", "mode: live\n")
-	s.Edit(t, "interlock.yaml", "[acme, loja]", "[store]")
+	s.Edit(t, "interlock.yaml", "acme: operator, loja: operator", "store: operator")
 	cancel := strings.NewReplacer(`"id":"1"`, `"id":"2"`, "Where is order 1001?", "Please cancel order 1001").Replace(commands[1])
 	harness.Contains(t, s.Script(t, cancel+"interlock approvals approve $(interlock approvals list | awk 'NR == 1 { print $1 }')"),
 		"awaiting_approval", "We have cancelled order 1001.")

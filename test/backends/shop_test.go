@@ -39,7 +39,7 @@ func newShop(t *testing.T) *shop {
 	harness.Check(t, os.RemoveAll(s.Path("tenants")))
 	s.Env = []string{"READ_SECRET=" + readSecret, "WRITE_SECRET=" + writeSecret}
 	s.Edit(t, "interlock.yaml", "sync: always", "sync: interval")
-	s.Edit(t, "interlock.yaml", "[acme, loja]", "[]")
+	s.Edit(t, "interlock.yaml", "{ acme: operator, loja: operator }", "{}")
 	return s
 }
 
@@ -61,7 +61,7 @@ func (s *shop) add(t *testing.T, name string, b books, backend string, toolFiles
 	for i, file := range toolFiles {
 		s.copy(t, file, fmt.Sprintf("%s/tools/%d.yaml", folder, i))
 	}
-	s.Edit(t, "interlock.yaml", "tenants: [", "tenants: ["+name+", ")
+	s.Edit(t, "interlock.yaml", "roles: {", "roles: {"+name+": supervisor, ")
 	s.tenants = append(s.tenants, &tenant{name: name, books: b, toolFile: folder + "/tools/0.yaml"})
 	return s.tenants[len(s.tenants)-1]
 }

@@ -32,7 +32,7 @@ func (s *Shop) Up(t testing.TB) *Process {
 func (s *Shop) Serve(t testing.TB, services ...string) (started []*Process) {
 	t.Helper()
 	for _, service := range services {
-		started = append(started, s.start(t, "serve", service, "--http", "127.0.0.1:0"))
+		started = append(started, s.start(t, "serve", service, "--http", "127.0.0.1:0", "--console", "127.0.0.1:0"))
 	}
 	for _, p := range started {
 		p.AwaitLog(t, `"msg":"ready"`)

@@ -180,8 +180,10 @@ func (x *Approval) GetRemarks() []string {
 type ApprovalQuery struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this approval, waiting or not, if set.
-	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	AfterId       string `protobuf:"bytes,2,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
+	Id      string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	AfterId string `protobuf:"bytes,2,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
+	// Only this tenant's, if set.
+	Tenant        string `protobuf:"bytes,3,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -230,12 +232,21 @@ func (x *ApprovalQuery) GetAfterId() string {
 	return ""
 }
 
+func (x *ApprovalQuery) GetTenant() string {
+	if x != nil {
+		return x.Tenant
+	}
+	return ""
+}
+
 // ApprovalPage answers an ApprovalQuery. An empty page is the last.
 type ApprovalPage struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Approvals []*Approval            `protobuf:"bytes,1,rep,name=approvals,proto3" json:"approvals,omitempty"`
 	// For a query by id: how the ticket ended, once it has.
-	Outcome       *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Outcome *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// For a query by id: whether it can still be decided.
+	Waiting       bool `protobuf:"varint,3,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +293,13 @@ func (x *ApprovalPage) GetOutcome() *Outcome {
 		return x.Outcome
 	}
 	return nil
+}
+
+func (x *ApprovalPage) GetWaiting() bool {
+	if x != nil {
+		return x.Waiting
+	}
+	return false
 }
 
 // Decision is a supervisor's word on one approval.
@@ -496,8 +514,10 @@ func (x *Unsettled) GetSettleAfter() *timestamppb.Timestamp {
 
 // UnsettledQuery asks for the unsettled writes of the signer's tenants, in order of id.
 type UnsettledQuery struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	AfterId       string                 `protobuf:"bytes,1,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	AfterId string                 `protobuf:"bytes,1,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
+	// Only this tenant's, if set.
+	Tenant        string `protobuf:"bytes,2,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -535,6 +555,13 @@ func (*UnsettledQuery) Descriptor() ([]byte, []int) {
 func (x *UnsettledQuery) GetAfterId() string {
 	if x != nil {
 		return x.AfterId
+	}
+	return ""
+}
+
+func (x *UnsettledQuery) GetTenant() string {
+	if x != nil {
+		return x.Tenant
 	}
 	return ""
 }
@@ -666,13 +693,15 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\agrounds\x18\f \x03(\tR\agrounds\x129\n" +
 	"\n" +
 	"expires_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
-	"\aremarks\x18\x0e \x03(\tR\aremarks\":\n" +
+	"\aremarks\x18\x0e \x03(\tR\aremarks\"R\n" +
 	"\rApprovalQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
-	"\bafter_id\x18\x02 \x01(\tR\aafterId\"u\n" +
+	"\bafter_id\x18\x02 \x01(\tR\aafterId\x12\x16\n" +
+	"\x06tenant\x18\x03 \x01(\tR\x06tenant\"\x8f\x01\n" +
 	"\fApprovalPage\x124\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x16.interlock.v1.ApprovalR\tapprovals\x12/\n" +
-	"\aoutcome\x18\x02 \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\"t\n" +
+	"\aoutcome\x18\x02 \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12\x18\n" +
+	"\awaiting\x18\x03 \x01(\bR\awaiting\"t\n" +
 	"\bDecision\x122\n" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x1a\n" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x18\n" +
@@ -687,9 +716,10 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\x05state\x18\x06 \x01(\tR\x05state\x12\x16\n" +
 	"\x06detail\x18\a \x01(\tR\x06detail\x125\n" +
 	"\bbegun_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\abegunAt\x12=\n" +
-	"\fsettle_after\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\vsettleAfter\"+\n" +
+	"\fsettle_after\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\vsettleAfter\"C\n" +
 	"\x0eUnsettledQuery\x12\x19\n" +
-	"\bafter_id\x18\x01 \x01(\tR\aafterId\"@\n" +
+	"\bafter_id\x18\x01 \x01(\tR\aafterId\x12\x16\n" +
+	"\x06tenant\x18\x02 \x01(\tR\x06tenant\"@\n" +
 	"\rUnsettledPage\x12/\n" +
 	"\x06writes\x18\x01 \x03(\v2\x17.interlock.v1.UnsettledR\x06writes\"R\n" +
 	"\n" +

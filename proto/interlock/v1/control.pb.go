@@ -24,7 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Resume, signed with the ops key, clears the halt that it names.
+// Resume, signed with the ops key or by the audit service for an operator, clears the halt that it names.
 type Resume struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	HaltSequence uint64                 `protobuf:"varint,1,opt,name=halt_sequence,json=haltSequence,proto3" json:"halt_sequence,omitempty"`

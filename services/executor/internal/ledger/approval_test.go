@@ -29,7 +29,7 @@ func (b book) park(ticket string) (ledger.Key, *pb.Approval) {
 
 func (b book) wantDecide(want error, a *pb.Approval) {
 	b.t.Helper()
-	name := seal.Supervisor("sam")
+	name := seal.User("sam")
 	signers, keys := sealtest.Keys(b.t, b.t.TempDir(), name)
 	sealed, _ := signers[name].Seal(&pb.Decision{Approval: a, Approved: true})
 	decision, err := seal.Open[*pb.Decision](keys, sealed)

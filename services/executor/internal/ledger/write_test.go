@@ -109,7 +109,7 @@ func aRefusalIsFinalOnlyIfNoAttemptIsInDoubt(t *testing.T, at place) {
 // wantSettle takes a phrase of the error, or "" for none.
 func (b book) wantSettle(want string, job *pb.Job, happened bool, auditErr error) {
 	b.t.Helper()
-	name := seal.Supervisor("sam")
+	name := seal.User("sam")
 	signers, keys := sealtest.Keys(b.t, b.t.TempDir(), name)
 	sealed, _ := signers[name].Seal(&pb.Settlement{Id: ledger.Describe(job).GetId(), Happened: happened})
 	settlement, err := seal.Open[*pb.Settlement](keys, sealed)

@@ -1,0 +1,92 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/interlock/interlock/internal/source"
+)
+
+// A Role is what a user may do for one tenant. Each includes those before it.
+type Role string
+
+// The roles.
+const (
+	// Viewer reads.
+	Viewer Role = "viewer"
+	// Supervisor decides approvals, releases and settlements, controls learned skills and tries tickets.
+	Supervisor Role = "supervisor"
+	// Operator halts and resumes.
+	Operator Role = "operator"
+)
+
+var roles = []Role{Viewer, Supervisor, Operator}
+
+// Includes reports whether the role has another's rights. Anything that is not a role has none.
+func (r Role) Includes(needed Role) bool {
+	rank := slices.Index(roles, needed)
+	return rank >= 0 && slices.Index(roles, r) >= rank
+}
+
+// A User is a person with a key of their own.
+type User struct {
+	// Roles is keyed by tenant.
+	Roles map[string]Role `yaml:"roles"`
+	// Subject is who the user is to the OIDC provider. Without it, an Email that the provider has verified decides.
+	Subject string `yaml:"subject"`
+	Email   string `yaml:"email"`
+}
+
+// Users holds each user by name.
+type Users map[string]User
+
+// May reports whether a user has at least a role for a tenant.
+func (u Users) May(name string, needed Role, tenant string) bool {
+	return u[name].Roles[tenant].Includes(needed)
+}
+
+// Tenants returns, in order, those for which a user has at least a role.
+func (u Users) Tenants(name string, needed Role) (tenants []string) {
+	for tenant, role := range source.Sorted(u[name].Roles) {
+		if role.Includes(needed) {
+			tenants = append(tenants, tenant)
+		}
+	}
+	return tenants
+}
+
+// MayHalt reports whether a user operates any tenant. The halt is global, and stopping is the safe mistake.
+func (c *Config) MayHalt(name string) bool { return len(c.Users.Tenants(name, Operator)) > 0 }
+
+// MayResume reports whether a user operates every tenant, since a resume starts them all.
+func (c *Config) MayResume(name string) bool {
+	for tenant := range c.Tenants {
+		if !c.Users.May(name, Operator, tenant) {
+			return false
+		}
+	}
+	return c.MayHalt(name)
+}
+
+func (u Users) check(all source.Node, tenants map[string]*Tenant) {
+	claimed := map[[2]string]string{}
+	for name, user := range source.Sorted(u) {
+		at := all.Key(name)
+		if !plainName.MatchString(name) {
+			at.Errorf("a user's name %s", plainNameRule)
+		}
+		for tenant, role := range user.Roles {
+			if tenants[tenant] == nil {
+				at.Key("roles").Key(tenant).Errorf("unknown tenant %q; tenants/ has %s", tenant, source.Choices(tenants))
+			} else if !slices.Contains(roles, role) {
+				at.Key("roles").Key(tenant).Errorf("a role is viewer, supervisor or operator")
+			}
+		}
+		for _, identity := range [][2]string{{"subject", user.Subject}, {"email", strings.ToLower(user.Email)}} {
+			if other := claimed[identity]; other != "" && identity[1] != "" {
+				at.Key(identity[0]).Errorf("%s has the same %s, so a sign-in could be either", other, identity[0])
+			}
+			claimed[identity] = name
+		}
+	}
+}

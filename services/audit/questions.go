@@ -1,0 +1,57 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/service"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+func answerQuestions(ctx context.Context, h *service.Host, log *Log) error {
+	return errors.Join(
+		bus.Answer(ctx, h.Party, bus.AuditLog, forViewers(h.Config, log.Search)),
+		bus.Answer(ctx, h.Party, bus.TicketLists, forViewers(h.Config, log.Tickets)),
+		bus.Answer(ctx, h.Party, bus.Summaries, forViewers(h.Config, log.Summarise)),
+		bus.Answer(ctx, h.Party, bus.ResumeOrders, func(ctx context.Context, order seal.Verified[*pb.ResumeOrder]) (*pb.ResumeReceipt, error) {
+			return &pb.ResumeReceipt{}, resume(ctx, h, order)
+		}))
+}
+
+type tenantQuery interface {
+	proto.Message
+	GetTenant() string
+}
+
+// forViewers answers ops about anything, and a user only about one of their own tenants.
+func forViewers[Q tenantQuery, A any](c *config.Config, answer func(context.Context, Q) (A, error)) func(context.Context, seal.Verified[Q]) (A, error) {
+	return func(ctx context.Context, q seal.Verified[Q]) (none A, err error) {
+		if !q.By(seal.Ops) && !c.Users.May(q.Signer(), config.Viewer, q.Message().GetTenant()) {
+			return none, fmt.Errorf("name a tenant for which %s has a role", q.Signer())
+		}
+		return answer(ctx, q.Message())
+	}
+}
+
+// resume signs in the operator's stead. Every process checks the last resume at each start,
+// so one under the operator's own key would bring the halt back on the day that they lose the role.
+func resume(ctx context.Context, h *service.Host, order seal.Verified[*pb.ResumeOrder]) error {
+	if !h.Config.MayResume(order.Signer()) {
+		return fmt.Errorf("a resume starts every tenant, and %s is not an operator of them all", order.Signer())
+	}
+	state, err := halt.Read(ctx, h.Party)
+	if err != nil {
+		return err
+	}
+	if m := order.Message(); !state.Halted || !state.Is(m.HaltSequence, m.HaltStoredAt.AsTime()) {
+		return errors.New("that halt has been cleared, or another has followed it; look again")
+	}
+	return halt.Clear(ctx, h.Party, state, order.Signer())
+}

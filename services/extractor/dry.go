@@ -1,0 +1,70 @@
+package extractor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/intake"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// try says what would become of a ticket that a supervisor has made up. It goes into no queue and no record.
+// The answer shows a real customer's records, so it leaves only once the audit stream has it.
+func (e *extractor) try(ctx context.Context, order seal.Verified[*pb.DryTicket]) (*pb.DryResult, error) {
+	m := order.Message()
+	if !e.host.Config.Users.May(order.Signer(), config.Supervisor, m.Tenant) {
+		return nil, fmt.Errorf("%s doesn't supervise %s", order.Signer(), m.Tenant)
+	} else if e.host.Halt.Halted() {
+		return nil, errors.New("a simulation calls tools, and none is called during a halt")
+	}
+	written := cmp.Or(m.Ticket, &pb.Ticket{})
+	written.Id = "dry-" + rand.Text()
+	data, err := proto.Marshal(written)
+	if err != nil {
+		return nil, err
+	}
+	ticket, invalid := intake.Parse(data, true)
+	if invalid != nil {
+		return &pb.DryResult{Outcome: invalid.Outcome(outcome.Rejected)}, nil
+	}
+	h := &pb.Header{Tenant: m.Tenant, TicketId: ticket.Id, Requester: ticket.Requester, Mode: pb.Mode_MODE_DRY}
+	result, err := e.simulate(ctx, h, ticket)
+	if err != nil {
+		return nil, err
+	}
+	h.Skill = result.Outcome.GetSkill()
+	return result, e.host.Record(ctx, h, event.Event{
+		Kind: event.Tried, Reason: outcome.Reason(result.Outcome.GetReason()), Customer: result.Simulation.GetCustomer(),
+		Facts:    event.Facts{"is_simulation": "true", "supervisor": order.Signer(), "would_be": result.Outcome.GetStatus()},
+		Personal: event.Personal{"subject": ticket.Subject, "body": ticket.Body, "predicted": result.Simulation},
+	})
+}
+
+func (e *extractor) simulate(ctx context.Context, h *pb.Header, t *pb.Ticket) (*pb.DryResult, error) {
+	now := timestamppb.Now()
+	f, err := e.readers[h.Tenant].Read(ctx, &pb.Accepted{
+		Arrival:        &pb.Arrival{ReceivedAt: now, CreatedAt: now, Position: 1},
+		UntrustedInput: &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, Language: t.Language},
+	})
+	switch h.Intent, h.Language = f.Intent, f.Language; {
+	case err != nil:
+		return nil, err
+	case f.Verdict.Injection:
+		return &pb.DryResult{Outcome: outcome.New(outcome.Quarantined, outcome.Injection), UntrustedSpan: f.Verdict.Span}, nil
+	case f.Ending != nil:
+		return &pb.DryResult{Outcome: f.Ending.Ending()}, nil
+	default:
+		return bus.Ask[*pb.DryResult](ctx, e.host.Party, bus.DryRequests, &pb.DryRequest{Request: &pb.Request{Header: h, State: f.State}})
+	}
+}

@@ -1,0 +1,29 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/interlock/interlock/internal/dry"
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// dryRun simulates a request that is no ticket. Its answer is no Plan, so no executor can take it.
+func (s sandbox) dryRun(ctx context.Context, verified seal.Verified[*pb.DryRequest]) (*pb.DryResult, error) {
+	request := verified.Message().GetRequest()
+	h := request.GetHeader()
+	t := s.host.Config.Tenants[h.GetTenant()]
+	if t == nil {
+		return nil, fmt.Errorf("the sandbox has no tenant %q", h.GetTenant())
+	}
+	t, err := s.host.Library.Equip(ctx, t, h.Intent)
+	if err != nil {
+		return nil, err
+	}
+	result, err := dry.Request(ctx, t, request, s.harmless)
+	if err != nil {
+		return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may hold an address or a credential
+	}
+	return &pb.DryResult{Outcome: result.Outcome, Simulation: result.Simulation}, nil
+}
