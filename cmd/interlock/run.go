@@ -123,7 +123,7 @@ func encode(rows []ticketfile.Row) ([][]byte, error) {
 		}
 		r := row.Requester
 		t := &pb.Ticket{
-			Id: row.ID, ConversationId: row.ConversationID, Language: row.Language, Headers: row.Headers,
+			Id: row.ID, ConversationId: row.ConversationID, Language: row.Language, Headers: row.Headers, FromAgent: row.FromAgent, HandBack: row.HandBack,
 			Subject: justOver(row.Subject, limit.SubjectBytes), Body: justOver(row.Body, limit.BodyBytes),
 			Requester: &pb.Requester{Id: r.ID, Email: r.Email, Phone: r.Phone, Verified: r.Verified},
 		}

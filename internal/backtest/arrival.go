@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/ticketfile"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -49,7 +48,7 @@ func receive(rows []ticketfile.Row, messages [][]byte, now time.Time) []arrival 
 			a.reusesID = true
 		default:
 			records[a.id] = record{i, digest}
-			if _, automated := mailtext.Automated(ticket.Headers); !automated && ticket.ConversationId != "" {
+			if intake.Ignore(ticket) == nil && ticket.ConversationId != "" {
 				conversations[ticket.ConversationId]++
 				a.position = conversations[ticket.ConversationId]
 			}

@@ -21,7 +21,7 @@ func (m Message) Follow(thread *pb.Thread, alone *pb.Request) (*pb.Request, outc
 	switch {
 	case thread.GetWithPerson():
 		return alone, outcome.WithPerson
-	case latest == nil && thread != nil && m.only(greetings) && alone.State.Doubt != "":
+	case latest == nil && thread != nil && Message{Text: alone.State.UntrustedInput}.only(greetings): // with its subject
 		return alone, outcome.Greeting
 	case latest == nil:
 		return alone, ""

@@ -60,7 +60,7 @@ func TestTheShopsSkills(t *testing.T) {
 		{"acme", "ana", "order_not_received", "1001", "resolved", "TRK-ACME-1"},
 		{"loja", "ana", "order_not_received", "1001", "resolved", "rastreio é TRK-LOJA-1"},
 		{"acme", "bob", "order_not_received", "", "resolved", "TRK-ACME-2"},
-		{"acme", "ana", "order_not_received", "", "needs_info", "- 1003: Notebook set"},
+		{"acme", "ana", "order_not_received", "", "needs_info", "1. 1003: Notebook set"},
 		{"acme", "ana", "order_not_received", "2001", "needs_info", "can't find that order"},
 		{"acme", "ana", "order_not_received", "1003", "resolved", "not shipped yet"},
 		{"acme", "ana", "order_not_received", "1002", "resolved", "was delivered"},

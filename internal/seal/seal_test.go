@@ -41,6 +41,8 @@ func TestAKeyIsGoodOnlyForItsRole(t *testing.T) {
 	dir := t.TempDir()
 	wantAuthors(t, dir, &pb.Accepted{}, "ingest")
 	wantAuthors(t, dir, &pb.ClaimAnswer{}, "ingest")
+	wantAuthors(t, dir, &pb.Remark{}, "ingest extractor")
+	wantAuthors(t, dir, &pb.RemarkReceipt{}, "executor")
 	wantAuthors(t, dir, &pb.Request{}, "extractor")
 	wantAuthors(t, dir, &pb.Permit{}, "risk")
 	wantAuthors(t, dir, &pb.Plan{}, "sandbox")

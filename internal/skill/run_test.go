@@ -91,8 +91,8 @@ func TestRunFillsSlotsInTheCustomersLanguage(t *testing.T) {
 	}{
 		"a given value":        {ticket{orderIDs: []string{"1001"}, recent: two}, answer, "get_order send_ticket_reply"},
 		"the only candidate":   {ticket{recent: one}, answer, "recent get_order send_ticket_reply"},
-		"several candidates":   {ticket{recent: two}, "needs_info question Which order? - 1001: Lamp - 1002", "recent send_ticket_reply"},
-		"several values":       {ticket{locale: "pt-BR", orderIDs: []string{"7", "8"}, recent: one}, "needs_info question Qual pedido? - 1001", "recent send_ticket_reply"},
+		"several candidates":   {ticket{recent: two}, "needs_info question Which order? 1. 1001: Lamp 2. 1002", "recent send_ticket_reply"},
+		"several values":       {ticket{locale: "pt-BR", orderIDs: []string{"7", "8"}, recent: one}, "needs_info question Qual pedido? 1. 1001", "recent send_ticket_reply"},
 		"no candidate":         {ticket{}, "stopped requirement_not_met", "recent"},
 		"someone else's order": {ticket{orderIDs: []string{"2001"}}, "needs_info question Check the number.", "get_order send_ticket_reply"},
 		"no reply in Spanish":  {ticket{locale: "es", orderIDs: []string{"1001"}}, "stopped unsupported_language", "get_order"},

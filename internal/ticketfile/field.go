@@ -23,6 +23,8 @@ const (
 	fieldExpectedStatus
 	fieldExpectedIntent
 	fieldExpectedReason
+	fieldFromAgent
+	fieldHandBack
 	fieldCreatedAt
 	fieldRequesterID
 	fieldEmail
@@ -53,6 +55,8 @@ var usualHeaders = [fieldCount][]string{
 	fieldExpectedStatus: {"expected_status", "expected outcome", "expected", "status esperado", "estado esperado"},
 	fieldExpectedIntent: {"expected_intent", "intenção esperada", "intención esperada"},
 	fieldExpectedReason: {"expected_reason", "motivo esperado"},
+	fieldFromAgent:      {"from_agent"},
+	fieldHandBack:       {"hand_back"},
 	fieldCreatedAt: {
 		"created_at", "created time", "created", "created date", "date created", "created on",
 		"criado em", "data de criação", "hora de criação", "data de abertura",

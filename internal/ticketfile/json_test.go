@@ -51,6 +51,13 @@ func TestOnlyRequesterSaysWhoAJSONRowIsFrom(t *testing.T) {
 		Row{Body: "Hi", Requester: Requester{Email: "cy@example.com"}})
 }
 
+func TestAnAgentsRowIsNeverTakenForACustomers(t *testing.T) {
+	want := []Row{{Body: "a", FromAgent: true}, {Body: "b", HandBack: true}}
+	checkRows(t, mustRead(t, "t.jsonl", `{"body":"a","from_agent":true}`+"\n"+`{"body":"b","from_agent":false,"hand_back":true}`, Options{}), want...)
+	checkRows(t, mustRead(t, "t.csv", "body,From agent,hand_back\na,TRUE,\nb,no,1\n", Options{}), want...)
+	checkOutline(t, mustRead(t, "t.csv", "body,from_agent\na,Maria\n", Options{}), `t.csv:2 error: from_agent is "Maria"`)
+}
+
 func TestBadJSONRowsDontStopTheRest(t *testing.T) {
 	checkOutline(t, mustRead(t, "t.jsonl", `{"text":"cut sh
 {"text":"a"}

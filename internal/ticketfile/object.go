@@ -47,7 +47,7 @@ func (s source) objectRecord(text string) record {
 		case json.Number:
 			r.values[f] = v.String()
 		case bool:
-			if f == fieldVerified || f == fieldIntent {
+			if slices.Contains([]field{fieldVerified, fieldIntent, fieldFromAgent, fieldHandBack}, f) {
 				r.values[f] = strconv.FormatBool(v)
 				continue
 			}

@@ -37,6 +37,8 @@ func (r *record) row(order dateOrder) Row {
 	value := func(f field) string { return strings.TrimSpace(r.values[f]) }
 	verified, verifiedErr := verifiedField(value(fieldVerified))
 	createdAt, timeErr := parseTime(value(fieldCreatedAt), order)
+	fromAgent, agentErr := r.flag(fieldFromAgent)
+	handBack, handBackErr := r.flag(fieldHandBack)
 	return Row{
 		Where:          r.where,
 		ID:             value(fieldID),
@@ -53,10 +55,22 @@ func (r *record) row(order dateOrder) Row {
 		},
 		CreatedAt:  createdAt,
 		Headers:    r.headers,
+		FromAgent:  fromAgent,
+		HandBack:   handBack,
 		Unverified: slices.Contains([]string{"0", "false", "no", "nao", "none"}, fold(value(fieldVerified))),
 		Expected:   Expected{Status: value(fieldExpectedStatus), Intent: value(fieldExpectedIntent), Reason: value(fieldExpectedReason)},
-		Err:        cmp.Or(r.err, verifiedErr, timeErr),
+		Err:        cmp.Or(r.err, verifiedErr, timeErr, agentErr, handBackErr),
 	}
+}
+
+func (r *record) flag(f field) (bool, error) {
+	switch fold(r.values[f]) {
+	case "true", "yes", "1", "sim", "si", "verdadeiro", "verdadero":
+		return true, nil
+	case "", "-", "false", "no", "0", "nao", "falso":
+		return false, nil
+	}
+	return false, fmt.Errorf("%s is %.40q: write true or false", f, r.values[f])
 }
 
 // verifiedField refuses "true", which doesn't say what was proven.

@@ -46,11 +46,12 @@ type Row struct {
 	// Where locates the row for messages, as in "tickets.csv:12".
 	Where string
 
-	ID, ConversationID string
-	Subject, Body      string
-	Language, Intent   string
-	Requester          Requester
-	CreatedAt          time.Time
+	ID, ConversationID  string
+	Subject, Body       string
+	Language, Intent    string
+	Requester           Requester
+	CreatedAt           time.Time
+	FromAgent, HandBack bool
 	// Headers has the mail headers, if any, that mark the row as automated.
 	Headers map[string]string
 	// Unverified means that the file says so, where most exports say nothing.

@@ -20,6 +20,9 @@ type Ticket struct {
 	Subject        string            `json:"subject,omitempty"`
 	Body           string            `json:"body"`
 	CreatedAt      string            `json:"created_at,omitempty"`
+	Language       string            `json:"language,omitempty"`
+	FromAgent      bool              `json:"from_agent,omitempty"`
+	HandBack       bool              `json:"hand_back,omitempty"`
 	Headers        map[string]string `json:"headers,omitempty"`
 }
 
@@ -73,8 +76,8 @@ func (o Outcome) String() string {
 // Want describes an outcome. Status and Effects are always compared, and the rest only if set.
 type Want struct {
 	Status, Reason, Intent, Team string
-	// Reply and Detail are phrases that those fields hold.
-	Reply, Detail string
+	// Reply, Detail and Note are phrases that those fields hold.
+	Reply, Detail, Note string
 	// Effects names every tool that wrote, in order and with spaces between.
 	Effects string
 }
@@ -89,7 +92,7 @@ func (o Outcome) Is(t testing.TB, want Want) Outcome {
 	matches := func(got, want string) bool { return want == "" || got == want }
 	if o.Status != want.Status || !slices.Equal(tools, strings.Fields(want.Effects)) ||
 		!matches(o.Reason, want.Reason) || !matches(o.Intent, want.Intent) || !matches(o.Team, want.Team) ||
-		!strings.Contains(o.Reply, want.Reply) || !strings.Contains(o.Detail, want.Detail) {
+		!strings.Contains(o.Reply, want.Reply) || !strings.Contains(o.Detail, want.Detail) || !strings.Contains(o.Note, want.Note) {
 		t.Fatalf("wrong outcome\n got %s\nwant %+v", o, want)
 	}
 	return o
