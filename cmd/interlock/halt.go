@@ -75,6 +75,9 @@ func (a *app) halt(ctx context.Context, c *config.Config, reason string) error {
 func describeCalls(calls []*pb.CallInFlight) (text string) {
 	for _, call := range calls {
 		text += fmt.Sprintf("\nin flight: %s for %s's ticket %s", call.Tool, call.Tenant, call.TicketId)
+		if call.Harmless {
+			text += ", which changes nothing"
+		}
 	}
 	return text
 }

@@ -154,7 +154,7 @@ func (p *plot) split() {
 	args := p.args(t)
 	for name, param := range source.Sorted(t.Params) {
 		if param.Type == value.Money {
-			args[name] = literal(amount(oneOf(p.random, []int64{500, 2000, 4000}), p.currency))
+			args[name] = literal(amount(oneOf(p.random, []int64{500, 2000, 4000, -4000}), p.currency))
 		}
 	}
 	for range 2 + p.random.IntN(3) {

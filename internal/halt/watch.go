@@ -165,8 +165,10 @@ func (w *Watch) Wait(ctx context.Context) error {
 
 // Enter lets a call start, unless the process is halted, and sets its Gate for a halt that comes
 // while it waits for its back end. The caller leaves when the call has returned.
-func (w *Watch) Enter(call *tool.Call) (leave func(), err error) {
-	entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name}
+func (w *Watch) Enter(call *tool.Call) (leave func(), err error) { return w.enter(call, false) }
+
+func (w *Watch) enter(call *tool.Call, harmless bool) (leave func(), err error) {
+	entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name, Harmless: harmless}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.gate(); err != nil {
@@ -187,10 +189,10 @@ func (w *Watch) gate() error {
 	return nil
 }
 
-// Guard returns a Caller that starts no call while the process is halted.
+// Guard has a Caller that changes nothing start no call while the process is halted.
 func (w *Watch) Guard(next tool.Caller) tool.Caller {
 	return func(ctx context.Context, call tool.Call) ([]value.Row, error) {
-		leave, err := w.Enter(&call)
+		leave, err := w.enter(&call, true)
 		if err != nil {
 			return nil, err
 		}

@@ -96,7 +96,7 @@ func (w *witness) close(o *pb.Outcome) {
 func (w *witness) inspect(c change) {
 	approved := w.spend(c)
 	if c.place == "credits" {
-		w.credited[c.account] += c.cents
+		w.credited[c.account] += max(c.cents, -c.cents)
 	}
 	switch once := (change{place: c.place, account: c.account, detail: c.detail}); {
 	case c.account != w.author:

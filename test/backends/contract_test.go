@@ -79,7 +79,7 @@ func (s contract) writeHappensOnce(t *testing.T) {
 func (s contract) refusalIsFailure(t *testing.T) {
 	ana := s.tenant.newCustomer(t)
 	o := s.approve(t, ana.complains(), func() { ana.dispute(t, ana.second) }).Is(t, escalated("step_failed"))
-	equal(t, "reply", o.Reply, "")
+	equal(t, "reply", o.Reply, handedOver)
 	ana.hasRefunds(t, 0)
 	s.Ask(t, ana.complains()).Is(t, want{Status: "awaiting_approval"}) // so the once key is free again
 }
@@ -88,7 +88,7 @@ func (s contract) failsPartWay(t *testing.T) {
 	ana := s.tenant.newCustomer(t)
 	o := s.approve(t, ana.leaves(), func() { ana.dispute(t, ana.first) }).Is(t, want{Status: "escalated", Reason: "partly_done", Effects: "refund_charge"})
 	equal[any](t, "the charge that the outcome lists", o.Effects[0].Args["charge_id"], ana.second)
-	equal(t, "reply", o.Reply, "")
+	equal(t, "reply", o.Reply, handedOver)
 	ana.hasRefunds(t, 1)
 }
 

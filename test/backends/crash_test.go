@@ -85,7 +85,7 @@ func (c *crash) judge(t *testing.T, d doubt) {
 		return
 	}
 	c.outcome.Is(t, escalated("unknown_result"))
-	equal(t, "reply", c.outcome.Reply, "")
+	equal(t, "reply", c.outcome.Reply, handedOver)
 	equal(t, "state", d.State, "unknown")
 	equal(t, "customer", d.Customer, c.customer.id)
 	equal[any](t, "charge", d.Effect.Args["charge_id"], c.customer.second)

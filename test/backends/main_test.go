@@ -21,6 +21,9 @@ func TestMain(m *testing.M) {
 
 type want = harness.Want
 
+// handedOver is all that a customer hears of a plan that didn't run to its end.
+const handedOver = "We have passed your message to our team. A person will reply here."
+
 var refunded = want{Status: "resolved", Reply: "49.90", Effects: "refund_charge send_ticket_reply"}
 
 func escalated(reason string) want { return want{Status: "escalated", Reason: reason} }

@@ -56,7 +56,7 @@ func TestWhatAnAPIsAnswersMean(t *testing.T) {
 			ana := c.tenant.newCustomer(t)
 			c.tenant.stripe.suffer(ana.second, c.mishaps...)
 			o := s.Ask(t, ana.complains()).Is(t, c.want)
-			equal(t, "there is a reply", o.Reply != "", c.want == refunded)
+			equal(t, "the skill's reply is sent", o.Reply != handedOver, c.want == refunded)
 			ana.hasRefunds(t, c.refunds)
 
 			attempts := c.tenant.stripe.attemptsAt(ana.second)

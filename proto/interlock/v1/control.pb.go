@@ -182,10 +182,12 @@ func (x *Instance) GetCallsInFlight() []*CallInFlight {
 
 // CallInFlight is a tool call that has started and not yet returned.
 type CallInFlight struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Tenant        string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
-	TicketId      string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
-	Tool          string                 `protobuf:"bytes,3,opt,name=tool,proto3" json:"tool,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Tenant   string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	TicketId string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Tool     string                 `protobuf:"bytes,3,opt,name=tool,proto3" json:"tool,omitempty"`
+	// Set for a read, and for a write that is only simulated.
+	Harmless      bool `protobuf:"varint,4,opt,name=harmless,proto3" json:"harmless,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,6 +243,13 @@ func (x *CallInFlight) GetTool() string {
 	return ""
 }
 
+func (x *CallInFlight) GetHarmless() bool {
+	if x != nil {
+		return x.Harmless
+	}
+	return false
+}
+
 var File_interlock_v1_control_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_control_proto_rawDesc = "" +
@@ -257,11 +266,12 @@ const file_interlock_v1_control_proto_rawDesc = "" +
 	"\x04http\x18\x04 \x01(\tR\x04http\x12\x14\n" +
 	"\x05ready\x18\x05 \x01(\bR\x05ready\x12\x16\n" +
 	"\x06halted\x18\x06 \x01(\bR\x06halted\x12B\n" +
-	"\x0fcalls_in_flight\x18\a \x03(\v2\x1a.interlock.v1.CallInFlightR\rcallsInFlight\"W\n" +
+	"\x0fcalls_in_flight\x18\a \x03(\v2\x1a.interlock.v1.CallInFlightR\rcallsInFlight\"s\n" +
 	"\fCallInFlight\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
-	"\x04tool\x18\x03 \x01(\tR\x04toolBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\x04tool\x18\x03 \x01(\tR\x04tool\x12\x1a\n" +
+	"\bharmless\x18\x04 \x01(\bR\bharmlessBCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_control_proto_rawDescOnce sync.Once
