@@ -26,7 +26,7 @@ func TestConversation_WhileAPlanWaits(t *testing.T) {
 		refund := park(t, shop, c.writes(chargedTwice))
 		c.says(t, "Never mind, thanks", withdrawn)
 		saysNothing(t, shop.Final(t, refund.receipt).Is(t, superseded))
-		shop.Refuses(t, refund.command("approve", "supervisor"))
+		shop.Refuses(t, refund.command("approve", "admin"))
 	})
 
 	t.Run("a change supersedes it too", func(t *testing.T) {
@@ -53,7 +53,7 @@ func TestConversation_WhileAPlanWaits(t *testing.T) {
 		refund := park(t, shop, c.writes(chargedTwice))
 		c.agentReplies(t)
 		saysNothing(t, shop.Final(t, refund.receipt).Is(t, escalated("with_a_person")))
-		shop.Refuses(t, refund.command("approve", "supervisor"))
+		shop.Refuses(t, refund.command("approve", "admin"))
 	})
 
 	t.Run("an agent's reply stops a plan that has been simulated", func(t *testing.T) {

@@ -27,11 +27,17 @@ type learningShop struct {
 
 func newLearningShop(t *testing.T) *learningShop {
 	t.Helper()
-	s := &learningShop{Shop: harness.NewShop(t), scripts: map[string][]http.HandlerFunc{}, requests: map[string][]string{}}
-	s.server = httptest.NewServer(s)
-	t.Cleanup(s.server.Close)
+	s := withModel(t, harness.NewShop(t))
 	harness.Check(t, os.Remove(s.Path("common/skills/orders.yaml")))
 	harness.Check(t, os.Remove(s.Path("common/skills/payments.yaml")))
+	return s
+}
+
+func withModel(t *testing.T, shop *harness.Shop) *learningShop {
+	t.Helper()
+	s := &learningShop{Shop: shop, scripts: map[string][]http.HandlerFunc{}, requests: map[string][]string{}}
+	s.server = httptest.NewServer(s)
+	t.Cleanup(s.server.Close)
 	s.Append(t, "interlock.yaml", "planner: { url: "+s.server.URL+"/v1, model: stand-in }\n")
 	return s
 }

@@ -115,7 +115,7 @@ func momentOf(entry *pb.AuditEntry) moment {
 	personal := e.Personal.GetFields()
 	m.Words = strings.TrimSpace(personal["subject"].GetStringValue() + "\n" + personal["body"].GetStringValue())
 	for name, v := range source.Sorted(personal) {
-		o, read, simulation, effect, state := &pb.Outcome{}, &pb.Read{}, &pb.Simulation{}, &pb.Effect{}, &pb.State{}
+		o, read, simulation, result, state := &pb.Outcome{}, &pb.Read{}, &pb.Simulation{}, &pb.WriteResult{}, &pb.State{}
 		switch {
 		case name == "subject" || name == "body":
 		case name == "outcome" && decode(v, o):
@@ -124,8 +124,13 @@ func momentOf(entry *pb.AuditEntry) moment {
 			m.Reads = append(m.Reads, read)
 		case (name == "predicted" || name == "plan") && decode(v, simulation):
 			m.Reads, m.Effects = simulation.Reads, simulation.Effects
-		case name == "effect" && decode(v, effect):
-			m.Effects = append(m.Effects, effect)
+		case name == "args" && v.GetStructValue() != nil:
+			m.Details = append(m.Details, pairs(v.GetStructValue())...)
+		case name == "result" && decode(v, result):
+			for _, row := range result.Rows {
+				m.Details = append(m.Details, pairs(row)...)
+			}
+			m.note("detail", result.Failure+result.Pending+result.Unreadable)
 		case name == "found" && decode(v, state):
 			for slot, found := range source.Sorted(state.UntrustedSlots) {
 				m.note(slot, strings.Join(found.Values, ", "))
