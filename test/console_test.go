@@ -210,7 +210,7 @@ func (s *shift) testWebhook(t *testing.T) {
 	var announced struct{ Data struct{ URL string } }
 	harness.Check(t, json.Unmarshal(all[1].body, &announced))
 	s.sam.Get(t, strings.TrimPrefix(announced.Data.URL, s.Console(t))).Is(t, http.StatusOK,
-		chargedTwice, "And since then Any news?", "refund_payment is high", "amount USD 49.90 payment_id p3", "get_payment", "Desk lamp")
+		chargedTwice, "And since then Any news?", "refund_payment is high", "amount USD 49.90 payment_id p3", "get_payment", "delivered")
 }
 
 func (s *shift) testTrial(t *testing.T) {
@@ -280,7 +280,7 @@ func (s *shift) testSkills(t *testing.T) {
 	s.script("gift_wrap", aboutOrder("", "First answer"), aboutOrder("", "Second answer"))
 	s.Ask(t, ana.Writes(asks)).Is(t, unskilled("is simulated"))
 	s.sam.Get(t, "/t/acme/skills").Is(t, http.StatusOK, "Review version 1")
-	stale := s.sam.Await(t, path, "Notebook set").Is(t, http.StatusOK, "Passed", "1 of 1").Field("generation")
+	stale := s.sam.Await(t, path, "processing").Is(t, http.StatusOK, "Passed", "1 of 1").Field("generation")
 	s.sam.Post(t, path, "order", "activate", "version", "1", "generation", stale).Is(t, http.StatusOK, "Version 1 is active")
 	s.Ask(t, ana.Writes(asks)).Is(t, answered("First answer"))
 
