@@ -10,25 +10,27 @@ DEMO = bin/interlock -C .demo
 build:
 	CGO_ENABLED=0 go build -o bin/interlock ./cmd/interlock
 
+# In a terminal it stays running, on free ports, with the console open in a browser.
 demo: build
 	rm -rf .demo
 	bin/interlock init .demo >/dev/null
-	$(DEMO) run .demo/tickets.jsonl --tenant acme
-	$(DEMO) approvals list
-	$(DEMO) approvals approve $$($(DEMO) approvals list | awk 'NR == 1 { print $$1 }')
+	cat .demo/tickets.jsonl .demo/more-tickets.jsonl >.demo/all.jsonl
+	$(DEMO) run .demo/all.jsonl --tenant acme
 	$(DEMO) audit verify
+	@if [ -t 0 ] && [ -t 1 ]; then $(DEMO) up --listen 127.0.0.1:0 --open 2>.demo/data/up.log || { tail .demo/data/up.log; exit 1; }; \
+	else echo "To see these tickets in the console: $(DEMO) up --open"; fi
 
 test:
 	$(GOTEST) work
 
-# Adds the tests that start PostgreSQL, and fails if it is not installed.
+# Adds the tests that start PostgreSQL and Chromium, and fails if either is not installed.
 test-all: test
-	$(GOTEST) -tags postgres -run Postgres work
+	$(GOTEST) -tags postgres,browser -run 'Postgres|Browser' work
 
 # Needs golangci-lint, buf, ruff and mypy.
 lint:
-	go vet -tags postgres,faults work
-	golangci-lint run --build-tags postgres ./... ./test/...
+	go vet -tags postgres,browser,faults work
+	golangci-lint run --build-tags postgres,browser ./... ./test/...
 	cd proto && buf lint && buf generate
 	git diff --exit-code -- 'proto/*.pb.go'
 	cd train && ruff check && ruff format --check && mypy

@@ -85,6 +85,13 @@ func TestImports(t *testing.T) {
 		}
 	})
 
+	t.Run("the console reaches no back end", func(t *testing.T) {
+		console := packages[slices.IndexFunc(packages, func(p productPackage) bool { return p.path == "services/console" })]
+		if slices.Contains(console.reaches, "internal/backend") {
+			t.Error("services/console reaches internal/backend")
+		}
+	})
+
 	t.Run("no other code asks for the means to write", func(t *testing.T) {
 		// Package backend opens what it is asked to, and package examples loads a new folder's data.
 		for use, allowed := range map[string]string{`backend\.Write`: writing, `sqlite\.ReadWrite`: "internal/backend", `sqlite\.Create`: "examples"} {

@@ -31,6 +31,8 @@ const (
 	TimelineEvents = 500
 	// HandOverReasons is how many the overview names.
 	HandOverReasons = 6
+	// Glance is how long a page waits for a figure that it can do without.
+	Glance = 2 * time.Second
 	// Aftermath is how long a decision's page waits to show what came of it.
 	Aftermath = 3 * time.Second
 )
@@ -39,6 +41,8 @@ const (
 const (
 	// OutboundTimeout bounds one request to the OIDC provider or the webhook, as Standard Webhooks suggests.
 	OutboundTimeout = 15 * time.Second
+	// WebhookKeyBytes is the shortest key that Standard Webhooks allows.
+	WebhookKeyBytes = 24
 	// WebhookRest is added to the pause between tries for each round of them that has failed.
 	WebhookRest = 10 * time.Second
 )

@@ -69,6 +69,11 @@ func (l *Log) Summarise(ctx context.Context, q *pb.SummaryQuery) (*pb.Summary, e
 
 // checkStandings finds a list or a count that would tell another story than the events.
 func checkStandings(ctx context.Context, snapshot *sql.Tx) error {
+	// A log in the first format has no list, until the service starts on it.
+	var listed bool
+	if err := snapshot.QueryRowContext(ctx, `SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'tickets'`).Scan(&listed); err != nil || !listed {
+		return err
+	}
 	const query = `WITH counted AS (SELECT tenant, substr(received_at, 1, 13), status, reason, count(*) FROM tickets GROUP BY 1, 2, 3, 4),
 		kept AS (SELECT * FROM tallies WHERE tickets != 0)
 	SELECT EXISTS (SELECT 1 FROM ticket_moves m LEFT JOIN tickets t USING (tenant, ticket_id)

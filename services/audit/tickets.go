@@ -62,12 +62,17 @@ func (l *Log) scanBrief(ctx context.Context, rows *sql.Rows, t *pb.TicketBrief) 
 	if err != nil {
 		return 0, err
 	}
-	text := strings.TrimSpace(personal.Fields["subject"].GetStringValue() + "\n" + personal.Fields["body"].GetStringValue())
-	if t.Status != outcome.Quarantined {
-		t.UntrustedInput = shorten(text, limit.BriefBytes)
+	subject, body := personal.Fields["subject"].GetStringValue(), personal.Fields["body"].GetStringValue()
+	separator, maxBytes := " · ", limit.BriefBytes
+	if t.Status == outcome.Quarantined { // as the screen read it, so that the span is found in it
+		separator, maxBytes = "\n", limit.ExcerptBytes
+	}
+	if subject != "" {
+		body = subject + separator + body
+	}
+	if t.UntrustedInput, t.Shortened = shorten(body, maxBytes), len(body) > maxBytes; t.Status != outcome.Quarantined {
 		return id, nil
 	}
-	t.UntrustedInput = shorten(text, limit.ExcerptBytes)
 	return id, l.addSpan(ctx, t, r.key)
 }
 

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -37,7 +38,9 @@ func (v *visit) findApproval() (*pb.ApprovalPage, error) {
 	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id})
 	if bus.Unanswered(err) {
 		return nil, err
-	} else if err != nil || len(page.Approvals) != 1 || page.Approvals[0].Id != id || page.Approvals[0].Tenant != v.tenant.Name {
+	} else if err != nil {
+		return nil, refusal{http.StatusNotFound, sentence(err.Error())}
+	} else if len(page.Approvals) != 1 || page.Approvals[0].Id != id || page.Approvals[0].Tenant != v.tenant.Name {
 		return nil, errNotFound
 	}
 	return page, nil

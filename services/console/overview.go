@@ -41,10 +41,10 @@ type queue struct {
 func (v *visit) overview() error {
 	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues(), MayResume: v.config.MayResume(v.user)}
 	starts := page.Period.starts(time.Now().In(v.tenant.Zone))
-	if summary, err := ask[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name, Since: timestamppb.New(starts[0])}); err == nil {
+	if summary, err := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name, Since: timestamppb.New(starts[0])}); err == nil {
 		page.Chart, page.HandOvers = draw(page.Period, starts, summary.Hours), topHandOvers(summary.HandOvers)
 	}
-	unsettled, _ := ask[*pb.UnsettledPage](v, bus.Unsettled, &pb.UnsettledQuery{Tenant: v.tenant.Name})
+	unsettled, _ := glance[*pb.UnsettledPage](v, bus.Unsettled, &pb.UnsettledQuery{Tenant: v.tenant.Name})
 	page.InDoubt = len(unsettled.GetWrites())
 	return v.show("", "overview", "Overview", page)
 }
@@ -74,7 +74,7 @@ var stages = []struct {
 
 // queues counts only the tenant's own messages.
 func (v *visit) queues() []queue {
-	intake, err := ask[*pb.Backlog](v, bus.Backlogs, &pb.BacklogQuery{Tenant: v.tenant.Name})
+	intake, err := glance[*pb.Backlog](v, bus.Backlogs, &pb.BacklogQuery{Tenant: v.tenant.Name})
 	all := []queue{{"Intake", intake.GetMessages(), err != nil}}
 	for _, stage := range stages {
 		sum := queue{Name: stage.name}

@@ -76,7 +76,7 @@ func (v *visit) frame(section, title string, page any) frame {
 	var err error
 	f.Halt, err = halt.Read(v.ctx, v.party)
 	f.Unconfirmed = err != nil
-	summary, _ := ask[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name}) // the menu can do without its counts
+	summary, _ := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name}) // the menu can do without its counts
 	f.Totals = summary.GetTotals()
 	return f
 }
@@ -90,10 +90,11 @@ func (f frame) TicketPath(id string) string { return f.Path("ticket?id=" + url.Q
 // When gives a time in the tenant's zone.
 func (f frame) When(at *timestamppb.Timestamp) string {
 	t := at.AsTime().In(f.Tenant.Zone)
+	layout := "2 Jan, 15:04 MST"
 	if t.Year() != time.Now().In(f.Tenant.Zone).Year() {
-		return t.Format("2 Jan 2006, 15:04 MST")
+		layout = "2 Jan 2006, 15:04 MST"
 	}
-	return t.Format("2 Jan, 15:04 MST")
+	return strings.ReplaceAll(t.Format(layout), " ", "\u00a0")
 }
 
 // HaltedAt is when the present halt began.

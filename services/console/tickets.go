@@ -66,7 +66,8 @@ func (v *visit) export() error {
 	begin := func() error {
 		v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		v.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-tickets.csv"`, v.tenant.Name))
-		return file.Write([]string{"received_at", "ticket_id", "requester", "status", "reason", "skill", "text"})
+		// Without the byte-order mark, Excel doesn't read UTF-8.
+		return file.Write([]string{"\uFEFFreceived_at", "ticket_id", "requester", "status", "reason", "skill", "text"})
 	}
 	for t, err := range v.party.EachTicket(v.ctx, v.ticketQuery(limit.TicketRows)) {
 		if written == 0 && err != nil {

@@ -109,6 +109,13 @@ func ask[A proto.Message](v *visit, subject string, question proto.Message) (A, 
 	return bus.Ask[A](v.ctx, v.party, subject, question)
 }
 
+// glance is ask for what a page can do without, so that a service which hangs keeps nobody from the halt button.
+func glance[A proto.Message](v *visit, subject string, question proto.Message) (A, error) {
+	ctx, cancel := context.WithTimeout(v.ctx, limit.Glance)
+	defer cancel()
+	return bus.Ask[A](ctx, v.party, subject, question)
+}
+
 func (v *visit) redirect(path string) error {
 	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	return nil

@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -32,8 +34,8 @@ func (c *console) announcements(ctx context.Context) (sources []stage.Source, er
 		return nil, err
 	}
 	signer, err := webhooks.NewWebhook(secret)
-	if err != nil {
-		return nil, errors.New("console.webhook.secret must hold whsec_ and then a key in base64")
+	if err != nil || len(strings.TrimPrefix(secret, "whsec_")) < base64.StdEncoding.EncodedLen(limit.WebhookKeyBytes) {
+		return nil, fmt.Errorf("console.webhook.secret must hold whsec_ and then at least %d bytes in base64", limit.WebhookKeyBytes)
 	}
 	for tenant := range c.config.Tenants {
 		consumer, err := c.host.Consumer(ctx, bus.Announce.Stream(), tenant)

@@ -404,6 +404,8 @@ type TicketBrief struct {
 	// For a ticket in quarantine: the screen's rule, and the words that it caught.
 	Rule          string `protobuf:"bytes,9,opt,name=rule,proto3" json:"rule,omitempty"`
 	UntrustedSpan string `protobuf:"bytes,10,opt,name=untrusted_span,json=untrustedSpan,proto3" json:"untrusted_span,omitempty"`
+	// Set if the customer wrote more than untrusted_input.
+	Shortened     bool `protobuf:"varint,11,opt,name=shortened,proto3" json:"shortened,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -506,6 +508,13 @@ func (x *TicketBrief) GetUntrustedSpan() string {
 		return x.UntrustedSpan
 	}
 	return ""
+}
+
+func (x *TicketBrief) GetShortened() bool {
+	if x != nil {
+		return x.Shortened
+	}
+	return false
 }
 
 // BacklogQuery asks ingest how many of a tenant's messages it has yet to read.
@@ -955,7 +964,7 @@ const file_interlock_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"TicketPage\x123\n" +
 	"\atickets\x18\x01 \x03(\v2\x19.interlock.v1.TicketBriefR\atickets\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor\"\xc7\x02\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor\"\xe5\x02\n" +
 	"\vTicketBrief\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12;\n" +
@@ -968,7 +977,8 @@ const file_interlock_v1_console_proto_rawDesc = "" +
 	"\x0funtrusted_input\x18\b \x01(\tR\x0euntrustedInput\x12\x12\n" +
 	"\x04rule\x18\t \x01(\tR\x04rule\x12%\n" +
 	"\x0euntrusted_span\x18\n" +
-	" \x01(\tR\runtrustedSpan\"&\n" +
+	" \x01(\tR\runtrustedSpan\x12\x1c\n" +
+	"\tshortened\x18\v \x01(\bR\tshortened\"&\n" +
 	"\fBacklogQuery\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\"%\n" +
 	"\aBacklog\x12\x1a\n" +

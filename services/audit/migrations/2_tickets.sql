@@ -1,5 +1,8 @@
 -- +goose Up
 
+-- For the page on which a learned skill is reviewed.
+CREATE INDEX events_by_trial ON events (tenant, skill_version) WHERE kind = 'skill_tried';
+
 -- The events that give a ticket a status. The highest rank wins, so the order of their arrival doesn't matter,
 -- and the rejection of a reused id never hides the ticket that has it.
 CREATE VIEW ticket_moves AS

@@ -46,5 +46,3 @@ addEventListener("submit", (event) => {
     event.submitter?.removeAttribute("aria-busy");
   }, 5000);
 });
-
-document.querySelector(".side nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
