@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ var services = map[string]service.Func{
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	var address string
+	var address, channels string
 	var supervised bool
 	names := strings.Join(seal.Services, ", ")
 	cmd := &cobra.Command{
@@ -58,6 +59,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			c.Channels.Listen = cmp.Or(channels, c.Channels.Listen)
 			ctx := cmd.Context()
 			if supervised {
 				ctx = untilInputCloses(ctx)
@@ -67,6 +69,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
+	cmd.Flags().StringVar(&channels, "channels", "", "ingest's `HOST:PORT` for channels, in place of channels.listen; or off")
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
 	return cmd
 }

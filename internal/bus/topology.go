@@ -131,6 +131,50 @@ func tenantStreams(tenant string) []stream {
 	}
 }
 
+// ChannelHeader names the channel by which a ticket came, and by which its outcomes go back.
+const ChannelHeader = "Interlock-Channel"
+
+// A Lane is one kind of a channel's work. Each has a consumer, because a halt treats each differently.
+type Lane string
+
+// The lanes of a channel.
+const (
+	// Outbox holds outcomes, which wait out a halt.
+	Outbox Lane = "outbox"
+	// Returns holds conversations to give to people, halt or not.
+	Returns Lane = "returns"
+	// Waiting holds the tickets that have not had their last outcome delivered. It is read only during a halt.
+	Waiting Lane = "waiting"
+)
+
+// Lanes lists them all.
+var Lanes = []Lane{Outbox, Returns, Waiting}
+
+// Subject returns where a channel's work about one thing is published. That work is done in order.
+func (l Lane) Subject(channel, key string) string {
+	return channelSubjects + channel + "." + string(l) + "." + key
+}
+
+// Consumer returns the name of the lane's consumer.
+func (l Lane) Consumer(channel string) string { return channel + "_" + string(l) }
+
+const channelSubjects = "interlock.channel."
+
+// channelStream is in the account of a tenant that has channels, and closed to the tenant's own login.
+func channelStream(tenant string, channels []string) stream {
+	s := stream{StreamConfig: jetstream.StreamConfig{
+		Name: "CHANNELS_" + tenant, Subjects: []string{channelSubjects + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: limit.Retention,
+	}}
+	for _, channel := range channels {
+		for _, lane := range Lanes {
+			c := consumer(lane.Consumer(channel), lane.Subject(channel, "*"))
+			c.MaxAckPending = limit.ParcelsInHand
+			s.consumers = append(s.consumers, c)
+		}
+	}
+	return s
+}
+
 // A user with no lists may do anything within its account.
 type user struct {
 	name               string

@@ -49,6 +49,7 @@ type Settings struct {
 	} `yaml:"telemetry"`
 	Supervisors map[string]Supervisor `yaml:"supervisors"`
 	Knowledge   Knowledge             `yaml:"knowledge"`
+	Channels    Listener              `yaml:"channels"`
 }
 
 // Bus says where NATS is.
@@ -167,7 +168,7 @@ func (l *loader) tenantNames() {
 
 func (l *loader) settings() {
 	s := &l.config.Settings
-	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
+	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}, Channels: Listener{Listen: "127.0.0.1:8420"}}
 	clean := l.problems.File(File).Watch()
 	at := l.document(File)
 	defer func() { s.Bus.URL = cmp.Or(s.Bus.URL, at.Key("bus").Key("url").Text()) }() // the halt must find the bus despite other mistakes
@@ -202,6 +203,7 @@ func (l *loader) settings() {
 		s.Planner.check(at.Key("planner"))
 	}
 	s.Knowledge.check(at.Key("knowledge"))
+	s.Channels.check(at.Key("channels"))
 	for name, supervisor := range s.Supervisors {
 		at := at.Key("supervisors").Key(name)
 		if !plainName.MatchString(name) {

@@ -38,6 +38,8 @@ type tenantSpec struct {
 	Shadow        Shadow        `yaml:"shadow"`
 	Learning      Learning      `yaml:"learning" json:"-"`
 	Drill         Drill         `yaml:"drill" json:"-"`
+
+	Channels map[string]Channel `yaml:"channels" json:"-"`
 }
 
 // A Tenant is one company's compiled configuration.
@@ -69,6 +71,8 @@ type Tenant struct {
 	Shadow        Shadow
 	Learning      Learning
 	Drill         Drill
+	// Channels is keyed by HTTPChannel or the name of a helpdesk.
+	Channels map[string]Channel
 }
 
 // Drill names whom `interlock drill` poses as.
@@ -132,6 +136,7 @@ func (l *loader) basics(t *Tenant) (at source.Node, spec tenantSpec, folders []s
 	at.Decode(&spec)
 	t.Conversations = spec.Conversations
 	t.Conversations.check(at.Key("conversations"))
+	t.Channels = checkChannels(at.Key("channels"), spec.Channels)
 	if t.Live = spec.Mode == "live"; !t.Live && spec.Mode != "shadow" {
 		at.Key("mode").Errorf("`mode` must be shadow or live")
 	}

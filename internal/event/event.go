@@ -40,6 +40,14 @@ const (
 	Resumed           Kind = "resume"
 )
 
+// The kinds about channels.
+const (
+	Returned      Kind = "conversation_returned"
+	ReplyInDoubt  Kind = "reply_in_doubt"
+	ReplyWithheld Kind = "reply_withheld"
+	Undelivered   Kind = "delivery_abandoned"
+)
+
 // The kinds about learning. Each state of a skill has one too: see OfSkill.
 const (
 	ModelAsked     Kind = "model_asked"

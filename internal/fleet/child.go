@@ -19,9 +19,9 @@ const (
 )
 
 type child struct {
-	service, dir string
-	output       io.Writer
-	log          *slog.Logger
+	service, dir, channels string
+	output                 io.Writer
+	log                    *slog.Logger
 }
 
 // keepRunning reports each exit and starts the service again, more slowly if it keeps dying young.
@@ -51,7 +51,7 @@ func (c child) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.dir, "--supervised")
+	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.dir, "--channels", c.channels, "--supervised")
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	leash, err := cmd.StdinPipe()
 	if err != nil {

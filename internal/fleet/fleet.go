@@ -76,7 +76,7 @@ func Start(ctx context.Context, c *config.Config, services []string, logs io.Wri
 		var children sync.WaitGroup
 		running, stop := context.WithCancel(context.Background())
 		for _, name := range names {
-			children.Go(func() { child{name, c.Dir, logs, log}.keepRunning(running, failed) })
+			children.Go(func() { child{name, c.Dir, c.Channels.Listen, logs, log}.keepRunning(running, failed) })
 		}
 		f.stops = append(f.stops, func() { stop(); children.Wait() })
 	}

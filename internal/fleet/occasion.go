@@ -59,6 +59,7 @@ func host(ctx context.Context, c *config.Config, services []string, users *flock
 	earlier, _ := logs.Seek(0, io.SeekEnd)
 	private := *c
 	private.Bus.Listen = "127.0.0.1:0" // nobody outside the folder should find it
+	private.Channels.Listen = config.ChannelsOff
 	f, err := Start(ctx, &private, services, logs)
 	if err != nil {
 		return nil, errors.Join(err, lastWords(io.NewSectionReader(logs, earlier, limit.FileBytes)), logs.Close())

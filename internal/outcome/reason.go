@@ -69,6 +69,7 @@ const (
 // Anywhere.
 const (
 	Shadow        Reason = "shadow_mode"
+	Halted        Reason = "halted"
 	ConfigChanged Reason = "config_changed"
 	KeptFailing   Reason = "kept_failing"
 	Unauthentic   Reason = "unauthentic"
@@ -116,6 +117,7 @@ var sentences = map[Reason]string{
 	PendingResult:    "A write was accepted, and has not completed yet.",
 	UnknownResult:    "A write was started, and whether it happened is not known.",
 	Shadow:           "The tenant or the skill only simulates; nothing was executed.",
+	Halted:           "Interlock is halted, and answers nobody.",
 	ConfigChanged:    "The configuration changed while the ticket was on its way.",
 	KeptFailing:      "A service failed on this ticket again and again.",
 	Unauthentic:      "A message about this ticket failed its checks and was refused.",

@@ -42,7 +42,7 @@ var stages = []string{Ingest, Extractor, Risk, Sandbox, Executor}
 // authors says who may sign each message. A key is good for nothing else.
 func authors(m proto.Message) []string {
 	switch m.(type) {
-	case *pb.Accepted, *pb.ClaimAnswer, *pb.ReleaseReceipt:
+	case *pb.Accepted, *pb.ClaimAnswer, *pb.ReleaseReceipt, *pb.Parcel:
 		return []string{Ingest}
 	case *pb.Request, *pb.Unskilled, *pb.Samples, *pb.Wanted:
 		return []string{Extractor}

@@ -93,7 +93,7 @@ func (r *runner) pull() {
 			busy <- struct{}{}
 			tasks.Go(func() {
 				defer func() { leave(); <-busy }()
-				stop := keepAlive(msg)
+				stop := KeepAlive(msg)
 				await()
 				result := r.settle(task, meta.NumDelivered)
 				stop()
@@ -120,7 +120,8 @@ func (r *runner) fetch(n int, start func(jetstream.Msg, *jetstream.MsgMetadata))
 	return batch.Error()
 }
 
-func keepAlive(msg jetstream.Msg) (stop func()) {
+// KeepAlive keeps a message from other instances until stop is called.
+func KeepAlive(msg jetstream.Msg) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		for tick := time.Tick(limit.Heartbeat); ; {

@@ -11,15 +11,17 @@ import (
 	"github.com/interlock/interlock/internal/service"
 	"github.com/interlock/interlock/internal/stage"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/ingest/internal/channel"
 )
 
 type ingest struct {
 	host    *service.Host
 	records records
 	// edges holds a login to each tenant's own account.
-	edges   map[string]bus.Conn
-	inboxes map[string]*inbox
-	cap     *replyCap
+	edges    map[string]bus.Conn
+	inboxes  map[string]*inbox
+	cap      *replyCap
+	channels *channel.Hub
 }
 
 // Run is the ingest service.
@@ -56,6 +58,10 @@ func Run(ctx context.Context, h *service.Host) error {
 	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Claims, in.claim), bus.Answer(ctx, h.Party, bus.Releases, in.release)); err != nil {
 		return err
 	}
+	if in.channels, err = channel.Start(ctx, h, in.edges, custodian{in}); err != nil {
+		return err
+	}
+	defer in.channels.Wait()
 	stage.Run(ctx, h, sources...)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/intake"
 	"github.com/interlock/interlock/internal/limit"
@@ -30,7 +31,7 @@ type arrival struct {
 func (in *ingest) prepare(tenant string) func(jetstream.Msg, *jetstream.MsgMetadata) stage.Task {
 	return func(msg jetstream.Msg, meta *jetstream.MsgMetadata) stage.Task {
 		ticket, invalid := parse(msg.Headers(), msg.Data())
-		keys, from := []string{"ticket " + ticket.Id}, envelope{meta.Sequence.Stream, isProtobuf(msg.Headers())}
+		keys, from := []string{"ticket " + ticket.Id}, envelope{meta.Sequence.Stream, isProtobuf(msg.Headers()), msg.Headers().Get(bus.ChannelHeader)}
 		if ticket.ConversationId != "" {
 			keys = append(keys, "conversation "+ticket.ConversationId)
 		}
@@ -84,7 +85,7 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 			return false, nil
 		}
 		r.Format, r.Digest, r.ConversationId = recordFormat, digest, a.ticket.ConversationId
-		r.IntakeSequence, r.Protobuf = a.intake, a.protobuf
+		r.IntakeSequence, r.Protobuf, r.Channel = a.intake, a.protobuf, a.channel
 		if o := intake.Ignore(a.ticket); o != nil {
 			r.Outcome = stamp(o, a.header, r.ConversationId, 1)
 		} else if r.ConversationId != "" {
@@ -122,7 +123,7 @@ func (in *ingest) accept(ctx context.Context, a arrival) error {
 	}); err != nil {
 		return err
 	}
-	return in.enter(ctx, a.accepted(), func(c conversation) bool { return c.join(a.header, t.HandBack) })
+	return in.enter(ctx, a.accepted(), func(c conversation) bool { return c.join(a.header, t.HandBack && a.intake > c.ReturnedThrough) })
 }
 
 func (a arrival) accepted() *pb.Accepted {

@@ -22,10 +22,11 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// An envelope says which message an outcome answers, and in which encoding.
+// An envelope says which message an outcome answers, in which encoding and by which channel.
 type envelope struct {
 	intake   uint64
 	protobuf bool
+	channel  string
 }
 
 // conclude stores a stage's result as the ticket's outcome, and then publishes it.
@@ -44,7 +45,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	if err != nil || next == nil {
 		return nil, err
 	}
-	if err := in.publish(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf}, event.Outcome, next); err != nil {
+	if err := in.publish(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf, record.Channel}, event.Outcome, next); err != nil {
 		return nil, err
 	}
 	return nil, in.passTurn(ctx, result, next)
@@ -113,6 +114,9 @@ func (in *ingest) publish(ctx context.Context, h *pb.Header, to envelope, kind e
 		Facts:    event.Facts{"status": o.Status, "intake": intake},
 		Personal: event.Personal{"outcome": o},
 	}); err != nil {
+		return err
+	}
+	if err := in.channels.Send(ctx, to.channel, to.intake, o); err != nil {
 		return err
 	}
 	marshal, contentType := pb.JSON, "application/json"

@@ -45,7 +45,9 @@ type TicketRecord struct {
 	Message     *Accepted `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
 	Quarantined *Sealed   `protobuf:"bytes,10,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
 	// Results of earlier attempts no longer count.
-	Attempt       uint32 `protobuf:"varint,11,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Attempt uint32 `protobuf:"varint,11,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// The channel by which it came, if any.
+	Channel       string `protobuf:"bytes,12,opt,name=channel,proto3" json:"channel,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +159,13 @@ func (x *TicketRecord) GetAttempt() uint32 {
 	return 0
 }
 
+func (x *TicketRecord) GetChannel() string {
+	if x != nil {
+		return x.Channel
+	}
+	return ""
+}
+
 // ConversationRecord numbers one conversation's tickets, and lets one at a time into the pipeline.
 type ConversationRecord struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -171,9 +180,11 @@ type ConversationRecord struct {
 	// When a human agent last replied.
 	TakenAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=taken_at,json=takenAt,proto3" json:"taken_at,omitempty"`
 	// By the requester's proven identity. All who have none share one.
-	Threads       map[string]*Thread `protobuf:"bytes,7,rep,name=threads,proto3" json:"threads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Threads map[string]*Thread `protobuf:"bytes,7,rep,name=threads,proto3" json:"threads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The intake's last sequence when a channel gave the conversation to people. No message up to it hands it back.
+	ReturnedThrough uint64 `protobuf:"varint,8,opt,name=returned_through,json=returnedThrough,proto3" json:"returned_through,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ConversationRecord) Reset() {
@@ -253,6 +264,13 @@ func (x *ConversationRecord) GetThreads() map[string]*Thread {
 		return x.Threads
 	}
 	return nil
+}
+
+func (x *ConversationRecord) GetReturnedThrough() uint64 {
+	if x != nil {
+		return x.ReturnedThrough
+	}
+	return 0
 }
 
 // Turn is one ticket's place in a conversation.
@@ -651,7 +669,7 @@ var File_interlock_v1_record_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xa0\x03\n" +
+	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xba\x03\n" +
 	"\fTicketRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12'\n" +
@@ -664,7 +682,8 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\amessage\x18\t \x01(\v2\x16.interlock.v1.AcceptedR\amessage\x126\n" +
 	"\vquarantined\x18\n" +
 	" \x01(\v2\x14.interlock.v1.SealedR\vquarantined\x12\x18\n" +
-	"\aattempt\x18\v \x01(\rR\aattempt\"\xfc\x02\n" +
+	"\aattempt\x18\v \x01(\rR\aattempt\x12\x18\n" +
+	"\achannel\x18\f \x01(\tR\achannel\"\xa7\x03\n" +
 	"\x12ConversationRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\atickets\x18\x02 \x01(\rR\atickets\x12\x1d\n" +
@@ -673,7 +692,8 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\x04line\x18\x04 \x03(\v2\x12.interlock.v1.TurnR\x04line\x12\x1b\n" +
 	"\tpassed_by\x18\x05 \x01(\tR\bpassedBy\x125\n" +
 	"\btaken_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\atakenAt\x12G\n" +
-	"\athreads\x18\a \x03(\v2-.interlock.v1.ConversationRecord.ThreadsEntryR\athreads\x1aP\n" +
+	"\athreads\x18\a \x03(\v2-.interlock.v1.ConversationRecord.ThreadsEntryR\athreads\x12)\n" +
+	"\x10returned_through\x18\b \x01(\x04R\x0freturnedThrough\x1aP\n" +
 	"\fThreadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
 	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"[\n" +

@@ -1,0 +1,34 @@
+package ingest
+
+import (
+	"context"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/outcome"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A custodian lets the channels ask and say who has a conversation. It works during a halt.
+type custodian struct{ in *ingest }
+
+// Take also outranks the messages that are still on the intake: one that hands the conversation back is older than this.
+func (k custodian) Take(ctx context.Context, tenant, id string) error {
+	stream, err := k.in.edges[tenant].Stream(ctx, bus.TicketStream(tenant))
+	if err != nil {
+		return err
+	}
+	if _, err := k.in.records.conversation(ctx, tenant, id, func(c conversation) bool {
+		c.ReturnedThrough = max(c.ReturnedThrough, stream.CachedInfo().State.LastSeq)
+		return true
+	}); err != nil {
+		return err
+	}
+	return k.in.take(ctx, tenant, id)
+}
+
+func (k custodian) Taken(ctx context.Context, tenant, id string) (bool, error) {
+	c, err := k.in.records.conversation(ctx, tenant, id, nil)
+	return c.taken(), err
+}
+
+func (custodian) Silence(o *pb.Outcome) { silence(o, outcome.WithPerson) }

@@ -1,0 +1,66 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/outcome"
+)
+
+// A bot is Interlock's seat in a helpdesk, whichever that is. This file takes its webhooks.
+type bot struct {
+	*link
+	desk    helpdesk.Desk
+	records bus.Records
+	teams   map[string]uint64
+	// prefix keeps the helpdesk's ids apart from those of the tenant's other ticket systems.
+	prefix string
+}
+
+func openBot(ctx context.Context, l *link, settings config.Channel, secrets []string) (protocol, error) {
+	token, err := settings.Token.Resolve(l.host.Config.Dir)
+	if err != nil {
+		return nil, err
+	}
+	records, err := l.host.Records(ctx)
+	desk := helpdesk.Kinds[l.name](helpdesk.Settings{URL: settings.URL, Account: settings.Account, Token: token, Secrets: secrets})
+	return &bot{l, desk, records, settings.Teams, fmt.Sprintf("%s-%d-", l.name, settings.Account)}, err
+}
+
+func (b *bot) receive(ctx context.Context, header http.Header, body []byte) error {
+	e, err := b.desk.Read(header, body)
+	switch {
+	case errors.Is(err, helpdesk.ErrUnsigned):
+		return errUnsigned
+	case err != nil:
+		return invalid(outcome.Stopf(outcome.Malformed, "%v", err))
+	case e.Conversation == "" || e.Author == helpdesk.Nobody && !e.WithPeople:
+		return nil
+	}
+	id := b.prefix + e.Conversation
+	c, err := b.custody(ctx, id, func(c custody) bool { return c.observe(e) })
+	if err != nil || e.Author == helpdesk.Nobody {
+		return err
+	}
+	t := e.Ticket
+	t.Id, t.ConversationId, t.FromAgent, t.HandBack = fmt.Sprint(b.prefix, e.Position), id, e.Author == helpdesk.Agent, c.handsBack(e)
+	switch {
+	case (t.FromAgent || e.WithPeople) && e.Position < c.HandedBackAt:
+		return nil // a late webhook, from before people handed the conversation back
+	case t.FromAgent && !e.WithPeople: // the helpdesk would go on keeping it out of the people's queue
+		err = b.returnToPeople(ctx, t.Id, id, outcome.AgentReply, 0)
+	case t.FromAgent: // at once, since the intake may be slow or halted
+		err = b.conversations.Take(ctx, b.tenant.Name, id)
+	case e.WithPeople && b.tenant.Live: // in shadow mode, each message still gets its draft
+		return b.conversations.Take(ctx, b.tenant.Name, id)
+	}
+	if err != nil {
+		return err
+	}
+	return b.admit(ctx, t, "")
+}

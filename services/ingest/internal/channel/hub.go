@@ -1,0 +1,132 @@
+// Package channel joins ticket systems that speak HTTP to the bus.
+//
+// A request becomes a message on the tenant's intake, and an outcome goes back as a parcel that waits
+// in the tenant's own account. All state is on the bus, so any instance can do any step.
+package channel
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/time/rate"
+
+	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/service"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// format is the version of parcels and records.
+const format = 1
+
+// Conversations is the rest of ingest's knowledge of who may speak.
+type Conversations interface {
+	// Take gives a conversation to people, and stops the plans in it.
+	Take(ctx context.Context, tenant, id string) error
+	Taken(ctx context.Context, tenant, id string) (bool, error)
+	// Silence turns an outcome's reply into a note for the person who has its conversation.
+	Silence(*pb.Outcome)
+}
+
+// A protocol is what differs between channels.
+type protocol interface {
+	// receive verifies a request, and returns once what it brings is stored. A *refusal is the sender's to mend.
+	receive(ctx context.Context, header http.Header, body []byte) error
+	// deliver must be safe to repeat.
+	deliver(ctx context.Context, p *pb.Parcel) error
+}
+
+// A link is one channel of one tenant.
+type link struct {
+	name          string
+	tenant        *config.Tenant
+	host          *service.Host
+	edge          bus.Conn
+	parcels       jetstream.Stream
+	conversations Conversations
+	tickets       *rate.Limiter
+	// protocol is nil in an instance whose channels are off.
+	protocol protocol
+}
+
+type address struct{ tenant, channel string }
+
+// A Hub is all the channels of one instance.
+type Hub struct {
+	links   map[address]*link
+	running sync.WaitGroup
+}
+
+// Start returns once the channels take requests. They work until ctx ends.
+func Start(ctx context.Context, h *service.Host, edges map[string]bus.Conn, conversations Conversations) (*Hub, error) {
+	hub := &Hub{links: map[address]*link{}}
+	for _, t := range h.Config.Tenants {
+		if len(t.Channels) == 0 {
+			continue
+		}
+		parcels, err := edges[t.Name].DeclareChannels(ctx, h.Config, t)
+		if err != nil {
+			return nil, err
+		}
+		for name, c := range t.Channels {
+			hub.links[address{t.Name, name}] = &link{
+				name: name, tenant: t, host: h, edge: edges[t.Name], parcels: parcels, conversations: conversations,
+				tickets: rate.NewLimiter(rate.Limit(float64(c.TicketsPerMinute)/time.Minute.Seconds()), c.TicketsPerMinute),
+			}
+		}
+	}
+	if len(hub.links) == 0 || h.Config.Channels.Listen == config.ChannelsOff {
+		return hub, nil
+	}
+	return hub, hub.run(ctx, h.Config.Channels.Listen)
+}
+
+func (hub *Hub) run(ctx context.Context, listen string) error {
+	var couriers []*courier
+	for _, l := range hub.links {
+		if err := l.open(ctx); err != nil {
+			return fmt.Errorf("%s/tenant.yaml: channels.%s: %w", l.tenant.Folder(), l.name, err)
+		}
+		for _, lane := range bus.Lanes {
+			c, err := newCourier(ctx, l, lane)
+			if err != nil {
+				return err
+			}
+			couriers = append(couriers, c)
+		}
+	}
+	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(limit.Grace, abandon) })
+	if err := hub.listen(ctx, working, listen); err != nil {
+		return err
+	}
+	for _, c := range couriers {
+		hub.running.Go(func() { c.run(ctx, working) })
+	}
+	return nil
+}
+
+// Wait returns once the work in hand has finished or had its grace.
+func (hub *Hub) Wait() { hub.running.Wait() }
+
+// open resolves the channel's secrets.
+func (l *link) open(ctx context.Context) (err error) {
+	settings := l.tenant.Channels[l.name]
+	secrets := make([]string, len(settings.Secrets))
+	for i, ref := range settings.Secrets {
+		if secrets[i], err = ref.Resolve(l.host.Config.Dir); err != nil {
+			return err
+		}
+	}
+	if l.name == config.HTTPChannel {
+		l.protocol, err = openWebhooks(l, settings, secrets)
+	} else {
+		l.protocol, err = openBot(ctx, l, settings, secrets)
+	}
+	return err
+}
