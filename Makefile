@@ -4,8 +4,10 @@
 RACE ?=
 GOTEST = INTERLOCK_TEST_RACE=$(RACE) go test -count=1 -vet=off -timeout 14m $(if $(RACE),-race)
 DEMO = bin/interlock -C .demo
+PYTHON = examples/publishers/python
+TYPESCRIPT = examples/publishers/typescript
 
-.PHONY: build demo test test-all lint generate eval
+.PHONY: build demo test test-all publishers lint generate eval
 
 build:
 	CGO_ENABLED=0 go build -o bin/interlock ./cmd/interlock
@@ -21,17 +23,30 @@ demo: build
 test:
 	$(GOTEST) work
 
-# Adds the tests that start PostgreSQL, and fails if it is not installed.
-test-all: test
-	$(GOTEST) -tags postgres -run Postgres work
+# Adds the tests that start PostgreSQL and the example publishers, and fails if what they need is not installed.
+test-all: test publishers
+	$(GOTEST) -tags postgres,publishers -run 'Postgres|Publishers' work
+
+# Needs Python 3.11 and Node.js, and fetches the publishers' libraries.
+publishers: $(PYTHON)/.venv/installed $(TYPESCRIPT)/dist/publish.js
+
+$(PYTHON)/.venv/installed: $(PYTHON)/requirements.txt
+	python3 -m venv $(PYTHON)/.venv
+	$(PYTHON)/.venv/bin/pip install --quiet -r $<
+	touch $@
+
+$(TYPESCRIPT)/dist/publish.js: $(TYPESCRIPT)/publish.ts $(TYPESCRIPT)/package-lock.json
+	cd $(TYPESCRIPT) && npm ci --no-audit --no-fund && npm run --silent build
 
 # Needs golangci-lint, buf, ruff and mypy.
-lint:
-	go vet -tags postgres,faults work
-	golangci-lint run --build-tags postgres ./... ./test/...
+lint: publishers
+	go vet -tags postgres,publishers,faults work
+	golangci-lint run --build-tags postgres,publishers ./... ./test/...
 	cd proto && buf lint && buf generate
 	git diff --exit-code -- 'proto/*.pb.go'
 	cd train && ruff check && ruff format --check && mypy
+	cd $(PYTHON) && ruff check && ruff format --check && mypy
+	cd $(TYPESCRIPT) && npm run --silent lint
 
 generate:
 	cd proto && buf generate

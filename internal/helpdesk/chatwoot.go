@@ -139,15 +139,13 @@ func (m chatwootMessage) requester() *pb.Requester {
 // Chatwoot runs each outgoing message as a Liquid template, shows it as Markdown, and notifies whom a note mentions.
 // Invisible word joiners break that markup up. A reply keeps its links, which are the operator's.
 var (
-	chatwootMarkup = regexp.MustCompile(`\{+[{%]|!\[|<[A-Za-z/!?]|mention:`)
+	chatwootMarkup = regexp.MustCompile(`\{+[{%]|<*!\[|<*mention:|<[A-Za-z/!?]`)
 	chatwootLinks  = regexp.MustCompile(`\][(:]`)
 )
 
 func defuse(markup *regexp.Regexp, text string) string {
 	const wordJoiner = "\u2060"
-	return markup.ReplaceAllStringFunc(text, func(match string) string {
-		return strings.Join(strings.Split(match, ""), wordJoiner)
-	})
+	return markup.ReplaceAllStringFunc(text, func(match string) string { return strings.Join(strings.Split(match, ""), wordJoiner) })
 }
 
 func (c chatwoot) Reply(ctx context.Context, conversation, text string) error {

@@ -28,7 +28,7 @@ func (l *link) throttle(t *pb.Ticket) error {
 		return nil
 	}
 	return &refusal{
-		status: http.StatusTooManyRequests, wait: time.Minute/time.Duration(l.tickets.Burst()),
+		status: http.StatusTooManyRequests, wait: time.Minute / time.Duration(l.tickets.Burst()),
 		Reason: "too_fast", Detail: "the channel is past its tickets_per_minute; send this one again later",
 	}
 }
