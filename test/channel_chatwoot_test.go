@@ -110,7 +110,7 @@ func (d *frontDesk) testChatwoot(t *testing.T) {
 	})
 
 	t.Run("a customer's words are not run as a template", func(t *testing.T) {
-		const words = "Thank you very much! {{agent.email}}"
+		const words = "Thank you very much! {{1}}"
 		chat := d.acme.start("c1")
 		chat.customerWrites(t, words)
 		harness.Contains(t, strings.ReplaceAll(chat.awaitNote(t, "Thank you"), "\u2060", ""), words)
