@@ -49,12 +49,12 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("Second: shipped"))
 	shop.Run(t, skillsOf("acme", "rollback", tracking)...)
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("First: "))
-	shop.hasVersions(t, "acme", tracking, "active", "suspended")
+	shop.hasVersions(t, "active", "suspended")
 	shop.Run(t, skillsOf("acme", "activate", tracking, "2")...)
 
 	// The document is read for each ticket, so no restart is needed.
 	shop.Append(t, "tenants/acme/knowledge/en/help.md", "\nShipping now takes longer.\n")
-	harness.Contains(t, shop.hasVersions(t, "acme", tracking, "retired", "suspended"), "help.md")
+	harness.Contains(t, shop.hasVersions(t, "retired", "suspended"), "help.md")
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, unskilled("version 3 is simulated"))
 	shop.Run(t, skillsOf("acme", "activate", tracking, "3")...)
 
@@ -71,7 +71,7 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	up.Stop(t)
 	shop.Run(t, "backtest", shop.Write(t, "past.csv", "email,body,expected\nana@example.com,"+whereIs+",resolved\n"), "--tenant", "acme", "--assume-verified")
 	shop.Edit(t, "common/tools/orders.yaml", "AND id = :order_id\n---\nname: recent", "AND id = :order_id LIMIT 1\n---\nname: recent")
-	harness.Contains(t, shop.hasVersions(t, "acme", tracking, "retired", "suspended", "suspended"), "tool or slot")
+	harness.Contains(t, shop.hasVersions(t, "retired", "suspended", "suspended"), "tool or slot")
 	shop.Write(t, "tenants/acme/skills/kept.yaml", shop.Run(t, skillsOf("acme", "export", tracking)...).Stdout)
 	harness.Contains(t, shop.Run(t, skillsOf("acme", "list")...).Stdout, tracking+"       written")
 }
@@ -105,7 +105,7 @@ func TestLearning_Automatically(t *testing.T) {
 			shop.Ask(t, ana.Writes("Where is order 1003? MARKER")).Is(t, escalated("step_failed"))
 		}
 		shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("See MARKER-1001"))
-		shop.hasVersions(t, "acme", tracking, "active")
+		shop.hasVersions(t, "active")
 	})
 
 	t.Run("a High skill waits for a person, and so does each refund", func(t *testing.T) {
@@ -134,7 +134,7 @@ func TestLearning_Automatically(t *testing.T) {
 	t.Run("a skill that keeps failing is suspended", func(t *testing.T) {
 		office.Exec(t, `UPDATE orders SET tracking = NULL`)
 		harness.Await(t, "the suspension", func() bool { return shop.Ask(t, ana.Writes(whereIs)).Reason != "step_failed" })
-		harness.Contains(t, shop.hasVersions(t, "acme", tracking, "suspended"), "keeps failing")
+		harness.Contains(t, shop.hasVersions(t, "suspended"), "keeps failing")
 	})
 
 	t.Run("text is data: the model saw nothing of a ticket or a customer", func(t *testing.T) {

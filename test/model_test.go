@@ -99,20 +99,20 @@ func skillsOf(tenant string, args ...string) []string {
 	return append([]string{"skills", "--tenant", tenant}, args...)
 }
 
-// hasVersions checks the states of an intent's learned versions, oldest first, and returns the cause of the last.
-func (s *learningShop) hasVersions(t *testing.T, tenant, intent string, states ...string) (why string) {
+// hasVersions checks the states of acme's learned versions of tracking, oldest first, and returns the cause of the last.
+func (s *learningShop) hasVersions(t *testing.T, states ...string) (why string) {
 	t.Helper()
 	var got []string
 	for _, row := range harness.Rows[struct {
 		Intent, State, Why string
 		Learned            bool
-	}](t, s.Shop, skillsOf(tenant, "list")...) {
-		if row.Learned && row.Intent == intent {
+	}](t, s.Shop, skillsOf("acme", "list")...) {
+		if row.Learned && row.Intent == tracking {
 			got, why = append(got, row.State), row.Why
 		}
 	}
 	if !slices.Equal(got, states) {
-		t.Fatalf("the versions of %s are %v (%s), want %v", intent, got, why, states)
+		t.Fatalf("the versions are %v (%s), want %v", got, why, states)
 	}
 	return why
 }

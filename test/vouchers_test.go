@@ -104,5 +104,7 @@ func (o *order) awaitWriter(t *testing.T, in harness.Insider) *pb.Instance {
 }
 
 func (o *order) isInFlight(i *pb.Instance) bool {
-	return slices.ContainsFunc(i.CallsInFlight, func(c *pb.CallInFlight) bool { return c.Tool == "cancel_order" && !c.Harmless && c.TicketId == o.ticket.ID })
+	return slices.ContainsFunc(i.CallsInFlight, func(c *pb.CallInFlight) bool {
+		return c.Tool == "cancel_order" && !c.Harmless && c.TicketId == o.ticket.ID
+	})
 }
