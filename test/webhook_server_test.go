@@ -26,7 +26,7 @@ import (
 	"github.com/interlock/interlock/test/harness"
 )
 
-const newKey, oldKey = "the key that was made today, long enough", "the key that is being retired, as long"
+const newSecret, oldKey = "the key that was made today, long enough", "the key that is being retired, as long"
 
 // sign spells Standard Webhooks out again, so that the library is not checked against itself.
 func sign(key, id string, at int64, body []byte) string {
@@ -96,7 +96,7 @@ func (s *ticketSystem) read(r *http.Request) (hook webhook, err error) {
 	body, _ := io.ReadAll(r.Body)
 	at, _ := strconv.ParseInt(r.Header.Get("webhook-timestamp"), 10, 64)
 	hook.id = r.Header.Get("webhook-id")
-	if got := r.Header.Get("webhook-signature"); got != sign(newKey, hook.id, at, body)+" "+sign(oldKey, hook.id, at, body) || time.Since(time.Unix(at, 0)).Abs() > time.Minute {
+	if got := r.Header.Get("webhook-signature"); got != sign(newSecret, hook.id, at, body)+" "+sign(oldKey, hook.id, at, body) || time.Since(time.Unix(at, 0)).Abs() > time.Minute {
 		return hook, fmt.Errorf("it is not signed just now with both keys: %s", got)
 	}
 	return hook, json.Unmarshal(body, &hook)
@@ -129,7 +129,7 @@ func (s *ticketSystem) post(t *testing.T, channels string, p post) string {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("webhook-id", "msg_1")
 	request.Header.Set("webhook-timestamp", fmt.Sprint(at))
-	request.Header.Set("webhook-signature", sign(cmp.Or(p.key, newKey), "msg_1", at, p.body))
+	request.Header.Set("webhook-signature", sign(cmp.Or(p.key, newSecret), "msg_1", at, p.body))
 	operation := s.operation(request, s.spec.Paths.Value(ticketsPath))
 	undescribed := openapi3filter.ValidateRequest(t.Context(), operation)
 	response, err := http.DefaultClient.Do(request)

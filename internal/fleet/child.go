@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
 )
 
@@ -19,9 +20,10 @@ const (
 )
 
 type child struct {
-	service, dir, channels string
-	output                 io.Writer
-	log                    *slog.Logger
+	service string
+	config  *config.Config
+	output  io.Writer
+	log     *slog.Logger
 }
 
 // keepRunning reports each exit and starts the service again, more slowly if it keeps dying young.
@@ -51,7 +53,9 @@ func (c child) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.dir, "--channels", c.channels, "--supervised")
+	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.config.Dir, "--supervised")
+	// The parent may have been given other addresses than the folder's.
+	cmd.Args = append(cmd.Args, "--console", c.config.Console.Listen, "--channels", c.config.Channels.Listen)
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	leash, err := cmd.StdinPipe()
 	if err != nil {
