@@ -37,7 +37,7 @@ var services = map[string]service.Func{
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	var address, consoleAddress string
+	var address, channels, consoleAddress string
 	var supervised bool
 	names := strings.Join(seal.Services, ", ")
 	cmd := &cobra.Command{
@@ -61,6 +61,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			c.Channels.Listen = cmp.Or(channels, c.Channels.Listen)
 			c.Console.Listen = cmp.Or(consoleAddress, c.Console.Listen)
 			ctx := cmd.Context()
 			if supervised {
@@ -71,6 +72,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
+	cmd.Flags().StringVar(&channels, "channels", "", "ingest's `HOST:PORT` for channels, in place of channels.listen; or off")
 	cmd.Flags().StringVar(&consoleAddress, "console", "", "the console's `HOST:PORT`, in place of console.listen; port 0 takes any")
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
 	return cmd

@@ -50,6 +50,7 @@ type Settings struct {
 	Users     Users     `yaml:"users"`
 	Console   Console   `yaml:"console"`
 	Knowledge Knowledge `yaml:"knowledge"`
+	Channels  Listener  `yaml:"channels"`
 }
 
 // Bus says where NATS is.
@@ -163,7 +164,8 @@ func (l *loader) tenantNames() {
 
 func (l *loader) settings() {
 	s := &l.config.Settings
-	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}, Console: Console{Listen: "127.0.0.1:7400"}}
+	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
+	s.Console.Listen, s.Channels.Listen = "127.0.0.1:7400", "127.0.0.1:8420"
 	clean := l.problems.File(File).Watch()
 	at := l.document(File)
 	defer func() { s.Bus.URL = cmp.Or(s.Bus.URL, at.Key("bus").Key("url").Text()) }() // the halt must find the bus despite other mistakes
@@ -198,6 +200,7 @@ func (l *loader) settings() {
 		s.Planner.check(at.Key("planner"))
 	}
 	s.Knowledge.check(at.Key("knowledge"))
+	s.Channels.check(at.Key("channels"))
 	s.Console.check(at.Key("console"))
 	s.Users.check(at.Key("users"), l.config.Tenants)
 }

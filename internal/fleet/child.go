@@ -12,7 +12,6 @@ import (
 
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
 )
 
 const (
@@ -55,9 +54,8 @@ func (c child) run(ctx context.Context) error {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, self, "serve", c.service, "-C", c.config.Dir, "--supervised")
-	if c.service == seal.Console { // the parent may have been given another address than the folder's
-		cmd.Args = append(cmd.Args, "--console", c.config.Console.Listen)
-	}
+	// The parent may have been given other addresses than the folder's.
+	cmd.Args = append(cmd.Args, "--console", c.config.Console.Listen, "--channels", c.config.Channels.Listen)
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	leash, err := cmd.StdinPipe()
 	if err != nil {

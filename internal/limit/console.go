@@ -41,8 +41,6 @@ const (
 const (
 	// OutboundTimeout bounds one request to the OIDC provider or the webhook, as Standard Webhooks suggests.
 	OutboundTimeout = 15 * time.Second
-	// WebhookKeyBytes is the shortest key that Standard Webhooks allows.
-	WebhookKeyBytes = 24
 	// WebhookRest is added to the pause between tries for each round of them that has failed.
 	WebhookRest = 10 * time.Second
 )

@@ -23,10 +23,12 @@ func moveTicket(ctx context.Context, tx *sql.Tx, id int64, e *pb.Event) error {
 	default:
 		return nil
 	}
+	// An event's id comes again only after rows were cut out. Verify reports that, and the log must go on.
 	_, err := tx.ExecContext(ctx, `INSERT INTO tickets
 		SELECT event, tenant, ticket_id, at, accepted, event, status, reason, skill, rank FROM ticket_moves WHERE event = $1
 		ON CONFLICT (tenant, ticket_id) DO UPDATE SET latest = excluded.latest, status = excluded.status, reason = excluded.reason,
-			skill = excluded.skill, rank = excluded.rank WHERE excluded.rank >= rank`, id)
+			skill = excluded.skill, rank = excluded.rank WHERE excluded.rank >= rank
+		ON CONFLICT DO NOTHING`, id)
 	if err == nil && event.Kind(e.Kind) == event.Accepted {
 		_, err = tx.ExecContext(ctx, `UPDATE tickets SET accepted = $1 WHERE tenant = $2 AND ticket_id = $3 AND accepted IS NULL`, id, e.Tenant, e.TicketId)
 	}
@@ -71,7 +73,7 @@ func (l *Log) Summarise(ctx context.Context, q *pb.SummaryQuery) (*pb.Summary, e
 func checkStandings(ctx context.Context, snapshot *sql.Tx) error {
 	// A log in the first format has no list, until the service starts on it.
 	var listed bool
-	if err := snapshot.QueryRowContext(ctx, `SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'tickets'`).Scan(&listed); err != nil || !listed {
+	if err := snapshot.QueryRowContext(ctx, `SELECT count(*) > 0 FROM sqlite_schema WHERE lower(name) = 'tickets'`).Scan(&listed); err != nil || !listed {
 		return err
 	}
 	const query = `WITH counted AS (SELECT tenant, substr(received_at, 1, 13), status, reason, count(*) FROM tickets GROUP BY 1, 2, 3, 4),
