@@ -39,6 +39,8 @@ const (
 	PayloadBytes = 8 << 20
 	// IntakeBytes is the backlog at which a tenant's publishers are refused.
 	IntakeBytes = 256 << 20
+	// BenchTickets is as many of the benchmark's as fit in that.
+	BenchTickets = 150_000
 	// Retention is how long outcomes and dead letters wait for a reader.
 	Retention = 14 * 24 * time.Hour
 	// PageBytes is the size at which an answer is cut into pages.
