@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/interlock/interlock/test/harness"
@@ -40,11 +41,14 @@ func TestShopAnswers(t *testing.T) {
 		{"why it was cancelled", lojaAna, "Por que o meu pedido 1002 foi cancelado?", answers("order_cancelled", "o produto esgotou")},
 		{"too late to cancel", ana, "Please cancel order 1001.", answers("cancel_order", "has already shipped")},
 		{"part of an order", ana, "Cancel just the blue notebook from order 1003.", want{Status: "escalated"}},
+		{"part of an order, in Portuguese", ana, "Quero cancelar só o caderno do pedido 1003.", want{Status: "escalated"}},
+		{"'so' is not 'só'", ana, "I found it cheaper, so please cancel order 1001.", answers("cancel_order", "has already shipped")},
 		{"no guessing what to cancel", bob, "Please cancel my order.", want{Status: "needs_info", Reply: "Which order", Effects: reply}},
 		{"return", ana, "I want to return order 1002, it arrived broken.", handsOver("returns", "within our 30 days")},
 		{"return past the window", carla, "I want to return order 3002, it arrived broken.", want{Status: "escalated", Team: "returns"}},
 		{"item missing", ana, "An item is missing from order 1002.", want{Status: "escalated", Team: "warehouse", Effects: "add_ticket_note escalate_ticket " + reply}},
 		{"acme's FAQ", ana, "What is your return policy?", answers("faq", "within 30 days")},
+		{"a question in a long message", ana, "What is your return policy? " + strings.Repeat("My father taught history, and my mother paints landscapes by the river. ", 8), answers("faq", "within 30 days")},
 		{"acme's FAQ in Portuguese", ana, "Qual é a política de devolução?", answers("faq", "em até 30 dias")},
 		{"loja's FAQ", lojaAna, "Qual é a política de devolução?", answers("faq", "em até 7 dias")},
 		{"loja's FAQ in English", lojaAna, "What is your return policy?", answers("faq", "within 7 days")},

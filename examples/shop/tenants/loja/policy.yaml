@@ -37,7 +37,7 @@ hand_over:
     team: billing
   partial_cancellation:     # the skill would cancel the whole order
     intents: [cancel_order]
-    mentions: [just the, only, one of, part of, item, items, keep, except, só, somente, apenas, um dos, uma das, parte, itens, manter, exceto]
+    mentions: [just the, only, one of, part of, item, items, keep, except, só o, só a, só os, só as, só um, só uma, somente, apenas, um dos, uma das, parte, itens, manter, exceto]
   repeat_contact:
     when: ticket.position > 5
     priority: high
