@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -24,6 +23,8 @@ type Party struct {
 	Conn
 	Signer *seal.Signer
 	Keys   *seal.Keyring
+	// recorders holds a batch.Group for each tenant.
+	recorders sync.Map
 }
 
 // Join connects under the name of one of the folder's keys.
@@ -40,7 +41,7 @@ func Join(c *config.Config, name string) (*Party, error) {
 		return nil, fmt.Errorf("keys/%s.pub doesn't match the private key; delete it and run `interlock keys`", name)
 	}
 	conn, err := Connect(c, CoreUser, nats.Name(name))
-	return &Party{conn, signer, keys}, err
+	return &Party{Conn: conn, Signer: signer, Keys: keys}, err
 }
 
 // A Message is about one ticket.
@@ -77,44 +78,6 @@ func (p *Party) Send(ctx context.Context, m Message) error {
 	}
 	_, err = p.Publish(ctx, queueOf(m).Subject(m.GetHeader().GetTenant()), data, jetstream.WithMsgID(p.Signer.Digest(data)))
 	return err
-}
-
-// Record returns once the audit stream has stored the events. Saying the same again adds nothing to the log.
-func (p *Party) Record(ctx context.Context, h *pb.Header, events ...event.Event) error {
-	acks := make([]jetstream.PubAckFuture, len(events))
-	for i, e := range events {
-		data, err := p.stamp(h, e)
-		if err == nil {
-			acks[i], err = p.PublishAsync(Audit.Subject(h.GetTenant()), data)
-		}
-		if err != nil {
-			return fmt.Errorf("recording %s: %w", e.Kind, err)
-		}
-	}
-	for i, ack := range acks {
-		select {
-		case <-ack.Ok():
-		case err := <-ack.Err():
-			return fmt.Errorf("recording %s: %w", events[i].Kind, err)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-func (p *Party) stamp(h *pb.Header, e event.Event) ([]byte, error) {
-	wire, err := e.About(h)
-	if err != nil {
-		return nil, err
-	}
-	wire.Traceparent = "" // a redelivered ticket may start another trace
-	content, err := proto.MarshalOptions{Deterministic: true}.Marshal(wire)
-	if err != nil {
-		return nil, err
-	}
-	wire.Id, wire.At, wire.Traceparent = p.Signer.Digest(content), timestamppb.Now(), h.GetTraceparent()
-	return p.Signer.Marshal(wire)
 }
 
 // Bury keeps a message that will not be tried again, for an operator to look at.
@@ -159,7 +122,7 @@ func Unanswered(err error) bool {
 	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// Answer serves the questions on a subject, one at a time, until ctx ends.
+// Answer serves the questions on a subject, several at a time, until ctx ends.
 func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, answer func(context.Context, seal.Verified[Q]) (A, error)) error {
 	respond := func(data []byte) ([]byte, error) {
 		question, err := seal.Unmarshal[Q](p.Keys, data)
@@ -175,16 +138,21 @@ func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, a
 		}
 		return p.Signer.Marshal(a)
 	}
+	busy := make(chan struct{}, limit.Workers)
 	sub, err := p.NATS.QueueSubscribe(subject, "service", func(msg *nats.Msg) {
 		if !RepliesToInbox(msg) {
 			return
 		}
-		data, err := respond(msg.Data)
-		reply := &nats.Msg{Data: data}
-		if err != nil {
-			reply = &nats.Msg{Header: nats.Header{errorHeader: {"true"}}, Data: []byte(err.Error())}
-		}
-		_ = msg.RespondMsg(reply) // the asker times out and asks again
+		busy <- struct{}{}
+		go func() {
+			defer func() { <-busy }()
+			data, err := respond(msg.Data)
+			reply := &nats.Msg{Data: data}
+			if err != nil {
+				reply = &nats.Msg{Header: nats.Header{errorHeader: {"true"}}, Data: []byte(err.Error())}
+			}
+			_ = msg.RespondMsg(reply) // the asker times out and asks again
+		}()
 	})
 	if err == nil {
 		context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })

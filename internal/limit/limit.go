@@ -43,6 +43,8 @@ const (
 	BenchTickets = 150_000
 	// Retention is how long outcomes and dead letters wait for a reader.
 	Retention = 14 * 24 * time.Hour
+	// EventBatchBytes bounds the audit events of several tickets that share a message, and so the audit service's memory.
+	EventBatchBytes = 64 << 10
 	// PageBytes is the size at which an answer is cut into pages.
 	PageBytes = 256 << 10
 	// BusTimeout bounds one request to the bus or to another service.

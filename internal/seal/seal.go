@@ -56,7 +56,7 @@ func authors(m proto.Message) []string {
 		return []string{Ingest, Extractor}
 	case *pb.Result:
 		return stages
-	case *pb.Event:
+	case *pb.Events:
 		return append(slices.Clone(stages), Planner)
 	case *pb.SkillHistory, *pb.Trial, *pb.ModelUse:
 		return []string{Planner}

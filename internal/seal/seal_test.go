@@ -51,7 +51,7 @@ func TestAKeyIsGoodOnlyForItsRole(t *testing.T) {
 	wantAuthors(t, dir, &pb.ApprovalPage{}, "executor")
 	wantAuthors(t, dir, &pb.DecisionReceipt{}, "executor")
 	wantAuthors(t, dir, &pb.Result{}, stages)
-	wantAuthors(t, dir, &pb.Event{}, stages+" planner")
+	wantAuthors(t, dir, &pb.Events{}, stages+" planner")
 	wantAuthors(t, dir, &pb.Samples{}, "extractor")
 	wantAuthors(t, dir, &pb.Verdict{}, "sandbox")
 	wantAuthors(t, dir, &pb.SkillHistory{}, "planner")

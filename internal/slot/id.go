@@ -22,7 +22,7 @@ func idScanner(pattern string) (scanner, error) {
 			if matches == nil {
 				return
 			}
-			inside := lookalikeInteriors(text)
+			inside := lookalikeInteriors(text, span{matches[0][0], matches[len(matches)-1][1]})
 			for _, m := range matches {
 				s := valueOf(m)
 				if s.start == s.end || s.splitsNumber(text) || inside[s.start] || inside[s.end] {

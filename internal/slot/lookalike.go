@@ -50,13 +50,19 @@ var lookalikes = sync.OnceValue(func() []lookalike {
 // lookalikeInteriors marks each offset that falls strictly within a lookalike
 // or an amount of money. An id may contain such a thing whole, as
 // INV-2026-03-12 does, but can't start or end in one.
-func lookalikeInteriors(text string) []bool {
+// It looks only near a part of the text.
+func lookalikeInteriors(text string, near span) []bool {
+	const reach = 128 // more than any lookalike that has spaces
+	start := strings.LastIndexByte(text[:max(0, near.start-reach)], ' ') + 1
+	end := min(len(text), near.end+reach)
+	word, _, _ := strings.Cut(text[end:], " ")
 	inside := make([]bool, len(text)+1)
 	mark := func(s span) {
 		for i := s.start + 1; i < s.end; i++ {
-			inside[i] = true
+			inside[start+i] = true
 		}
 	}
+	text = text[start : end+len(word)]
 	lower := lowerAligned(text)
 	for _, l := range lookalikes() {
 		if !slices.ContainsFunc(l.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {

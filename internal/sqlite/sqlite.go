@@ -37,10 +37,7 @@ const (
 func Open(path string, mode Mode) *sql.DB {
 	// Without the file: scheme, the driver silently drops the mode.
 	name := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: string(mode) + "&_busy_timeout=5000"}
-	db, err := sql.Open("sqlite", name.String())
-	if err != nil {
-		panic(err) // only an unregistered driver fails here
-	}
+	db := sql.OpenDB(connector(name.String()))
 	db.SetMaxOpenConns(4)
 	db.SetMaxIdleConns(4)
 	if mode != ReadOnly {

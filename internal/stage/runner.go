@@ -79,6 +79,9 @@ type runner struct {
 	order            order
 }
 
+// gather is how long a busy instance waits for more hands to come free, since each request costs as much as a message.
+const gather = 2 * time.Millisecond
+
 // pull asks for no more messages than it has hands for, so the rest stay free for other instances.
 func (r *runner) pull() {
 	var tasks sync.WaitGroup
@@ -87,6 +90,9 @@ func (r *runner) pull() {
 	for r.halt.Wait(r.running) == nil {
 		busy <- struct{}{}
 		<-busy
+		if len(busy) > cap(busy)/2 {
+			r.pause(gather)
+		}
 		if err := r.fetch(cap(busy)-len(busy), func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 			task := r.Prepare(msg, meta)
 			await, leave := r.order.join(task.Keys)
@@ -123,17 +129,17 @@ func (r *runner) fetch(n int, start func(jetstream.Msg, *jetstream.MsgMetadata))
 // KeepAlive keeps a message from other instances until stop is called.
 func KeepAlive(msg jetstream.Msg) (stop func()) {
 	done := make(chan struct{})
-	go func() {
+	late := time.AfterFunc(limit.Heartbeat, func() {
 		for tick := time.Tick(limit.Heartbeat); ; {
+			_ = msg.InProgress() // at worst another instance gets the message too, which is safe
 			select {
 			case <-tick:
-				_ = msg.InProgress() // at worst another instance gets the message too, which is safe
 			case <-done:
 				return
 			}
 		}
-	}()
-	return func() { close(done) }
+	})
+	return func() { late.Stop(); close(done) }
 }
 
 // A result is how one delivery ended, as metrics name it.

@@ -28,14 +28,17 @@ import (
 const (
 	// systemChain holds what concerns no one tenant. No tenant can have this name.
 	systemChain = "_system"
-	// batch is how many events share a commit at most, and how many each consumer holds in memory.
-	batch = 128
+	// batch is how many messages share a commit at most, and how many each consumer holds in memory.
+	batch = 64
+	// linger is how long a message waits for others to share its fsyncs. No ticket waits for the log.
+	linger = 25 * time.Millisecond
 )
 
 // An arrival is a message together with what the log will say about it.
 type arrival struct {
-	msg   jetstream.Msg
-	entry *pb.AuditEntry
+	msg     jetstream.Msg
+	chain   string
+	entries []*pb.AuditEntry
 }
 
 // Run is the audit service. It doesn't use the stage runner, because it ignores the halt and commits in batches.
@@ -62,7 +65,7 @@ func Run(ctx context.Context, h *service.Host) error {
 		}
 		consuming, err := consumer.Consume(func(msg jetstream.Msg) {
 			select {
-			case arrivals <- arrival{msg, describe(h.Keys, chain, msg)}:
+			case arrivals <- arrival{msg, chain, describe(h.Keys, chain, msg)}:
 			case <-ctx.Done():
 			}
 		}, jetstream.PullMaxMessages(batch), jetstream.PullExpiry(2*time.Second))
@@ -82,9 +85,14 @@ func Run(ctx context.Context, h *service.Host) error {
 		case <-ctx.Done():
 			return nil
 		case first := <-arrivals:
-			all := []arrival{first}
-			for len(all) < batch && len(arrivals) > 0 {
-				all = append(all, <-arrivals)
+			all, enough := []arrival{first}, time.After(linger)
+			for waiting := true; waiting && len(all) < batch; {
+				select {
+				case next := <-arrivals:
+					all = append(all, next)
+				case <-enough:
+					waiting = false
+				}
 			}
 			commit(context.WithoutCancel(ctx), log, all)
 		}
@@ -93,9 +101,9 @@ func Run(ctx context.Context, h *service.Host) error {
 
 // commit acknowledges only what is durable and anchored. An answer that is lost means a repeat, which the log drops.
 func commit(ctx context.Context, log *Log, all []arrival) {
-	entries := make([]*pb.AuditEntry, len(all))
-	for i, a := range all {
-		entries[i] = a.entry
+	var entries []*pb.AuditEntry
+	for _, a := range all {
+		entries = append(entries, a.entries...)
 	}
 	result, answer := "handled", jetstream.Msg.Ack
 	if err := log.Append(ctx, entries); err != nil {
@@ -104,12 +112,12 @@ func commit(ctx context.Context, log *Log, all []arrival) {
 	}
 	for _, a := range all {
 		_ = answer(a.msg)
-		telemetry.Messages.WithLabelValues(string(bus.Audit), a.entry.Event.Tenant, result).Inc()
+		telemetry.Messages.WithLabelValues(string(bus.Audit), a.chain, result).Inc()
 	}
 }
 
-// describe returns the event in a message. For a halt, a resume or a forgery, it writes the event itself.
-func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) *pb.AuditEntry {
+// describe returns the events in a message. For a halt, a resume or a forgery, it writes the event itself.
+func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) []*pb.AuditEntry {
 	e := &pb.Event{Tenant: chain, At: timestamppb.Now(), Facts: event.Facts{"subject": msg.Subject()}}
 	var err error
 	switch msg.Subject() {
@@ -122,11 +130,9 @@ func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) *pb.AuditEntr
 			e.Facts["halt"] = strconv.FormatUint(resume.Message().HaltSequence, 10)
 		}
 	default:
-		var sent seal.Verified[*pb.Event]
-		if sent, err = seal.Unmarshal[*pb.Event](keys, msg.Data()); err == nil && sent.Message().Tenant == chain {
-			return &pb.AuditEntry{Service: sent.Signer(), Event: sent.Message()}
-		} else if err == nil {
-			err = errors.New("the event is about another tenant than its subject")
+		var entries []*pb.AuditEntry
+		if entries, err = sent(keys, chain, msg.Data()); err == nil {
+			return entries
 		}
 	}
 	if err != nil {
@@ -136,5 +142,16 @@ func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) *pb.AuditEntr
 		e.At, e.Facts["sequence"] = timestamppb.New(meta.Timestamp), strconv.FormatUint(meta.Sequence.Stream, 10)
 	}
 	e.Id = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, e.Facts, e.At.AsTime().UnixNano())))
-	return &pb.AuditEntry{Service: seal.Audit, Event: e}
+	return []*pb.AuditEntry{{Service: seal.Audit, Event: e}}
+}
+
+func sent(keys *seal.Keyring, chain string, data []byte) (entries []*pb.AuditEntry, err error) {
+	verified, err := seal.Unmarshal[*pb.Events](keys, data)
+	for _, e := range verified.Message().GetEvents() {
+		if e.Tenant != chain {
+			return nil, errors.New("the event is about another tenant than its subject")
+		}
+		entries = append(entries, &pb.AuditEntry{Service: verified.Signer(), Event: e})
+	}
+	return entries, err
 }

@@ -186,6 +186,51 @@ func (x *Event) GetPersonal() *structpb.Struct {
 	return nil
 }
 
+// Events are those of one tenant that a service signs together.
+type Events struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Events        []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Events) Reset() {
+	*x = Events{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Events) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Events) ProtoMessage() {}
+
+func (x *Events) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Events.ProtoReflect.Descriptor instead.
+func (*Events) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Events) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 // AuditQuery asks for the events that match every field that is set, oldest first.
 type AuditQuery struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -207,7 +252,7 @@ type AuditQuery struct {
 
 func (x *AuditQuery) Reset() {
 	*x = AuditQuery{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[1]
+	mi := &file_interlock_v1_audit_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -219,7 +264,7 @@ func (x *AuditQuery) String() string {
 func (*AuditQuery) ProtoMessage() {}
 
 func (x *AuditQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[1]
+	mi := &file_interlock_v1_audit_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -232,7 +277,7 @@ func (x *AuditQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditQuery.ProtoReflect.Descriptor instead.
 func (*AuditQuery) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *AuditQuery) GetTenant() string {
@@ -324,7 +369,7 @@ type AuditPage struct {
 
 func (x *AuditPage) Reset() {
 	*x = AuditPage{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[2]
+	mi := &file_interlock_v1_audit_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -336,7 +381,7 @@ func (x *AuditPage) String() string {
 func (*AuditPage) ProtoMessage() {}
 
 func (x *AuditPage) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[2]
+	mi := &file_interlock_v1_audit_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -349,7 +394,7 @@ func (x *AuditPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditPage.ProtoReflect.Descriptor instead.
 func (*AuditPage) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AuditPage) GetEntries() []*AuditEntry {
@@ -380,7 +425,7 @@ type AuditEntry struct {
 
 func (x *AuditEntry) Reset() {
 	*x = AuditEntry{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[3]
+	mi := &file_interlock_v1_audit_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +437,7 @@ func (x *AuditEntry) String() string {
 func (*AuditEntry) ProtoMessage() {}
 
 func (x *AuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[3]
+	mi := &file_interlock_v1_audit_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +450,7 @@ func (x *AuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditEntry.ProtoReflect.Descriptor instead.
 func (*AuditEntry) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *AuditEntry) GetSeq() int64 {
@@ -439,7 +484,7 @@ type Heads struct {
 
 func (x *Heads) Reset() {
 	*x = Heads{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[4]
+	mi := &file_interlock_v1_audit_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -451,7 +496,7 @@ func (x *Heads) String() string {
 func (*Heads) ProtoMessage() {}
 
 func (x *Heads) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[4]
+	mi := &file_interlock_v1_audit_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +509,7 @@ func (x *Heads) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heads.ProtoReflect.Descriptor instead.
 func (*Heads) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Heads) GetChains() map[string]*Head {
@@ -485,7 +530,7 @@ type Head struct {
 
 func (x *Head) Reset() {
 	*x = Head{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[5]
+	mi := &file_interlock_v1_audit_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -497,7 +542,7 @@ func (x *Head) String() string {
 func (*Head) ProtoMessage() {}
 
 func (x *Head) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[5]
+	mi := &file_interlock_v1_audit_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -510,7 +555,7 @@ func (x *Head) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Head.ProtoReflect.Descriptor instead.
 func (*Head) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Head) GetSeq() int64 {
@@ -552,7 +597,9 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
 	"FactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe3\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"5\n" +
+	"\x06Events\x12+\n" +
+	"\x06events\x18\x01 \x03(\v2\x13.interlock.v1.EventR\x06events\"\xe3\x02\n" +
 	"\n" +
 	"AuditQuery\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
@@ -596,34 +643,36 @@ func file_interlock_v1_audit_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_audit_proto_rawDescData
 }
 
-var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_interlock_v1_audit_proto_goTypes = []any{
 	(*Event)(nil),                 // 0: interlock.v1.Event
-	(*AuditQuery)(nil),            // 1: interlock.v1.AuditQuery
-	(*AuditPage)(nil),             // 2: interlock.v1.AuditPage
-	(*AuditEntry)(nil),            // 3: interlock.v1.AuditEntry
-	(*Heads)(nil),                 // 4: interlock.v1.Heads
-	(*Head)(nil),                  // 5: interlock.v1.Head
-	nil,                           // 6: interlock.v1.Event.FactsEntry
-	nil,                           // 7: interlock.v1.Heads.ChainsEntry
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 9: google.protobuf.Struct
+	(*Events)(nil),                // 1: interlock.v1.Events
+	(*AuditQuery)(nil),            // 2: interlock.v1.AuditQuery
+	(*AuditPage)(nil),             // 3: interlock.v1.AuditPage
+	(*AuditEntry)(nil),            // 4: interlock.v1.AuditEntry
+	(*Heads)(nil),                 // 5: interlock.v1.Heads
+	(*Head)(nil),                  // 6: interlock.v1.Head
+	nil,                           // 7: interlock.v1.Event.FactsEntry
+	nil,                           // 8: interlock.v1.Heads.ChainsEntry
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 10: google.protobuf.Struct
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
-	8, // 0: interlock.v1.Event.at:type_name -> google.protobuf.Timestamp
-	6, // 1: interlock.v1.Event.facts:type_name -> interlock.v1.Event.FactsEntry
-	9, // 2: interlock.v1.Event.personal:type_name -> google.protobuf.Struct
-	8, // 3: interlock.v1.AuditQuery.since:type_name -> google.protobuf.Timestamp
-	8, // 4: interlock.v1.AuditQuery.until:type_name -> google.protobuf.Timestamp
-	3, // 5: interlock.v1.AuditPage.entries:type_name -> interlock.v1.AuditEntry
-	0, // 6: interlock.v1.AuditEntry.event:type_name -> interlock.v1.Event
-	7, // 7: interlock.v1.Heads.chains:type_name -> interlock.v1.Heads.ChainsEntry
-	5, // 8: interlock.v1.Heads.ChainsEntry.value:type_name -> interlock.v1.Head
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	9,  // 0: interlock.v1.Event.at:type_name -> google.protobuf.Timestamp
+	7,  // 1: interlock.v1.Event.facts:type_name -> interlock.v1.Event.FactsEntry
+	10, // 2: interlock.v1.Event.personal:type_name -> google.protobuf.Struct
+	0,  // 3: interlock.v1.Events.events:type_name -> interlock.v1.Event
+	9,  // 4: interlock.v1.AuditQuery.since:type_name -> google.protobuf.Timestamp
+	9,  // 5: interlock.v1.AuditQuery.until:type_name -> google.protobuf.Timestamp
+	4,  // 6: interlock.v1.AuditPage.entries:type_name -> interlock.v1.AuditEntry
+	0,  // 7: interlock.v1.AuditEntry.event:type_name -> interlock.v1.Event
+	8,  // 8: interlock.v1.Heads.chains:type_name -> interlock.v1.Heads.ChainsEntry
+	6,  // 9: interlock.v1.Heads.ChainsEntry.value:type_name -> interlock.v1.Head
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -637,7 +686,7 @@ func file_interlock_v1_audit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_audit_proto_rawDesc), len(file_interlock_v1_audit_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,8 +23,8 @@ var (
 
 const (
 	// rewake is how long a job that was woken has to end before it is woken again.
-	rewake = time.Minute
-	batch  = 100
+	rewake   = time.Minute
+	pageJobs = 100
 )
 
 // Park makes an admitted job wait for a supervisor.
@@ -86,7 +86,7 @@ func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
 
 // Waiting returns some of the tenants' undecided jobs, in order of approval id, from after the one given.
 func (l *Ledger) Waiting(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	among, args := among(tenants, afterID, time.Now().UnixNano(), batch)
+	among, args := among(tenants, afterID, time.Now().UnixNano(), pageJobs)
 	return l.jobs(ctx, `SELECT job FROM interlock_jobs
 		WHERE tenant IN `+among+` AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
 }
@@ -103,7 +103,7 @@ func among(tenants []string, args ...any) (string, []any) {
 
 // Due returns some of the jobs that have been decided, have expired or have stalled, and that nobody has woken lately.
 func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
-	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), batch)
+	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), pageJobs)
 }
 
 // Woken notes that a message for a job, which was due at the given time, is on the bus.

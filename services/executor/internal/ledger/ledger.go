@@ -1,7 +1,7 @@
 // Package ledger is the executor's memory: each ticket's plan, its approval, its reservations and its writes.
 //
 // A job goes admitted → (parked → decided) → claimed → ended, and may end from any state.
-// Each method is one transaction, is durable when it returns, and is safe to repeat or to race:
+// Each method is atomic, is durable when it returns, and is safe to repeat or to race:
 // one that comes too late changes nothing and returns the job as it stands.
 package ledger
 
@@ -13,8 +13,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock/interlock/internal/batch"
 	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/sqlstore"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -25,6 +25,7 @@ var ErrNoJob = errors.New("the ledger has no plan for this ticket")
 type Ledger struct {
 	db       *sql.DB
 	postgres bool
+	commits  *batch.Group[*change]
 }
 
 // A Key names a job.
@@ -41,10 +42,19 @@ func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 		return nil, err
 	}
 	const insert = `INSERT INTO interlock_jobs (tenant, ticket, job) VALUES ($1, $2, $3) ON CONFLICT (tenant, ticket) DO NOTHING`
-	if err := l.exec(ctx, insert, key.Tenant, key.Ticket, data); err != nil {
-		return nil, err
-	}
-	return l.Job(ctx, key)
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	err = l.commit(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, insert, key.Tenant, key.Ticket, data)
+		if err != nil {
+			return err
+		}
+		if added, _ := result.RowsAffected(); added == 0 { // both drivers count rows
+			job, err = scanJob(tx.QueryRowContext(ctx, selectJob, key.Tenant, key.Ticket))
+		}
+		return err
+	})
+	return job, err
 }
 
 const selectJob = `SELECT job FROM interlock_jobs WHERE tenant = $1 AND ticket = $2`
@@ -97,16 +107,10 @@ func (l *Ledger) update(ctx context.Context, key Key, change func(*sql.Tx, *pb.J
 func (l *Ledger) transact(ctx context.Context, key Key, change func(*sql.Tx, *pb.Job) error) (job *pb.Job, err error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	err = sqlstore.Transact(ctx, l.db, func(tx *sql.Tx) error {
+	err = l.commit(ctx, func(tx *sql.Tx) error {
 		query := selectJob
 		if l.postgres {
 			query += ` FOR UPDATE`
-			// A paused executor must not keep its locks, and a commit must outlive a crash of the server.
-			const settings = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
-				set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`
-			if _, err := tx.ExecContext(ctx, settings); err != nil {
-				return err
-			}
 		}
 		if job, err = scanJob(tx.QueryRowContext(ctx, query, key.Tenant, key.Ticket)); err != nil {
 			return err

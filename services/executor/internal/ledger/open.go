@@ -32,7 +32,7 @@ func Open(ctx context.Context, path string) (*Ledger, error) {
 			"set ledger.postgres again, or delete %s to start afresh", path+movedSuffix)
 	}
 	db, err := sqlite.OpenStore(ctx, path, migrations)
-	return &Ledger{db: db}, err
+	return &Ledger{db: db, commits: groupCommits(db)}, err
 }
 
 // OpenPostgres opens a ledger that executors on many machines can share.

@@ -44,7 +44,7 @@ func Describe(job *pb.Job) *pb.Unsettled {
 
 // Unsettled returns some of the tenants' jobs that have a write in doubt, in order of its id, from after the one given.
 func (l *Ledger) Unsettled(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	among, args := among(tenants, afterID, batch)
+	among, args := among(tenants, afterID, pageJobs)
 	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE tenant IN `+among+` AND unsettled_id > $1 ORDER BY unsettled_id LIMIT $2`, args...)
 }
 
