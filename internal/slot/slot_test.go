@@ -32,6 +32,10 @@ func checkFind(t *testing.T, s slot.Spec, cases []findCase) {
 		if got := strings.Join(f.Find(c.text, slot.Context{Locale: c.locale, Now: now}), "|"); got != c.want {
 			t.Errorf("Find(%q, %q) = %q, want %q", c.text, c.locale, got, c.want)
 		}
+		long := strings.Repeat("Lorem ipsum. ", 30) + c.text + strings.Repeat("\nLorem ipsum.", 30)
+		if got := strings.Join(f.Find(long, slot.Context{Locale: c.locale, Now: now}), "|"); f.FindsIDs() && got != c.want {
+			t.Errorf("within a long text, Find(%q) = %q, want %q", c.text, got, c.want)
+		}
 	}
 }
 
