@@ -141,7 +141,7 @@ func TestChannels(t *testing.T) {
 func (d *frontDesk) start(t *testing.T, takenPort string) *harness.Process {
 	t.Helper()
 	key := func(raw string) string { return "whsec_" + base64.StdEncoding.EncodeToString([]byte(raw)) }
-	d.Env = []string{"NEW_KEY=" + key(newKey), "OLD_KEY=" + key(oldKey), "CHATWOOT_SECRET=" + chatwootSecret, "CHATWOOT_TOKEN=" + chatwootToken}
+	d.Env = []string{"NEW_KEY=" + key(newSecret), "OLD_KEY=" + key(oldKey), "CHATWOOT_SECRET=" + chatwootSecret, "CHATWOOT_TOKEN=" + chatwootToken}
 	up := d.Up(t)
 	d.address.Store(nthAddress(t, up, 1))
 	d.Refuses(t, []string{"serve", "ingest", "--channels", takenPort}, "set another address")

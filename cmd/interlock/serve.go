@@ -16,6 +16,7 @@ import (
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/service"
 	"github.com/interlock/interlock/services/audit"
+	"github.com/interlock/interlock/services/console"
 	"github.com/interlock/interlock/services/executor"
 	"github.com/interlock/interlock/services/extractor"
 	"github.com/interlock/interlock/services/ingest"
@@ -32,10 +33,11 @@ var services = map[string]service.Func{
 	seal.Executor:  executor.Run,
 	seal.Audit:     audit.Run,
 	seal.Planner:   planner.Run,
+	seal.Console:   console.Run,
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	var address, channels string
+	var address, channels, consoleAddress string
 	var supervised bool
 	names := strings.Join(seal.Services, ", ")
 	cmd := &cobra.Command{
@@ -60,6 +62,7 @@ func (a *app) serveCommand() *cobra.Command {
 				return err
 			}
 			c.Channels.Listen = cmp.Or(channels, c.Channels.Listen)
+			c.Console.Listen = cmp.Or(consoleAddress, c.Console.Listen)
 			ctx := cmd.Context()
 			if supervised {
 				ctx = untilInputCloses(ctx)
@@ -70,6 +73,7 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
 	cmd.Flags().StringVar(&channels, "channels", "", "ingest's `HOST:PORT` for channels, in place of channels.listen; or off")
+	cmd.Flags().StringVar(&consoleAddress, "console", "", "the console's `HOST:PORT`, in place of console.listen; port 0 takes any")
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
 	return cmd
 }

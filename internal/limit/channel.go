@@ -8,8 +8,8 @@ const (
 	RequestBytes = 1 << 20
 	// RequestHeaderBytes has room for a proxy's headers and a few signatures.
 	RequestHeaderBytes = 16 << 10
-	// RequestTimeout ends a request that is slow to arrive, and a connection that is idle.
-	RequestTimeout = 15 * time.Second
+	// ChannelTimeout ends a request that is slow to arrive, and a connection that is idle.
+	ChannelTimeout = 15 * time.Second
 	// ChannelConnections, with RequestBytes, bounds the memory that strangers can make an instance hold.
 	ChannelConnections = 512
 	// TicketsPerMinute is what an instance takes through one channel, unless the tenant says otherwise.

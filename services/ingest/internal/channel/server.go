@@ -52,7 +52,7 @@ func (hub *Hub) listen(running, working context.Context, address string) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/tenants/{tenant}/{channel}", hub.serve)
 	server := &http.Server{
-		Handler: mux, ReadTimeout: limit.RequestTimeout, WriteTimeout: limit.RequestTimeout + limit.BusTimeout, MaxHeaderBytes: limit.RequestHeaderBytes,
+		Handler: mux, ReadTimeout: limit.ChannelTimeout, WriteTimeout: limit.RequestTimeout + limit.BusTimeout, MaxHeaderBytes: limit.RequestHeaderBytes,
 	}
 	go func() { _ = server.Serve(netutil.LimitListener(listener, limit.ChannelConnections)) }() // it ends with Shutdown
 	hub.running.Go(func() {
