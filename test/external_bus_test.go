@@ -28,7 +28,7 @@ func TestExternalBus(t *testing.T) {
 	})
 
 	t.Run("the accounts are as on the embedded bus", func(t *testing.T) {
-		isDenied(t, shop, func(conn *nats.Conn) error { return conn.Publish("interlock.halt", nil) })
+		isDenied(t, shop, "acme", func(conn *nats.Conn) error { return conn.Publish("interlock.halt", nil) })
 	})
 
 	t.Run("a service that loses the bus counts as halted", func(t *testing.T) {

@@ -151,7 +151,7 @@ func TestHaltStopsEverything_UntilTheRightResume(t *testing.T) {
 	}
 
 	t.Run("a ticket system can't halt", func(t *testing.T) {
-		isDenied(t, shop, func(conn *nats.Conn) error { return conn.Publish("interlock.halt", nil) })
+		isDenied(t, shop, "acme", func(conn *nats.Conn) error { return conn.Publish("interlock.halt", nil) })
 		conn := shop.Login(t, "acme").Conn()
 		for _, subject := range []string{"interlock.tickets.acme", "$JS.API.INFO"} {
 			harness.Check(t, conn.PublishRequest(subject, "interlock.halt", nil)) // the bus answers to the reply subject
@@ -206,7 +206,7 @@ func resumeForGood(t *testing.T, in harness.Insider) {
 	t.Helper()
 	ops := in.As(t, seal.Ops)
 	harness.Await(t, "every service to resume", func() bool {
-		_, _ = halt.Resume(context.Background(), ops, "test") // it fails if another halt overtakes it
+		_, _ = halt.Resume(t.Context(), ops, halt.Everything, func(s halt.State) error { return halt.Clear(t.Context(), ops, s, "test") }) // it fails if another halt overtakes it
 		all := in.AwaitInstances(t, "every service", len(seal.Services), func(*pb.Instance) bool { return true })
 		return !slices.ContainsFunc(all, (*pb.Instance).GetHalted)
 	})

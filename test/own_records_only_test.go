@@ -73,19 +73,19 @@ func TestOwnRecordsOnly(t *testing.T) {
 
 	t.Run("nor read its outcomes or the inner queues", func(t *testing.T) {
 		for _, subject := range []string{"interlock.outcomes.loja", "interlock.extract.acme", ">"} {
-			isDenied(t, shop, func(conn *nats.Conn) error {
+			isDenied(t, shop, "acme", func(conn *nats.Conn) error {
 				_, err := conn.SubscribeSync(subject)
 				return err
 			})
 		}
-		isDenied(t, shop, func(conn *nats.Conn) error { return conn.Publish("$JS.API.CONSUMER.CREATE.OUTCOMES_loja", nil) })
+		isDenied(t, shop, "acme", func(conn *nats.Conn) error { return conn.Publish("$JS.API.CONSUMER.CREATE.OUTCOMES_loja", nil) })
 	})
 }
 
-// isDenied checks that the bus refuses what acme's ticket system tries.
-func isDenied(t *testing.T, shop *harness.Shop, try func(*nats.Conn) error) {
+// isDenied checks that the bus refuses what a user tries.
+func isDenied(t *testing.T, shop *harness.Shop, user string, try func(*nats.Conn) error) {
 	t.Helper()
-	conn := shop.Login(t, "acme", nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})).Conn()
+	conn := shop.Login(t, user, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})).Conn()
 	harness.Check(t, try(conn))
 	harness.Check(t, conn.FlushTimeout(harness.Patience)) // the refusal comes before the answer to this
 	harness.Contains(t, fmt.Sprint(conn.LastError()), "Permissions Violation")

@@ -71,7 +71,7 @@ func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decisio
 
 	result := object{"id": id, "ticket_id": d.Approval.TicketId, "approved": d.Approved}
 	text := map[bool]string{true: "Approved.", false: "Rejected."}[d.Approved]
-	o := awaitOutcome(ctx, p, query)
+	o := awaitOutcome(ctx, p, d.Approval.Tenant, query)
 	if o == nil {
 		return a.print(result, "%s The decision is stored, and takes effect as soon as the executor can act.", text)
 	}
@@ -84,14 +84,14 @@ func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decisio
 }
 
 // awaitOutcome returns nil if the plan hasn't ended soon.
-func awaitOutcome(ctx context.Context, p *bus.Party, query *pb.ApprovalQuery) *pb.Outcome {
+func awaitOutcome(ctx context.Context, p *bus.Party, tenant string, query *pb.ApprovalQuery) *pb.Outcome {
 	ctx, cancel := context.WithTimeout(ctx, outcomePatience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(25 * time.Millisecond) {
 		if page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query); err == nil && page.Outcome != nil {
 			return page.Outcome
 		}
-		if state, _ := halt.Read(ctx, p); state.Halted {
+		if state, _ := halt.Read(ctx, p, tenant); state.Halted {
 			break
 		}
 	}

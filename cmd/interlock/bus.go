@@ -25,5 +25,19 @@ func (a *app) busCommand() *cobra.Command {
 			}
 			return a.print(object{"config": text}, "%s", strings.TrimSpace(text))
 		},
+	}, &cobra.Command{
+		Use:   "declare",
+		Short: "Create the streams and consumers that are missing, which only ops may",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err == nil {
+				err = bus.Declare(cmd.Context(), c)
+			}
+			if err != nil {
+				return err
+			}
+			return a.print(object{"declared": true}, "The bus has every stream and consumer.")
+		},
 	})
 }

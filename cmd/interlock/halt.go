@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/user"
 	"strings"
 	"time"
@@ -17,41 +18,83 @@ import (
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/tool"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // replyPatience is how long a command listens for instances, since nobody knows how many there are.
 const replyPatience = 750 * time.Millisecond
 
+// scopeFlags say what a halt or a resume is about.
+type scopeFlags struct{ tenant, tool string }
+
+func (f *scopeFlags) addTo(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&f.tenant, "tenant", "", "only this tenant")
+	cmd.Flags().StringVar(&f.tool, "tool", "", "only this tool")
+	return cmd
+}
+
+func (f *scopeFlags) scope() halt.Scope { return halt.ScopeOf(f.tenant, f.tool) }
+
+// check refuses a misspelt name, which would halt nothing while ops thought otherwise.
+func (f *scopeFlags) check(c *config.Config) error {
+	if f.tenant != "" && c.Tenants[f.tenant] == nil {
+		return fmt.Errorf("nothing was halted: there is no tenant %q; choose one of %s", f.tenant, source.Choices(c.Tenants))
+	} else if f.tool == "" {
+		return nil
+	}
+	compiled, _ := config.Load(c.Dir) // it has what could be read, and other mistakes mustn't stop a halt
+	tools := tool.Catalog{}
+	for name, t := range compiled.Tenants {
+		if f.tenant == "" || f.tenant == name {
+			maps.Copy(tools, t.Tools)
+		}
+	}
+	if tools[f.tool] == nil {
+		return fmt.Errorf("nothing was halted: there is no tool %q; choose one of %s", f.tool, source.Choices(tools))
+	}
+	return nil
+}
+
 func (a *app) haltCommand() *cobra.Command {
-	return &cobra.Command{
+	var flags scopeFlags
+	return a.underOps(flags.addTo(&cobra.Command{
 		Use:   "halt [REASON]",
-		Short: "Stop every stage, until resume",
+		Short: "Stop every stage, or one tenant or tool, until resume",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, reason := cmd.Context(), strings.Join(args, " ")
+			ctx, reason, key := cmd.Context(), strings.Join(args, " "), seal.Ops
 			c, mistakes := config.LoadSettings(a.dir)
 			if c == nil {
 				return mistakes
+			} else if err := flags.check(c); err != nil {
+				return err
+			}
+			if a.as != "" {
+				if key = seal.User(a.as); !c.MayHalt(a.as) {
+					return errors.Join(fmt.Errorf("%s is no tenant's operator", a.as), mistakes)
+				}
 			}
 			// A bus that is running gets the halt at once, whatever is wrong with the folder.
-			if err := a.halt(ctx, c, reason); err == nil && mistakes != nil {
+			if err := a.halt(ctx, c, key, flags.scope(), reason); err == nil && mistakes != nil {
 				notify("%v", mistakes)
 				return nil
 			} else if err == nil || mistakes != nil || c.Bus.URL != "" {
 				return errors.Join(err, mistakes)
 			}
-			release, err := fleet.Ensure(ctx, c)
+			release, err := fleet.Ensure(ctx, c, key)
 			if err != nil {
 				return err
 			}
 			defer release()
-			return a.halt(ctx, c, reason)
+			return a.halt(ctx, c, key, flags.scope(), reason)
 		},
-	}
+	}))
 }
 
-func (a *app) halt(ctx context.Context, c *config.Config, reason string) error {
-	conn, err := bus.Connect(c, bus.CoreUser) // anyone on the core account may halt, with no key
+// halt needs a key's login, and not the key itself.
+func (a *app) halt(ctx context.Context, c *config.Config, key string, scope halt.Scope, reason string) error {
+	conn, err := bus.ConnectCore(c, key)
 	if err != nil {
 		return err
 	}
@@ -60,16 +103,17 @@ func (a *app) halt(ctx context.Context, c *config.Config, reason string) error {
 	if err != nil {
 		return err
 	}
-	ack, err := conn.Publish(ctx, bus.Halt, []byte(reason))
+	ack, err := conn.Publish(ctx, string(scope), []byte(reason))
 	confirmed := service.Gather(ctx, confirmations, replyPatience, nil)
 	if err != nil {
 		return fmt.Errorf("%d instances confirmed the halt, but the bus has not stored it: %w", len(confirmed), err)
 	}
-	text := fmt.Sprintf("Halted. %d instances confirmed. Any other stops within %s, or starts halted.", len(confirmed), limit.HaltSilence)
+	text := fmt.Sprintf("Halted %s. %d instances confirmed. Any other stops within %s, or starts halted.", scope, len(confirmed), limit.HaltSilence)
 	for _, instance := range confirmed {
 		text += field(instance.Service, instance.Id+describeCalls(instance.CallsInFlight))
 	}
-	return a.print(object{"halted": true, "sequence": ack.Sequence, "instances": wires(confirmed)}, "%s", text)
+	tenant, tool := scope.Names()
+	return a.print(object{"halted": true, "tenant": tenant, "tool": tool, "sequence": ack.Sequence, "instances": wires(confirmed)}, "%s", text)
 }
 
 func describeCalls(calls []*pb.CallInFlight) (text string) {
@@ -83,9 +127,10 @@ func describeCalls(calls []*pb.CallInFlight) (text string) {
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	return a.underOps(&cobra.Command{
+	var flags scopeFlags
+	return a.underOps(flags.addTo(&cobra.Command{
 		Use:   "resume",
-		Short: "Clear the halt, with the ops key or as an operator of every tenant",
+		Short: "Clear a halt, with the ops key or as an operator of all that it stops",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := config.LoadSettings(a.dir)
@@ -96,28 +141,29 @@ func (a *app) resumeCommand() *cobra.Command {
 			if a.as != "" {
 				needs = []string{seal.Audit}
 			}
-			return a.withOpsOrUser(cmd.Context(), c, needs, func(p *bus.Party) error {
-				wasHalted, err := a.resume(cmd.Context(), p)
-				if err != nil {
-					return err
-				}
-				return a.print(object{"halted": false, "resumed": wasHalted}, "%s", map[bool]string{true: "Resumed.", false: "There is no halt."}[wasHalted])
-			})
+			return a.withOpsOrUser(cmd.Context(), c, needs, func(p *bus.Party) error { return a.resume(cmd.Context(), p, flags.scope()) })
 		},
-	})
+	}))
 }
 
-func (a *app) resume(ctx context.Context, p *bus.Party) (wasHalted bool, err error) {
-	if a.as == "" {
+func (a *app) resume(ctx context.Context, p *bus.Party, scope halt.Scope) error {
+	wasHalted, err := halt.Resume(ctx, p, scope, func(s halt.State) error {
+		if a.as != "" {
+			return halt.OrderResume(ctx, p, s)
+		}
 		by := seal.Ops
 		if u, err := user.Current(); err == nil {
 			by = u.Username
 		}
-		return halt.Resume(ctx, p, by)
+		return halt.Clear(ctx, p, s, by)
+	})
+	if err != nil {
+		return err
 	}
-	state, err := halt.Read(ctx, p)
-	if err != nil || !state.Halted {
-		return false, err
+	others, err := halt.InForce(ctx, p)
+	text := map[bool]string{true: "Resumed.", false: "There is no such halt."}[wasHalted]
+	for _, s := range others {
+		text += field("halted", s.Scope.String())
 	}
-	return true, halt.OrderResume(ctx, p, state)
+	return errors.Join(err, a.print(object{"halted": false, "resumed": wasHalted, "other_halts": len(others)}, "%s", text))
 }

@@ -67,7 +67,7 @@ func ticketServices(c *config.Config) []string {
 
 // withParty runs do with the named key and services, starting those for the occasion if need be.
 func withParty(ctx context.Context, c *config.Config, key string, services []string, do func(*bus.Party) error) error {
-	release, err := fleet.Ensure(ctx, c, services...)
+	release, err := fleet.Ensure(ctx, c, key, services...)
 	if err != nil {
 		return err
 	}

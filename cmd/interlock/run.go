@@ -41,7 +41,7 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			return withParty(cmd.Context(), c, seal.Ops, ticketServices(c), func(ops *bus.Party) error {
-				if state, err := halt.Read(cmd.Context(), ops); err == nil && state.Halted {
+				if state, err := halt.Read(cmd.Context(), ops, t.Name); err == nil && state.Halted {
 					notify("Interlock is halted. Tickets wait on the bus until `interlock resume`.")
 				}
 				return cmp.Or(a.send(cmd.Context(), c, t.Name, rows, patience), settle(cmd.Context(), ops))

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,9 +11,12 @@ import (
 	"os/signal"
 	"strings"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
+	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/service"
 	"github.com/interlock/interlock/services/audit"
@@ -39,6 +43,7 @@ var services = map[string]service.Func{
 func (a *app) serveCommand() *cobra.Command {
 	var address, channels, consoleAddress string
 	var supervised bool
+	var workers int
 	names := strings.Join(seal.Services, ", ")
 	cmd := &cobra.Command{
 		Use:       "serve SERVICE",
@@ -49,6 +54,9 @@ func (a *app) serveCommand() *cobra.Command {
 			name := args[0]
 			if services[name] == nil {
 				return fmt.Errorf("there is no service %q; choose one of %s", name, names)
+			}
+			if workers < 1 || workers > limit.MostWorkers {
+				return fmt.Errorf("--workers runs from 1 to %d", limit.MostWorkers)
 			}
 			load := config.Load
 			switch name { // these run no skill, so a broken one needn't stop them
@@ -68,12 +76,22 @@ func (a *app) serveCommand() *cobra.Command {
 				ctx = untilInputCloses(ctx)
 			}
 			slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
-			return service.Run(ctx, c, name, address, services[name])
+			if !supervised && bus.MayLogIn(c, seal.Ops) {
+				if err := bus.Declare(ctx, c); err != nil {
+					return err
+				}
+			}
+			err = service.Run(ctx, c, name, address, workers, services[name])
+			if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
+				return fmt.Errorf("%w; have ops run `interlock bus declare`", err)
+			}
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&address, "http", "127.0.0.1:0", "the `HOST:PORT` for /healthz, /readyz and /metrics")
 	cmd.Flags().StringVar(&channels, "channels", "", "ingest's `HOST:PORT` for channels, in place of channels.listen; or off")
 	cmd.Flags().StringVar(&consoleAddress, "console", "", "the console's `HOST:PORT`, in place of console.listen; port 0 takes any")
+	cmd.Flags().IntVar(&workers, "workers", limit.Workers, "how many messages to handle at once, for each tenant and queue")
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "stop when standard input closes, and leave Ctrl-C to the parent")
 	return cmd
 }

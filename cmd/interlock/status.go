@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/internal/bus"
@@ -32,7 +34,7 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) error {
-	state, err := halt.Read(ctx, ops)
+	halts, err := halt.InForce(ctx, ops)
 	if err != nil {
 		return err
 	}
@@ -40,14 +42,20 @@ func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) erro
 	if err != nil {
 		return err
 	}
-	result := object{"halted": state.Halted, "instances": wires(instances)}
-	text := "Running."
-	switch {
-	case state.Halted:
-		result["halted_at"], result["reason"] = state.StoredAt, state.Reason
-		text = "Halted since " + state.StoredAt.Format(time.RFC3339) + "." + field("reason", state.Reason)
-	case len(instances) == 0:
+	text, listed := "Running.", []object{}
+	if len(instances) == 0 {
 		text = "No service is running; `interlock up` starts them."
+	}
+	result := object{"halted": false, "instances": wires(instances)}
+	for _, s := range halts {
+		tenant, tool := s.Scope.Names()
+		listed = append(listed, object{"tenant": tenant, "tool": tool, "halted_at": s.StoredAt, "reason": s.Reason})
+		if since := s.StoredAt.Format(time.RFC3339); tenant+tool == "" {
+			result["halted"], result["halted_at"], result["reason"] = true, s.StoredAt, s.Reason
+			text = "Halted since " + since + "." + field("reason", s.Reason)
+		} else {
+			text += field("halted", strings.TrimSuffix(fmt.Sprintf("%s, since %s: %s", s.Scope, since, s.Reason), ": "))
+		}
 	}
 	for _, i := range instances {
 		text += field(i.Service, fmt.Sprintf("%s  pid %d  http://%s%s", i.Id, i.Pid, i.Http, describeCalls(i.CallsInFlight)))
@@ -57,25 +65,41 @@ func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) erro
 		text += field("missing", strings.Join(service.Missing(seal.Services, instances), ", ")) + field("bus", fmt.Sprint(result["bus"]))
 	}
 
-	queued, waiting := map[string]uint64{}, []string{}
-	count := func(name string, conn bus.Conn, stream string) error {
-		n, err := conn.Backlog(ctx, stream)
-		if queued[name] = n; n > 0 {
-			waiting = append(waiting, fmt.Sprintf("%s %d", name, n))
-		}
-		return err
-	}
+	queued, lag := map[string]uint64{}, map[string]map[string]uint64{}
 	for tenant := range source.Sorted(c.Tenants) {
-		if edge, err := bus.ConnectEdge(c, tenant); err == nil { // a tenant may be newer than the bus
-			_ = count("intake."+tenant, edge, bus.TicketStream(tenant))
-			edge.Close()
+		if lag[tenant], err = lagOf(ctx, c, ops, tenant); err != nil {
+			return err
+		}
+		var waiting []string
+		for queue, n := range source.Sorted(lag[tenant]) {
+			if n > 0 {
+				waiting = append(waiting, fmt.Sprint(queue, " ", n))
+			}
+			queued[strings.Replace(queue, "intake", "intake."+tenant, 1)] += n
+		}
+		if len(waiting) > 0 {
+			text += field("queued", tenant+": "+strings.Join(waiting, ", "))
+		}
+	}
+	result["halts"], result["queued"], result["lag"] = listed, queued, lag
+	return a.print(result, "%s", text)
+}
+
+// lagOf leaves out what the bus doesn't have yet, and the intake if the folder lacks ingest's password for it.
+func lagOf(ctx context.Context, c *config.Config, ops *bus.Party, tenant string) (map[string]uint64, error) {
+	lag := map[string]uint64{}
+	if edge, err := bus.ConnectEdge(c, tenant); err == nil {
+		defer edge.Close()
+		if n, err := edge.Backlog(ctx, bus.TicketStream(tenant)); err == nil {
+			lag["intake"] = n
 		}
 	}
 	for _, q := range bus.Queues {
-		if err := count(string(q), ops.Conn, q.Stream()); err != nil {
-			return err
+		if n, err := ops.Lag(ctx, q, tenant); err == nil {
+			lag[string(q)] = n
+		} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return nil, err
 		}
 	}
-	result["queued"] = queued
-	return a.print(result, "%s", text+field("queued", strings.Join(waiting, ", ")))
+	return lag, nil
 }

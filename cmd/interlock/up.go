@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
@@ -33,6 +36,10 @@ func (a *app) upCommand() *cobra.Command {
 			if _, err := a.user(c); open && err != nil {
 				return err
 			}
+			hangups := make(chan os.Signal, 1)
+			if !term.IsTerminal(int(os.Stderr.Fd())) { // on a terminal, it means that the window was closed
+				signal.Notify(hangups, syscall.SIGHUP)
+			}
 			f, err := fleet.Start(cmd.Context(), c, seal.Services, os.Stderr)
 			if err != nil {
 				return err
@@ -41,10 +48,10 @@ func (a *app) upCommand() *cobra.Command {
 			if err = a.printReady(c); err == nil && open {
 				err = a.signIn(c, true)
 			}
-			if err == nil {
-				<-cmd.Context().Done()
+			if err != nil {
+				return err
 			}
-			return err
+			return f.Serve(cmd.Context(), hangups)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "the embedded bus's `HOST:PORT`, in place of bus.listen; port 0 takes any, for the console too")
@@ -64,4 +71,22 @@ func (a *app) printReady(c *config.Config) error {
 	}
 	return a.print(object{"ready": true, "bus": address, "console": console},
 		"Interlock is ready, with the bus at %s and the console at %s. Ctrl-C stops it.", address, console)
+}
+
+func (a *app) reloadCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reload",
+		Short: "Have a running up take in changes to the folder, without losing or escalating a ticket",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := config.LoadSettings(a.dir)
+			if err == nil {
+				err = fleet.RequestReload(cmd.Context(), c)
+			}
+			if err != nil {
+				return err
+			}
+			return a.print(object{"reloaded": true}, "Reloaded.")
+		},
+	}
 }

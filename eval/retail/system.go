@@ -84,11 +84,11 @@ func start(ctx context.Context, binary, dir, dataFile string, services []string)
 
 func (s *system) startBus(ctx context.Context) error {
 	s.config.Bus.Listen, s.config.Bus.Sync = "127.0.0.1:0", "interval"
-	stop, err := bus.Embed(s.config, slog.Default())
+	embedded, err := bus.Embed(s.config, slog.Default())
 	if err != nil {
 		return err
 	}
-	s.stops = append(s.stops, stop)
+	s.stops = append(s.stops, embedded.Stop)
 	if s.ticketSystem, err = bus.Connect(s.config, tenant); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (s *system) startBus(ctx context.Context) error {
 		return err
 	}
 	s.stops = append(s.stops, s.supervisor.Close)
-	return s.extractor.DeclareCore(ctx, s.config)
+	return bus.Declare(ctx, s.config)
 }
 
 // serve returns once the services are ready. Each stops when this process closes their input, or dies.
@@ -128,7 +128,7 @@ func (s *system) serve(ctx context.Context, binary string, services []string) er
 	}
 	ready := func(running []*pb.Instance) bool { return len(service.Missing(services, running)) == 0 }
 	err = poll(ctx, func() (bool, error) {
-		running, err := service.Census(ctx, s.extractor.Conn, 100*time.Millisecond, ready)
+		running, err := service.Census(ctx, s.supervisor.Conn, 100*time.Millisecond, ready)
 		return ready(running), err
 	})
 	if err != nil {

@@ -49,7 +49,7 @@ func timeHalts(ctx context.Context, ops *bus.Party, d *desk) (took []time.Durati
 		case err := <-stored.Err():
 			return nil, err
 		}
-		if _, err := halt.Resume(ctx, ops, "bench"); err != nil {
+		if _, err := halt.Resume(ctx, ops, halt.Everything, func(s halt.State) error { return halt.Clear(ctx, ops, s, "bench") }); err != nil {
 			return nil, err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
 )
 
 // ErrNotRunning means that the folder's embedded bus is not up.
@@ -42,7 +43,12 @@ func Address(c *config.Config) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// Connect logs in as the CoreUser, or as a tenant's ticket system if user is a tenant.
+// ConnectCore logs in to the core account, as the user that goes with a key.
+func ConnectCore(c *config.Config, key string) (Conn, error) {
+	return Connect(c, CoreUser(key), nats.Name(key), nats.CustomInboxPrefix(inbox(key)))
+}
+
+// Connect logs in as a user. A tenant's ticket system has the tenant's name.
 func Connect(c *config.Config, user string, options ...nats.Option) (Conn, error) {
 	url, err := Address(c)
 	if err != nil {
@@ -52,8 +58,17 @@ func Connect(c *config.Config, user string, options ...nats.Option) (Conn, error
 	if err != nil {
 		return Conn{}, err
 	}
+	if secure, err := clientTLS(c); err != nil {
+		return Conn{}, err
+	} else if secure != nil {
+		options = append(options, nats.Secure(secure))
+	}
 	nc, err := nats.Connect(url, append([]nats.Option{
-		nats.UserInfo(user, pass), nats.Timeout(limit.BusTimeout),
+		nats.UserInfoHandler(func() (string, string) {
+			now, _ := password(c, user) // a reconnection may follow its rotation
+			return user, cmp.Or(now, pass)
+		}),
+		nats.Timeout(limit.BusTimeout),
 		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectBufSize(-1), // a request that outlives its time-out must not be sent later
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn("bus error", "error", err) }),
@@ -72,14 +87,24 @@ func ConnectEdge(c *config.Config, tenant string) (Conn, error) {
 	return Connect(c, edgeUser(tenant), nats.CustomInboxPrefix(edgeInbox))
 }
 
-// DeclareCore creates whatever the core account lacks. It is safe to repeat.
+// Declare creates whatever the core account lacks, which only ops may. It is safe to repeat.
+func Declare(ctx context.Context, c *config.Config) error {
+	conn, err := ConnectCore(c, seal.Ops)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.DeclareCore(ctx, c)
+}
+
+// DeclareCore is Declare for a caller that is logged in as ops.
 func (c Conn) DeclareCore(ctx context.Context, cfg *config.Config) error {
 	return c.declare(ctx, cfg, coreStreams(tenantNames(cfg)))
 }
 
 // DeclareTenant does the same for a tenant's account.
 func (c Conn) DeclareTenant(ctx context.Context, cfg *config.Config, tenant string) error {
-	return c.declare(ctx, cfg, tenantStreams(tenant))
+	return c.declare(ctx, cfg, tenantStreams(tenant, cfg.Bus.IntakeBytes()))
 }
 
 // declare creates first, because creating what exists costs nothing and an update is a write.
@@ -111,6 +136,18 @@ func (c Conn) Backlog(ctx context.Context, stream string) (uint64, error) {
 	return s.CachedInfo().State.Msgs, nil
 }
 
+// Lag returns how many of a consumer's messages wait or are in hand.
+func Lag(info *jetstream.ConsumerInfo) uint64 { return info.NumPending + uint64(info.NumAckPending) }
+
+// Lag returns that of a tenant's consumer on a queue.
+func (c Conn) Lag(ctx context.Context, q Queue, tenant string) (uint64, error) {
+	consumer, err := c.Consumer(ctx, q.Stream(), tenant)
+	if err != nil {
+		return 0, err
+	}
+	return Lag(consumer.CachedInfo()), nil
+}
+
 // Await returns once each queue in turn, and then the audit log, has dealt with what it held when its turn came.
 func (c Conn) Await(ctx context.Context, queues ...Queue) error {
 	var streams []string
@@ -137,7 +174,7 @@ func takenUpTo(ctx context.Context, s jetstream.Stream, last uint64) (bool, erro
 	consumers := s.ListConsumers(ctx)
 	taken := true
 	for info := range consumers.Info() {
-		taken = taken && (info.AckFloor.Stream >= last || info.NumPending == 0 && info.NumAckPending == 0)
+		taken = taken && (info.AckFloor.Stream >= last || Lag(info) == 0)
 	}
 	return taken, cmp.Or(consumers.Err(), ctx.Err())
 }

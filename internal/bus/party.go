@@ -40,8 +40,11 @@ func Join(c *config.Config, name string) (*Party, error) {
 	if !keys.Trusts(signer) {
 		return nil, fmt.Errorf("keys/%s.pub doesn't match the private key; delete it and run `interlock keys`", name)
 	}
-	conn, err := Connect(c, CoreUser, nats.Name(name))
-	return &Party{Conn: conn, Signer: signer, Keys: keys}, err
+	conn, err := ConnectCore(c, name)
+	if err != nil {
+		return nil, err
+	}
+	return &Party{Conn: conn, Signer: signer, Keys: keys}, nil
 }
 
 // A Message is about one ticket.

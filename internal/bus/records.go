@@ -14,25 +14,31 @@ import (
 // stream's leader, so it is never stale, and it takes any text as a key.
 type Records struct {
 	conn   Conn
+	store  Store
 	stream jetstream.Stream
 	encode func(proto.Message) ([]byte, error)
 	decode func([]byte, proto.Message) error
 }
 
-// Records opens the store.
-func (c Conn) Records(ctx context.Context) (Records, error) {
-	s, err := c.Stream(ctx, recordsStream)
-	return Records{c, s, proto.Marshal, proto.Unmarshal}, err
+// Records opens ingest's store.
+func (c Conn) Records(ctx context.Context) (Records, error) { return c.open(ctx, TicketRecords) }
+
+func (c Conn) open(ctx context.Context, store Store) (Records, error) {
+	s, err := c.Stream(ctx, store.Stream())
+	return Records{c, store, s, proto.Marshal, proto.Unmarshal}, err
 }
 
-// SignedRecords opens the store for records that others rely on: it signs what it writes, and verifies what it reads.
-func (p *Party) SignedRecords(ctx context.Context) (Records, error) {
-	r, err := p.Records(ctx)
+// SignedRecords opens a store of records that others rely on: it signs what it writes, and verifies what it reads.
+func (p *Party) SignedRecords(ctx context.Context, store Store) (Records, error) {
+	r, err := p.open(ctx, store)
 	r.encode, r.decode = p.Signer.Marshal, func(data []byte, m proto.Message) error {
 		if proto.Reset(m); len(data) == 0 {
 			return nil
 		}
-		return p.Keys.UnmarshalInto(data, m)
+		if err := p.Keys.UnmarshalInto(data, m); store != Samples { // more of those will come, as after a key is retired
+			return err
+		}
+		return nil
 	}
 	return r, err
 }
@@ -40,7 +46,7 @@ func (p *Party) SignedRecords(ctx context.Context) (Records, error) {
 // Update reads a record into m, which is left empty if there is none, and calls change.
 // If that returns true, m is stored, unless someone else got there first: then it all starts again.
 func (r Records) Update(ctx context.Context, tenant, key string, m proto.Message, change func() (bool, error)) error {
-	subject := fmt.Sprintf("%s%s.%s.%x", recordSubjects, tenant, proto.MessageName(m).Name(), sha256.Sum256([]byte(key)))
+	subject := fmt.Sprintf("%s%s.%s.%x", r.store.subjects(), tenant, proto.MessageName(m).Name(), sha256.Sum256([]byte(key)))
 	for {
 		stored, err := r.stream.GetLastMsgForSubject(ctx, subject)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {

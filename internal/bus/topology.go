@@ -1,4 +1,4 @@
-// Package bus is Interlock's use of NATS. This file declares every account, stream and consumer.
+// Package bus is Interlock's use of NATS. This file declares every subject, stream and consumer, and users.go who may use them.
 //
 // Services share the core account. Each tenant's ticket system has an account of its own, where
 // ingest also logs in: in a shared one, a publisher could aim its acknowledgement at the halt.
@@ -16,6 +16,10 @@ import (
 const (
 	Halt   = "interlock.halt"
 	Resume = "interlock.resume"
+	// NarrowHalts name a tenant or a tool.
+	NarrowHalts = Halt + ".>"
+	// Reload is answered by `interlock up`.
+	Reload = "interlock.reload"
 	// Confirmations is followed by a service and an instance.
 	Confirmations = "interlock.halted."
 	// Census is answered by every instance.
@@ -72,17 +76,33 @@ func (q Queue) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(q)
 // Subject returns where a tenant's work is published. The consumer is named for the tenant.
 func (q Queue) Subject(tenant string) string { return "interlock." + string(q) + "." + tenant }
 
+// A Store is a stream of records. The right to read goes by stream, so each circle of readers has its own.
+type Store string
+
+// The stores.
+const (
+	// TicketRecords are ingest's alone.
+	TicketRecords Store = "record"
+	// Skills are written by the planner, and read by all.
+	Skills Store = "skill"
+	// Samples are recent requests, which the extractor keeps for the sandbox.
+	Samples Store = "sample"
+)
+
+// Stream returns the name of the store's stream.
+func (s Store) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(s)) + "S" }
+
+func (s Store) subjects() string { return "interlock." + string(s) + "." }
+
 // Other streams of the core account, and the consumers that aren't named for a tenant.
 const (
-	HaltStream    = "INTERLOCK_HALT"
-	deadStream    = "INTERLOCK_DEAD"
-	recordsStream = "INTERLOCK_RECORDS"
+	HaltStream = "INTERLOCK_HALT"
+	deadStream = "INTERLOCK_DEAD"
 
 	HaltConsumer   = "audit"
 	IntakeConsumer = "ingest"
 
-	deadSubjects   = "interlock.dead."
-	recordSubjects = "interlock.record."
+	deadSubjects = "interlock.dead."
 )
 
 // Tickets returns the subject to which a tenant's ticket system publishes.
@@ -113,11 +133,13 @@ func consumer(name, filter string) jetstream.ConsumerConfig {
 func coreStreams(tenants []string) []stream {
 	streams := []stream{
 		{
-			jetstream.StreamConfig{Name: HaltStream, Subjects: []string{Halt, Resume}, DenyDelete: true, DenyPurge: true},
+			jetstream.StreamConfig{Name: HaltStream, Subjects: []string{Halt, NarrowHalts, Resume}, DenyDelete: true, DenyPurge: true},
 			[]jetstream.ConsumerConfig{consumer(HaltConsumer, "")},
 		},
 		{StreamConfig: jetstream.StreamConfig{Name: deadStream, Subjects: []string{deadSubjects + "*"}, MaxAge: limit.Retention}},
-		{StreamConfig: jetstream.StreamConfig{Name: recordsStream, Subjects: []string{recordSubjects + ">"}, MaxMsgsPerSubject: 1}},
+	}
+	for _, s := range []Store{TicketRecords, Skills, Samples} {
+		streams = append(streams, stream{StreamConfig: jetstream.StreamConfig{Name: s.Stream(), Subjects: []string{s.subjects() + ">"}, MaxMsgsPerSubject: 1}})
 	}
 	for _, q := range Queues {
 		s := stream{StreamConfig: jetstream.StreamConfig{Name: q.Stream(), Subjects: []string{q.Subject("*")}, Retention: jetstream.WorkQueuePolicy}}
@@ -129,12 +151,12 @@ func coreStreams(tenants []string) []stream {
 	return streams
 }
 
-func tenantStreams(tenant string) []stream {
+func tenantStreams(tenant string, intakeBytes int64) []stream {
 	return []stream{
 		{
 			jetstream.StreamConfig{
 				Name: TicketStream(tenant), Subjects: []string{Tickets(tenant)},
-				Retention: jetstream.WorkQueuePolicy, MaxBytes: limit.IntakeBytes, Discard: jetstream.DiscardNew,
+				Retention: jetstream.WorkQueuePolicy, MaxBytes: intakeBytes, Discard: jetstream.DiscardNew,
 			},
 			[]jetstream.ConsumerConfig{consumer(IntakeConsumer, "")},
 		},
@@ -184,38 +206,4 @@ func channelStream(tenant string, channels []string) stream {
 		}
 	}
 	return s
-}
-
-// A user with no lists may do anything within its account.
-type user struct {
-	name               string
-	publish, subscribe []string
-}
-
-// CoreUser is the login of the services and of the operator's commands.
-const CoreUser = "interlock"
-
-// edgeUser is ingest's login in a tenant's account. Its inboxes are closed to the tenant.
-func edgeUser(tenant string) string { return CoreUser + "@" + tenant }
-
-const edgeInbox = "_INTERLOCK"
-
-func accounts(tenants []string) map[string][]user {
-	all := map[string][]user{"INTERLOCK": {{name: CoreUser}}}
-	for _, tenant := range tenants {
-		outcomes := OutcomeStream(tenant)
-		all["TENANT_"+tenant] = []user{{name: edgeUser(tenant)}, {
-			name: tenant,
-			publish: []string{
-				// Nothing in this account listens to another name, so a wrong one fails at once and not by time-out.
-				Tickets("*"),
-				"$JS.API.INFO", "$JS.API.STREAM.NAMES", "$JS.API.STREAM.INFO." + outcomes,
-				"$JS.API.CONSUMER.*." + outcomes, "$JS.API.CONSUMER.*." + outcomes + ".>",
-				"$JS.API.CONSUMER.DURABLE.CREATE." + outcomes + ".*", "$JS.API.CONSUMER.MSG.NEXT." + outcomes + ".*",
-				"$JS.ACK." + outcomes + ".>", "$JS.ACK.*.*." + outcomes + ".>", "$JS.FC.>",
-			},
-			subscribe: []string{Outcomes(tenant), "_INBOX.>"},
-		}}
-	}
-	return all
 }

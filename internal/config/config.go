@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/interlock/interlock/internal/embedding"
 	"github.com/interlock/interlock/internal/intent"
@@ -51,18 +49,6 @@ type Settings struct {
 	Console   Console   `yaml:"console"`
 	Knowledge Knowledge `yaml:"knowledge"`
 	Channels  Listener  `yaml:"channels"`
-}
-
-// Bus says where NATS is.
-type Bus struct {
-	// URL names a bus that runs elsewhere. By default `up` embeds one.
-	URL string `yaml:"url"`
-	// Listen is the embedded bus's address. The default is 127.0.0.1:4222; port 0 takes any.
-	Listen string `yaml:"listen"`
-	// Sync is when the embedded bus fsyncs: "always", the default, or "interval".
-	Sync string `yaml:"sync"`
-	// Replicas is the number of copies of each stream. The default is 1.
-	Replicas int `yaml:"replicas"`
 }
 
 // An Endpoint is a model behind an OpenAI-compatible API.
@@ -164,7 +150,7 @@ func (l *loader) tenantNames() {
 
 func (l *loader) settings() {
 	s := &l.config.Settings
-	*s = Settings{Screen: true, Bus: Bus{Listen: "127.0.0.1:4222", Sync: "always", Replicas: 1}}
+	*s = Settings{Screen: true, Bus: defaultBus}
 	s.Console.Listen, s.Channels.Listen = "127.0.0.1:7400", "127.0.0.1:8420"
 	clean := l.problems.File(File).Watch()
 	at := l.document(File)
@@ -175,18 +161,7 @@ func (l *loader) settings() {
 	if s.Format != format {
 		at.Key("format").Errorf("this release reads `format: %d`", format)
 	}
-	if _, _, err := net.SplitHostPort(s.Bus.Listen); err != nil {
-		at.Key("bus").Key("listen").Errorf("`listen` is a host and port, such as 127.0.0.1:4222")
-	}
-	if strings.Contains(s.Bus.URL, "@") {
-		at.Key("bus").Key("url").Errorf("secrets don't belong in configuration; the passwords are in secrets/bus")
-	}
-	if s.Bus.Sync != "always" && s.Bus.Sync != "interval" {
-		at.Key("bus").Key("sync").Errorf("`sync` must be always or interval")
-	}
-	if s.Bus.Replicas < 1 || s.Bus.Replicas > 5 || s.Bus.Replicas > 1 && s.Bus.URL == "" {
-		at.Key("bus").Key("replicas").Errorf("`replicas` runs from 1 to 5, and more than 1 needs a cluster at `url`")
-	}
+	s.Bus.check(at.Key("bus"))
 	if s.Ledger.Postgres != "" {
 		at.Key("ledger").Key("postgres").Check(s.Ledger.Postgres.Check())
 	}

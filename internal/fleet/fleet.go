@@ -32,78 +32,93 @@ const startTimeout = 2 * time.Minute
 
 // A Fleet is a running folder.
 type Fleet struct {
-	// stops undoes each step of the start, and is run backwards.
-	stops []func()
+	config   *config.Config
+	services []string
+	logs     io.Writer
+	log      *slog.Logger
+
+	lock *flock.Flock
+	// bus is nil if it runs elsewhere.
+	bus *bus.Embedded
+	ops *bus.Party
+	// running holds, for each service, what stops it and waits for it.
+	running map[string]func()
 }
 
 // Start returns once the named services are ready. It restarts any that dies, until Stop.
 func Start(ctx context.Context, c *config.Config, services []string, logs io.Writer) (_ *Fleet, err error) {
-	f := &Fleet{}
-	defer func() {
-		if err != nil {
-			f.Stop()
-		}
-	}()
-	lock, err := lockFile(c, "up.lock")
-	if err != nil {
+	f := &Fleet{config: c, services: services, logs: logs, log: slog.New(slog.NewJSONHandler(logs, nil)), running: map[string]func(){}}
+	if f.lock, err = lockFile(c, "up.lock"); err != nil {
 		return nil, err
 	}
-	if locked, err := lock.TryLock(); !locked {
+	if locked, err := f.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, ErrRunning)
 	}
-	f.stops = append(f.stops, func() { _ = lock.Close() })
-
-	log := slog.New(slog.NewJSONHandler(logs, nil))
 	if c.Bus.URL == "" {
-		stop, err := bus.Embed(c, log)
-		if err != nil {
-			return nil, err
-		}
-		f.stops = append(f.stops, stop)
+		f.bus, err = bus.Embed(c, f.log)
 	}
-	conn, err := bus.Connect(c, bus.CoreUser)
+	if err == nil {
+		f.ops, err = bus.Join(c, seal.Ops)
+	}
+	if err == nil {
+		err = f.startAll(ctx)
+	}
 	if err != nil {
+		f.Stop()
 		return nil, err
-	}
-	f.stops = append(f.stops, conn.Close)
-	if err := conn.DeclareCore(ctx, c); err != nil {
-		return nil, err
-	}
-
-	ctx, failed := context.WithCancelCause(ctx)
-	defer failed(nil)
-	spawn := func(names ...string) {
-		var children sync.WaitGroup
-		running, stop := context.WithCancel(context.Background())
-		for _, name := range names {
-			children.Go(func() { child{name, c, logs, log}.keepRunning(running, failed) })
-		}
-		f.stops = append(f.stops, func() { stop(); children.Wait() })
-	}
-	// Audit stops last, once it has what the others said.
-	if slices.Contains(services, seal.Audit) {
-		spawn(seal.Audit)
-	}
-	drainAt := len(f.stops)
-	spawn(slices.DeleteFunc(slices.Clone(services), func(name string) bool { return name == seal.Audit })...)
-	if err := awaitReady(ctx, conn, services); err != nil {
-		return nil, err
-	}
-	if slices.Contains(services, seal.Audit) {
-		f.stops = slices.Insert(f.stops, drainAt, func() {
-			ctx, cancel := context.WithTimeout(context.Background(), limit.Grace)
-			defer cancel()
-			_ = conn.Await(ctx) // what is left waits on the bus for the next start
-		})
 	}
 	return f, nil
 }
 
+func (f *Fleet) startAll(ctx context.Context) error {
+	declaring := f.ops.DeclareCore(ctx, f.config)
+	ctx, failed := context.WithCancelCause(ctx)
+	defer failed(nil)
+	for _, name := range f.services {
+		running, stop := context.WithCancel(context.Background())
+		var done sync.WaitGroup
+		c := child{name, f.config, f.logs, f.log}
+		done.Go(func() { c.keepRunning(running, failed) })
+		f.running[name] = func() { stop(); done.Wait() }
+	}
+	if declaring != nil {
+		return declaring
+	}
+	return awaitReady(ctx, f.ops.Conn, f.services)
+}
+
+func (f *Fleet) stopServices(names ...string) {
+	var all sync.WaitGroup
+	for _, name := range names {
+		if stop := f.running[name]; stop != nil {
+			all.Go(stop)
+			delete(f.running, name)
+		}
+	}
+	all.Wait()
+}
+
+// stopAll stops audit last, once it has what the others said.
+func (f *Fleet) stopAll() {
+	f.stopServices(slices.DeleteFunc(slices.Clone(f.services), func(name string) bool { return name == seal.Audit })...)
+	if f.running[seal.Audit] != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), limit.Grace)
+		defer cancel()
+		_ = f.ops.Await(ctx) // what is left waits on the bus for the next start
+		f.stopServices(seal.Audit)
+	}
+}
+
 // Stop stops the services and the bus. Tickets on their way go on at the next start.
 func (f *Fleet) Stop() {
-	for _, stop := range slices.Backward(f.stops) {
-		stop()
+	f.stopAll()
+	if f.ops != nil {
+		f.ops.Close()
 	}
+	if f.bus != nil {
+		f.bus.Stop()
+	}
+	_ = f.lock.Close() // the process's end would release it too
 }
 
 func lockFile(c *config.Config, name string) (*flock.Flock, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
 )
 
 // occasionLog takes the logs of the services that a command starts for itself.
@@ -24,9 +25,9 @@ const occasionLog = "data/commands.log"
 //
 // It starts nothing on a bus that runs elsewhere: the ledger and the log may be on another machine,
 // and an executor with an empty ledger would not know what has been done.
-func Ensure(ctx context.Context, c *config.Config, services ...string) (release func(), err error) {
+func Ensure(ctx context.Context, c *config.Config, key string, services ...string) (release func(), err error) {
 	if c.Bus.URL != "" {
-		return func() {}, attach(ctx, c, services, 2*time.Second)
+		return func() {}, attach(ctx, c, key, services, 2*time.Second)
 	}
 	// Commands share this lock while they use the services, and a command that started them takes it to stop them.
 	users, err := lockFile(c, "commands.lock")
@@ -41,7 +42,7 @@ func Ensure(ctx context.Context, c *config.Config, services ...string) (release 
 			return nil, err
 		}
 		release = func() { _ = users.Unlock() }
-		if err = attach(ctx, c, services, 500*time.Millisecond); err == nil {
+		if err = attach(ctx, c, key, services, 500*time.Millisecond); err == nil {
 			return release, nil
 		}
 		release()
@@ -92,14 +93,14 @@ func (n notRunning) Error() string {
 	return "no instance of " + strings.Join(n, ", ") + " is ready; start the services with `interlock up` or `interlock serve`"
 }
 
-func attach(ctx context.Context, c *config.Config, services []string, patience time.Duration) error {
-	conn, err := bus.Connect(c, bus.CoreUser)
+func attach(ctx context.Context, c *config.Config, key string, services []string, patience time.Duration) error {
+	conn, err := bus.ConnectCore(c, key)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if c.Bus.URL == "" { // the process that holds the bus may not have got this far
-		if err := conn.DeclareCore(ctx, c); err != nil {
+	if c.Bus.URL == "" && bus.MayLogIn(c, seal.Ops) { // the process that holds the bus may not have got this far
+		if err := bus.Declare(ctx, c); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package halt
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
 	"math"
@@ -16,17 +15,14 @@ import (
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// ErrHalted is the result of a call that was not started.
-var ErrHalted = errors.New("halted")
-
-// A Watch is one process's knowledge of the halt. It counts as halted until the bus says otherwise.
+// A Watch is one process's knowledge of the halts. It counts as halted until the bus says otherwise.
 type Watch struct {
 	halted atomic.Bool
+	// narrow holds the tenants and tools that are halted. It is replaced, and never changed.
+	narrow atomic.Pointer[map[Scope]bool]
 	// confirmed is when the bus was last asked a question that it answered.
 	confirmed atomic.Pointer[time.Time]
 
@@ -34,39 +30,42 @@ type Watch struct {
 	// either is listed in the confirmation or never starts.
 	mu       sync.Mutex
 	inFlight map[*pb.CallInFlight]bool
-	state    State
-	// heard is the halt that was broadcast and has not yet been seen in the stream.
-	heard *broadcast
+	stored   snapshot
+	// heard holds the halts that were broadcast and have not yet been seen in the stream.
+	heard map[Scope]broadcast
 	// polled is closed and replaced after each poll.
 	polled chan struct{}
 }
 
 type broadcast struct {
 	at time.Time
-	// after is the last halt that was known to be stored at the time.
-	after uint64
-	body  []byte
+	// after is the scope's last halt that was known to be stored at the time.
+	after  uint64
+	reason string
 }
 
 // NewWatch returns a Watch that is halted.
 func NewWatch() *Watch {
-	w := &Watch{inFlight: map[*pb.CallInFlight]bool{}, polled: make(chan struct{})}
+	w := &Watch{inFlight: map[*pb.CallInFlight]bool{}, heard: map[Scope]broadcast{}, polled: make(chan struct{})}
 	w.halted.Store(true)
+	w.narrow.Store(&map[Scope]bool{})
 	w.confirmed.Store(&time.Time{})
 	return w
 }
 
-// Start follows the halt until ctx ends. It calls confirm each time that it has heard one.
+// Start follows the halts until ctx ends. It calls confirm each time that it has heard one.
 func (w *Watch) Start(ctx context.Context, p *bus.Party, confirm func()) error {
 	stream, err := p.Stream(ctx, bus.HaltStream)
 	if err != nil {
 		return err
 	}
-	news := make(chan *nats.Msg, 1)
-	if _, err := p.NATS.Subscribe(bus.Halt, func(msg *nats.Msg) { w.hear(msg.Data); confirm() }); err != nil {
-		return err
+	for _, subject := range []string{bus.Halt, bus.NarrowHalts} {
+		if _, err := p.NATS.Subscribe(subject, func(msg *nats.Msg) { w.hear(Scope(msg.Subject), msg.Data); confirm() }); err != nil {
+			return err
+		}
 	}
 	// A resume is only a hint to poll early, so those that don't fit may be lost.
+	news := make(chan *nats.Msg, 1)
 	if _, err := p.NATS.Subscribe(bus.Resume, func(msg *nats.Msg) {
 		select {
 		case news <- msg:
@@ -89,19 +88,30 @@ func (w *Watch) Start(ctx context.Context, p *bus.Party, confirm func()) error {
 	return nil
 }
 
-func (w *Watch) hear(body []byte) {
+func (w *Watch) hear(scope Scope, body []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.set(true)
-	w.heard = &broadcast{at: time.Now(), after: w.state.Sequence, body: body}
+	b := broadcast{time.Now(), w.stored.scopes[scope].Sequence, Reason(body)}
 	if w.confirmed.Load().IsZero() { // nothing is known yet, so any resumed halt may be an older one
-		w.heard.after = math.MaxUint64
+		b.after = math.MaxUint64
 	}
+	w.heard[scope] = b
+	w.setFlags()
 }
 
-func (w *Watch) set(halted bool) {
-	if w.halted.Swap(halted) != halted && (halted || w.state.Sequence > 0) {
-		slog.Info("halt state changed", "halted", halted)
+func (w *Watch) setFlags() {
+	halts := map[Scope]bool{}
+	for scope := range w.heard {
+		halts[ScopeOf(scope.Names())] = true
+	}
+	for scope, s := range w.stored.scopes {
+		if s.Halted {
+			halts[ScopeOf(scope.Names())] = true
+		}
+	}
+	w.halted.Store(halts[Everything])
+	if !maps.Equal(*w.narrow.Swap(&halts), halts) {
+		slog.Info("halt state changed", "halted", halts[Everything], "halts", slices.Sorted(maps.Keys(halts)))
 	}
 }
 
@@ -109,48 +119,57 @@ func (w *Watch) poll(ctx context.Context, p *bus.Party, stream jetstream.Stream)
 	ctx, cancel := context.WithTimeout(ctx, limit.HaltSilence)
 	defer cancel()
 	w.mu.Lock()
-	asked, previous := time.Now(), w.state
+	asked, previous := time.Now(), w.stored
 	w.mu.Unlock()
-	state, err := read(ctx, stream, p.Keys, previous)
+	now, err := read(ctx, stream, p.Keys, previous)
 	if err != nil {
 		return // silence becomes a halt by itself
 	}
-	if lost := w.apply(asked, state); lost != nil {
-		if _, err := p.Publish(ctx, bus.Halt, []byte(Reason(lost.body))); err != nil {
+	for scope, reason := range w.apply(asked, now) {
+		if _, err := p.Publish(ctx, string(scope), []byte(reason)); err != nil {
 			slog.Error("the stream refuses the halt; staying halted", "error", err)
 		}
 	}
 }
 
-// apply takes in the bus's answer, and returns a heard halt that the stream should have had by then.
-func (w *Watch) apply(asked time.Time, state State) (lost *broadcast) {
+// apply takes in the bus's answer, and returns the reasons of heard halts that the stream should have had by then.
+func (w *Watch) apply(asked time.Time, now snapshot) map[Scope]string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch h := w.heard; {
-	case h == nil || !asked.After(h.at):
-	case state.Halted || state.Sequence > h.after:
-		w.heard = nil
-	case asked.Sub(h.at) >= limit.HaltPoll/2:
-		lost = h
+	lost := map[Scope]string{}
+	for scope, b := range w.heard {
+		switch s := now.scopes[scope]; {
+		case !asked.After(b.at):
+		case s.Halted || s.Sequence > b.after:
+			delete(w.heard, scope)
+		case asked.Sub(b.at) >= limit.HaltPoll/2:
+			lost[scope] = b.reason
+		}
 	}
-	w.state = state
-	w.set(state.Halted || w.heard != nil)
+	w.stored = now
+	w.setFlags()
 	w.confirmed.Store(&asked)
 	close(w.polled)
 	w.polled = make(chan struct{})
 	return lost
 }
 
-// Halted reports whether the process must not act: it has the halt, or can't be sure that there is none.
+// Halted reports whether the process must not act at all: it has the halt, or can't be sure that there is none.
 func (w *Watch) Halted() bool {
 	return w.halted.Load() || time.Since(*w.confirmed.Load()) > limit.HaltSilence
 }
 
-// Wait returns once the process may act, or with an error once ctx has ended.
-func (w *Watch) Wait(ctx context.Context) error {
+// Stops reports whether the process must not act for a tenant.
+func (w *Watch) Stops(tenant string) bool {
+	return w.Halted() || (*w.narrow.Load())[ScopeOf(tenant, "")]
+}
+
+// Wait returns once the process may act for a tenant, or with an error once ctx has ended.
+// With no tenant, it waits out only the global halt.
+func (w *Watch) Wait(ctx context.Context, tenant string) error {
 	for ctx.Err() == nil {
 		w.mu.Lock()
-		halted, polled := w.Halted(), w.polled
+		halted, polled := w.Stops(tenant), w.polled
 		w.mu.Unlock()
 		if !halted {
 			return nil
@@ -161,49 +180,4 @@ func (w *Watch) Wait(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
-}
-
-// Enter lets a call start, unless the process is halted, and sets its Gate for a halt that comes
-// while it waits for its back end. The caller leaves when the call has returned.
-func (w *Watch) Enter(call *tool.Call) (leave func(), err error) { return w.enter(call, false) }
-
-func (w *Watch) enter(call *tool.Call, harmless bool) (leave func(), err error) {
-	entry := &pb.CallInFlight{Tenant: call.Tenant, TicketId: call.Ticket, Tool: call.Tool.Name, Harmless: harmless}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := w.gate(); err != nil {
-		return nil, err
-	}
-	w.inFlight[entry], call.Gate = true, w.gate
-	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		delete(w.inFlight, entry)
-	}, nil
-}
-
-func (w *Watch) gate() error {
-	if w.Halted() {
-		return ErrHalted
-	}
-	return nil
-}
-
-// Guard has a Caller that changes nothing start no call while the process is halted.
-func (w *Watch) Guard(next tool.Caller) tool.Caller {
-	return func(ctx context.Context, call tool.Call) ([]value.Row, error) {
-		leave, err := w.enter(&call, true)
-		if err != nil {
-			return nil, err
-		}
-		defer leave()
-		return next(ctx, call)
-	}
-}
-
-// InFlight lists the calls that have started and not yet returned.
-func (w *Watch) InFlight() []*pb.CallInFlight {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Collect(maps.Keys(w.inFlight))
 }

@@ -30,7 +30,7 @@ type Library struct {
 
 // Open reads nothing yet.
 func Open(ctx context.Context, c *config.Config, p *bus.Party) (*Library, error) {
-	records, err := p.SignedRecords(ctx)
+	records, err := p.SignedRecords(ctx, bus.Skills)
 	return &Library{config: c, party: p, records: records}, err
 }
 
@@ -49,6 +49,17 @@ func (l *Library) Change(ctx context.Context, tenant, intent string, edit func(*
 		h.Format, h.Tenant, h.Intent = Format, tenant, intent
 		return edit(h)
 	})
+}
+
+// Resign has the planner sign a tenant's records again, so that they outlive the key that it had before.
+func (l *Library) Resign(ctx context.Context, t *config.Tenant) error {
+	use := &pb.ModelUse{}
+	err := l.records.Update(ctx, t.Name, "", use, func() (bool, error) { return use.Format != 0, nil })
+	for intent := range t.Intents {
+		h := &pb.SkillHistory{}
+		err = cmp.Or(err, l.records.Update(ctx, t.Name, intent, h, func() (bool, error) { return h.Format != 0, nil }))
+	}
+	return err
 }
 
 type record interface {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/limit"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -12,7 +13,11 @@ import (
 // Samples returns an intent's recent requests. They are for the sandbox, and never for the planner.
 func (l *Library) Samples(ctx context.Context, tenant, intent string) ([]*pb.Request, error) {
 	s := &pb.Samples{}
-	if err := l.records.Read(ctx, tenant, intent, s); err != nil {
+	samples, err := l.party.SignedRecords(ctx, bus.Samples)
+	if err == nil {
+		err = samples.Read(ctx, tenant, intent, s)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s.Requests, belongs(s, tenant, intent)
@@ -22,7 +27,11 @@ func (l *Library) Samples(ctx context.Context, tenant, intent string) ([]*pb.Req
 // A requester has one place, so that nobody can fill them all with tickets that fail.
 func (l *Library) Sample(ctx context.Context, r *pb.Request, displace bool) error {
 	s, h := &pb.Samples{}, r.Header
-	return l.records.Update(ctx, h.Tenant, h.Intent, s, func() (bool, error) {
+	samples, err := l.party.SignedRecords(ctx, bus.Samples)
+	if err != nil {
+		return err
+	}
+	return samples.Update(ctx, h.Tenant, h.Intent, s, func() (bool, error) {
 		if err := belongs(s, h.Tenant, h.Intent); err != nil {
 			return false, err
 		}

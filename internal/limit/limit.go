@@ -37,9 +37,11 @@ const (
 const (
 	// PayloadBytes is well above BodyBytes, so that an oversized ticket gets an outcome that says so.
 	PayloadBytes = 8 << 20
-	// IntakeBytes is the backlog at which a tenant's publishers are refused.
-	IntakeBytes = 256 << 20
-	// BenchTickets is as many of the benchmark's as fit in that.
+	// IntakeMiB is the default backlog at which a tenant's publishers are refused.
+	IntakeMiB = 256
+	// AdmittedPerMiB is how many of a tenant's tickets may be past ingest and unfinished, for each MiB of its intake.
+	AdmittedPerMiB = 40
+	// BenchTickets is as many of the benchmark's as fit in the intake.
 	BenchTickets = 150_000
 	// Retention is how long outcomes and dead letters wait for a reader.
 	Retention = 14 * 24 * time.Hour
@@ -65,6 +67,8 @@ const (
 	Deliveries = 30
 	// Workers is how many messages an instance handles at once, for each tenant and queue.
 	Workers = 32
+	// MostWorkers bounds --workers. The bus hands out 1,000 of a tenant's messages at once, to all of a stage's instances.
+	MostWorkers = 1000
 	// Grace is how long a stopping instance lets its handlers finish.
 	Grace = 3 * time.Second
 	// Postponement is the pause before a message that was put off comes back.

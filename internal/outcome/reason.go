@@ -71,6 +71,7 @@ const (
 	Shadow        Reason = "shadow_mode"
 	Halted        Reason = "halted"
 	ConfigChanged Reason = "config_changed"
+	ToolHalted    Reason = "tool_halted"
 	KeptFailing   Reason = "kept_failing"
 	Unauthentic   Reason = "unauthentic"
 	Replayed      Reason = "replayed"
@@ -119,6 +120,7 @@ var sentences = map[Reason]string{
 	Shadow:           "The tenant or the skill only simulates; nothing was executed.",
 	Halted:           "Interlock is halted, and answers nobody.",
 	ConfigChanged:    "The configuration changed while the ticket was on its way.",
+	ToolHalted:       "The skill needs a tool that is halted.",
 	KeptFailing:      "A service failed on this ticket again and again.",
 	Unauthentic:      "A message about this ticket failed its checks and was refused.",
 	Replayed:         "A plan for this ticket had already arrived.",

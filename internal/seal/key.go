@@ -44,6 +44,26 @@ func CreateKey(dir, name string) (created bool, err error) {
 	return true, os.WriteFile(publicPath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), 0o644)
 }
 
+// retired parts a name from the rest, in the file of a public key that it once had.
+const retired = "@"
+
+// RotateKey gives a name a new key pair. What the old one signed stays good until the file that it returns is deleted.
+func RotateKey(dir, name string) (retiredFile string, err error) {
+	public, err := readKey[ed25519.PublicKey](publicPath(dir, name), x509.ParsePKIXPublicKey)
+	if err != nil {
+		return "", err
+	}
+	retiredFile = publicPath(dir, strings.Replace(keyID(name, public), ":", retired, 1))
+	if err := os.Rename(publicPath(dir, name), retiredFile); err != nil {
+		return "", err
+	}
+	if err := os.Remove(privatePath(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	_, err = CreateKey(dir, name)
+	return retiredFile, err
+}
+
 // LoadSigner reads the private key of a service, of ops or of a User.
 func LoadSigner(dir, name string) (*Signer, error) {
 	key, err := readKey[ed25519.PrivateKey](privatePath(dir, name), x509.ParsePKCS8PrivateKey)
@@ -51,40 +71,6 @@ func LoadSigner(dir, name string) (*Signer, error) {
 		return nil, fmt.Errorf("%w; bring %s's key to this folder, or create one with `interlock keys`", err, name)
 	}
 	return &Signer{id: keyID(name, key.Public().(ed25519.PublicKey)), key: key}, nil
-}
-
-// A Keyring holds the public keys that are trusted.
-type Keyring struct {
-	byID map[string]publicKey
-}
-
-type publicKey struct {
-	name   string
-	public ed25519.PublicKey
-}
-
-// LoadKeyring reads every public key in the operator's folder.
-func LoadKeyring(dir string) (*Keyring, error) {
-	names, _ := fs.Glob(os.DirFS(dir), "keys/*.pub") // the pattern is well formed
-	if len(names) == 0 {
-		return nil, fmt.Errorf("there are no keys in %s; create them with `interlock keys`", filepath.Join(dir, "keys"))
-	}
-	ring := &Keyring{byID: map[string]publicKey{}}
-	for _, file := range names {
-		name := strings.TrimSuffix(filepath.Base(file), ".pub")
-		public, err := readKey[ed25519.PublicKey](publicPath(dir, name), x509.ParsePKIXPublicKey)
-		if err != nil {
-			return nil, err
-		}
-		ring.byID[keyID(name, public)] = publicKey{name, public}
-	}
-	return ring, nil
-}
-
-// Trusts reports whether the keyring has the public half of a signer's key.
-func (k *Keyring) Trusts(s *Signer) bool {
-	_, ok := k.byID[s.id]
-	return ok
 }
 
 func readKey[K any](path string, parse func([]byte) (any, error)) (key K, err error) {

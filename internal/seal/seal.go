@@ -142,7 +142,7 @@ func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error
 
 func open[M proto.Message](keys *Keyring, sealed *pb.Sealed, m M) (Verified[M], error) {
 	purpose := proto.MessageName(m)
-	key, known := keys.byID[sealed.GetKeyId()]
+	key, known := keys.find(sealed.GetKeyId())
 	role, _, _ := strings.Cut(key.name, ".")
 	switch {
 	case !known:

@@ -12,10 +12,12 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/protobuf/proto"
 
@@ -36,6 +38,9 @@ type Host struct {
 	// Library holds the learned skills.
 	Library *library.Library
 
+	// Workers is how many messages the instance handles at once, for each tenant and queue.
+	Workers int
+
 	name, id, http string
 	ready          atomic.Bool
 }
@@ -44,8 +49,8 @@ type Host struct {
 type Func func(ctx context.Context, h *Host) error
 
 // Run makes this process an instance of the named service, with its health on the given address.
-func Run(ctx context.Context, c *config.Config, name, address string, work Func) error {
-	h := &Host{Config: c, Halt: halt.NewWatch(), name: name, id: strings.ToLower(rand.Text()[:8])}
+func Run(ctx context.Context, c *config.Config, name, address string, workers int, work Func) error {
+	h := &Host{Config: c, Workers: workers, Halt: halt.NewWatch(), name: name, id: strings.ToLower(rand.Text()[:8])}
 	slog.SetDefault(slog.With("service", name, "instance", h.id))
 	flush, err := telemetry.StartTracing(ctx, name, c.Telemetry.OTLPEndpoint)
 	if err != nil {
@@ -64,9 +69,7 @@ func Run(ctx context.Context, c *config.Config, name, address string, work Func)
 	if !h.NATS.AuthRequired() {
 		slog.Warn("the bus has no accounts, so any client can halt or act as any tenant; see `interlock bus config`")
 	}
-	if err := h.DeclareCore(ctx, c); err != nil {
-		return err
-	}
+	context.AfterFunc(ctx, func() { h.ready.Store(false) }) // it still finishes what it has in hand
 	if h.Library, err = library.Open(ctx, c, h.Party); err != nil {
 		return err
 	}
@@ -105,6 +108,20 @@ func (h *Host) Ready() {
 	slog.Info("ready", "http", h.http, "pid", os.Getpid(), "halted", h.Halt.Halted())
 }
 
+// ReportLag adds a consumer to the metrics. The bus is asked at each scrape, so the figure is true during a halt too.
+func (h *Host) ReportLag(queue, tenant string, consumer jetstream.Consumer) {
+	var mu sync.Mutex // Info keeps its answer in the consumer
+	telemetry.ReportLag(queue, tenant, func(ctx context.Context) (uint64, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		info, err := consumer.Info(ctx)
+		if err != nil {
+			return 0, err
+		}
+		return bus.Lag(info), nil
+	})
+}
+
 func (h *Host) report(subject string) {
 	data, err := proto.Marshal(&pb.Instance{
 		Service: h.name, Id: h.id, Pid: int32(os.Getpid()), Http: h.http,
@@ -126,7 +143,7 @@ func (h *Host) routes() http.Handler {
 	// A halted instance is ready: restarting it would change nothing.
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if !h.ready.Load() || !h.NATS.IsConnected() {
-			http.Error(w, "starting, or cut off from the bus", http.StatusServiceUnavailable)
+			http.Error(w, "starting, stopping, or cut off from the bus", http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ok")

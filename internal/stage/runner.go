@@ -27,6 +27,8 @@ import (
 type Source struct {
 	Queue, Tenant string
 	Consumer      jetstream.Consumer
+	// Pace, if set, is called before each pull, and may hold it back until ctx ends.
+	Pace func(ctx context.Context, messages int)
 	// Prepare is called in the order of delivery, and must not block.
 	Prepare func(jetstream.Msg, *jetstream.MsgMetadata) Task
 }
@@ -63,7 +65,8 @@ func Run(ctx context.Context, h *service.Host, sources ...Source) {
 	context.AfterFunc(ctx, func() { time.AfterFunc(limit.Grace, abandon) })
 	var all sync.WaitGroup
 	for _, s := range sources {
-		r := &runner{Source: s, halt: h.Halt, running: ctx, working: working, log: slog.With("queue", s.Queue, "tenant", s.Tenant)}
+		r := &runner{Source: s, halt: h.Halt, workers: h.Workers, running: ctx, working: working, log: slog.With("queue", s.Queue, "tenant", s.Tenant)}
+		h.ReportLag(s.Queue, s.Tenant, s.Consumer)
 		all.Go(r.pull)
 	}
 	h.Ready()
@@ -72,8 +75,9 @@ func Run(ctx context.Context, h *service.Host, sources ...Source) {
 
 type runner struct {
 	Source
-	halt *halt.Watch
-	log  *slog.Logger
+	halt    *halt.Watch
+	workers int
+	log     *slog.Logger
 	// No try starts after running ends, and none goes on after working does.
 	running, working context.Context
 	order            order
@@ -86,12 +90,15 @@ const gather = 2 * time.Millisecond
 func (r *runner) pull() {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	busy := make(chan struct{}, limit.Workers)
-	for r.halt.Wait(r.running) == nil {
+	busy := make(chan struct{}, r.workers)
+	for r.halt.Wait(r.running, r.Tenant) == nil {
 		busy <- struct{}{}
 		<-busy
 		if len(busy) > cap(busy)/2 {
 			r.pause(gather)
+		}
+		if r.Pace != nil {
+			r.Pace(r.running, cap(busy)-len(busy))
 		}
 		if err := r.fetch(cap(busy)-len(busy), func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 			task := r.Prepare(msg, meta)
@@ -190,14 +197,14 @@ func (r *runner) settle(task Task, deliveries uint64) result {
 // retry counts the failures of do, and not what goes wrong during a halt, so a halt uses up none.
 func (r *runner) retry(do func(context.Context) error) error {
 	for failures := 0; ; {
-		if err := r.halt.Wait(r.running); err != nil {
+		if err := r.halt.Wait(r.running, r.Tenant); err != nil {
 			return err
 		}
 		err := r.try(do)
 		if _, putOff := errors.AsType[Later](err); err == nil || putOff {
 			return err
 		}
-		if errors.Is(err, halt.ErrHalted) || r.halt.Halted() {
+		if errors.Is(err, halt.ErrHalted) || r.halt.Stops(r.Tenant) {
 			continue
 		}
 		if errors.Is(err, ErrWait) {

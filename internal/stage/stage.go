@@ -95,7 +95,7 @@ func (s Stage[In]) Sources(ctx context.Context, h *service.Host) ([]Source, erro
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, Source{string(s.Queue), name, consumer, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) Task {
+		sources = append(sources, Source{Queue: string(s.Queue), Tenant: name, Consumer: consumer, Prepare: func(msg jetstream.Msg, meta *jetstream.MsgMetadata) Task {
 			return (&hop[In]{s, h, tenant, msg, meta.Sequence.Stream}).task()
 		}})
 	}

@@ -1,6 +1,9 @@
 package telemetry
 
 import (
+	"context"
+	"time"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
@@ -31,4 +34,25 @@ func ReportHalt(halted func() bool) {
 		}
 		return 0
 	})
+}
+
+// ReportLag publishes how many of a tenant's messages a queue holds. It is left out of a scrape that can't tell.
+func ReportLag(queue, tenant string, read func(context.Context) (uint64, error)) {
+	const help = "Messages that wait or are in hand. Every instance of a stage reports the same."
+	prometheus.MustRegister(lag{prometheus.NewDesc("interlock_queue_lag", help, nil, prometheus.Labels{"queue": queue, "tenant": tenant}), read})
+}
+
+type lag struct {
+	desc *prometheus.Desc
+	read func(context.Context) (uint64, error)
+}
+
+func (l lag) Describe(to chan<- *prometheus.Desc) { to <- l.desc }
+
+func (l lag) Collect(to chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if n, err := l.read(ctx); err == nil {
+		to <- prometheus.MustNewConstMetric(l.desc, prometheus.GaugeValue, float64(n))
+	}
 }

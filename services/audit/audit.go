@@ -63,6 +63,7 @@ func Run(ctx context.Context, h *service.Host) error {
 		if err != nil {
 			return err
 		}
+		h.ReportLag(string(bus.Audit), chain, consumer)
 		consuming, err := consumer.Consume(func(msg jetstream.Msg) {
 			select {
 			case arrivals <- arrival{msg, chain, describe(h.Keys, chain, msg)}:
@@ -118,10 +119,10 @@ func commit(ctx context.Context, log *Log, all []arrival) {
 func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) []*pb.AuditEntry {
 	e := &pb.Event{Tenant: chain, At: timestamppb.Now(), Facts: event.Facts{"subject": msg.Subject()}}
 	var err error
-	switch msg.Subject() {
-	case bus.Halt:
+	switch {
+	case chain == systemChain && msg.Subject() != bus.Resume:
 		e.Kind, e.Facts["reason"] = string(event.Halted), halt.Reason(msg.Data())
-	case bus.Resume:
+	case chain == systemChain:
 		var resume seal.Verified[*pb.Resume]
 		if resume, err = seal.Unmarshal[*pb.Resume](keys, msg.Data()); err == nil {
 			e.Kind, e.Facts["by"] = string(event.Resumed), resume.Message().By

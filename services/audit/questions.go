@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -43,15 +44,19 @@ func forViewers[Q tenantQuery, A any](c *config.Config, answer func(context.Cont
 // resume signs in the operator's stead. Every process checks the last resume at each start,
 // so one under the operator's own key would bring the halt back on the day that they lose the role.
 func resume(ctx context.Context, h *service.Host, order seal.Verified[*pb.ResumeOrder]) error {
-	if !h.Config.MayResume(order.Signer()) {
-		return fmt.Errorf("a resume starts every tenant, and %s is not an operator of them all", order.Signer())
-	}
-	state, err := halt.Read(ctx, h.Party)
+	halts, err := halt.InForce(ctx, h.Party)
 	if err != nil {
 		return err
 	}
-	if m := order.Message(); !state.Halted || !state.Is(m.HaltSequence, m.HaltStoredAt.AsTime()) {
+	m, user := order.Message(), order.Signer()
+	i := slices.IndexFunc(halts, func(s halt.State) bool { return s.Is(m.HaltSequence, m.HaltStoredAt.AsTime()) })
+	if i < 0 {
 		return errors.New("that halt has been cleared, or another has followed it; look again")
 	}
-	return halt.Clear(ctx, h.Party, state, order.Signer())
+	if tenant, _ := halts[i].Scope.Names(); tenant == "" && !h.Config.MayResume(user) {
+		return fmt.Errorf("a resume starts every tenant, and %s is not an operator of them all", user)
+	} else if tenant != "" && !h.Config.Users.May(user, config.Operator, tenant) {
+		return fmt.Errorf("%s is not an operator of %s", user, tenant)
+	}
+	return halt.Clear(ctx, h.Party, halts[i], user)
 }

@@ -22,7 +22,7 @@ func (v *visit) halt() error {
 
 // resume clears the halt that the operator was shown, and no later one.
 func (v *visit) resume() error {
-	state, err := halt.Read(v.ctx, v.party)
+	state, err := halt.Read(v.ctx, v.party, v.tenant.Name)
 	if err != nil {
 		return err
 	}

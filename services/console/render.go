@@ -74,7 +74,7 @@ func (v *visit) frame(section, title string, page any) frame {
 	f.Tenant, f.Role, f.Notice = v.tenant, v.config.Users[v.user].Roles[v.tenant.Name], v.notice.Swap(nil)
 	f.Supervises, f.Operates = f.Role.Includes(config.Supervisor), f.Role.Includes(config.Operator)
 	var err error
-	f.Halt, err = halt.Read(v.ctx, v.party)
+	f.Halt, err = halt.Read(v.ctx, v.party, v.tenant.Name)
 	f.Unconfirmed = err != nil
 	summary, _ := ask[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name}) // the menu can do without its counts
 	f.Totals = summary.GetTotals()

@@ -130,7 +130,7 @@ func page[M proto.Message](jobs []*pb.Job, describe func(*pb.Job) M) (items []M)
 
 // sweep puts decided and expired jobs back on the bus, where any replica can take them.
 func (e *executor) sweep(ctx context.Context) {
-	for e.host.Halt.Wait(ctx) == nil {
+	for e.host.Halt.Wait(ctx, "") == nil {
 		if err := e.wakeDue(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("waking parked plans", "error", err)
 		}

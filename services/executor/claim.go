@@ -36,7 +36,7 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 	}
 
 	r, err := rehearsal.Run(ctx, t, job.Permit, e.harmless)
-	if stop, ok := outcome.AsStop(err); ok && stop.Reason != outcome.ConfigChanged {
+	if stop, ok := outcome.AsStop(err); ok && stop.Reason != outcome.ConfigChanged && stop.Reason != outcome.ToolHalted {
 		return nil, outcome.Stopf(outcome.RecordsChanged, "%v", stop)
 	} else if err != nil {
 		return nil, err

@@ -36,9 +36,9 @@ func startPipeline(t *testing.T) *pipeline {
 	c := p.office.config
 	c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", "interval"
 	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, boss, outsider)
-	stop, err := bus.Embed(c, slog.Default())
+	embedded, err := bus.Embed(c, slog.Default())
 	check(t, err)
-	t.Cleanup(stop)
+	t.Cleanup(embedded.Stop)
 	join := func(name string) *bus.Party {
 		party, err := bus.Join(c, name)
 		check(t, err)
@@ -46,7 +46,7 @@ func startPipeline(t *testing.T) *pipeline {
 		return party
 	}
 	host := &service.Host{Party: join(seal.Executor), Config: c, Halt: halt.NewWatch()}
-	check(t, host.DeclareCore(ctx, c))
+	check(t, bus.Declare(ctx, c))
 	check(t, host.Halt.Start(ctx, host.Party, func() {}))
 	// Ingest grants the claim of every ticket that no other stage has ended, and here none does.
 	ingest := join(seal.Ingest)
@@ -109,7 +109,7 @@ func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request,
 // deliver tries again, as the stage runner would, when a busy machine has kept the halt from being confirmed.
 func (p *pipeline) deliver(t *testing.T, tenant *config.Tenant, job *pb.Job) *pb.Job {
 	for {
-		check(t, p.host.Halt.Wait(t.Context()))
+		check(t, p.host.Halt.Wait(t.Context(), tenant.Name))
 		next, err := p.advance(t.Context(), tenant, job)
 		if !errors.Is(err, halt.ErrHalted) {
 			check(t, err)

@@ -46,11 +46,11 @@ func (e *extractor) wantsPlanner(ctx context.Context, t *config.Tenant, r *pb.Re
 func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskilled]) (bus.Message, error) {
 	t, request := e.host.Config.Tenants[d.Tenant.Name], &pb.Request{Header: d.Header, State: d.Message().GetState()}
 	history, err := e.prompt(ctx, request)
-	for err == nil && history.Busy() && !e.host.Halt.Halted() {
+	for err == nil && history.Busy() && !e.host.Halt.Stops(t.Name) {
 		time.Sleep(plannerPoll)
 		history, err = e.host.Library.History(ctx, t.Name, d.Header.Intent)
 	}
-	if err == nil && e.host.Halt.Halted() {
+	if err == nil && e.host.Halt.Stops(t.Name) {
 		err = halt.ErrHalted
 	}
 	if err == nil {

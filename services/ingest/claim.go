@@ -27,6 +27,8 @@ func (in *ingest) claim(ctx context.Context, claim seal.Verified[*pb.Claim]) (*p
 	// In this order, a message that moves from the intake to the conversation meanwhile is seen in one of them.
 	if answer.Unread, err = in.inboxes[h.Tenant].holdsAny(ctx, record.ConversationId, in.knows(h.Tenant, record.ConversationId)); err != nil {
 		return nil, err
+	} else if answer.Unread {
+		in.inboxes[h.Tenant].awaited.Store(true)
 	}
 	c, err := in.records.conversation(ctx, h.Tenant, record.ConversationId, nil)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -23,6 +24,8 @@ type inbox struct {
 	subject string
 	// inHand has the conversation id for the sequence of each message that this replica works on. It saves fetching those.
 	inHand sync.Map
+	// awaited is set when an executor waits for one of the next messages to be read.
+	awaited atomic.Bool
 }
 
 // A known says whether a ticket on the intake needs no waiting for: it is only a repeat, or lacks only its acknowledgement.

@@ -53,7 +53,7 @@ func Run(ctx context.Context, h *service.Host) error {
 			return err
 		}
 		in.edges[tenant], in.inboxes[tenant] = edge, &inbox{stream: stream, subject: bus.Tickets(tenant)}
-		sources = append(sources, stage.Source{Queue: "intake", Tenant: tenant, Consumer: consumer, Prepare: in.prepare(tenant)})
+		sources = append(sources, stage.Source{Queue: "intake", Tenant: tenant, Consumer: consumer, Pace: in.pace(tenant), Prepare: in.prepare(tenant)})
 	}
 	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Claims, in.claim), bus.Answer(ctx, h.Party, bus.Releases, in.release),
 		bus.Answer(ctx, h.Party, bus.Backlogs, in.backlog)); err != nil {

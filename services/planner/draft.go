@@ -90,7 +90,7 @@ const busyRetries = 2
 
 func (p *planner) ask(ctx context.Context, held lease, chat []message, schema object) (string, error) {
 	for try := 0; ; try++ {
-		if p.host.Halt.Halted() {
+		if p.host.Halt.Stops(held.tenant.Name) {
 			return "", halt.ErrHalted
 		}
 		if err := p.spend(ctx, held); err != nil {
@@ -112,7 +112,7 @@ func (p *planner) ask(ctx context.Context, held lease, chat []message, schema ob
 // spend takes one request from the tenant's budget, and audits it, before it is sent.
 func (p *planner) spend(ctx context.Context, held lease) error {
 	t, use := held.tenant, &pb.ModelUse{}
-	records, err := p.host.SignedRecords(ctx)
+	records, err := p.host.SignedRecords(ctx, bus.Skills)
 	if err != nil {
 		return err
 	}

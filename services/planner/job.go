@@ -89,7 +89,7 @@ func (p *planner) finish(held lease, cause error) {
 		if l.Worker, l.BusyUntil = "", nil; cause == nil {
 			return
 		}
-		if l.Setback = cause.Error(); !errors.Is(cause, halt.ErrHalted) && !p.host.Halt.Halted() && p.running.Err() == nil {
+		if l.Setback = cause.Error(); !errors.Is(cause, halt.ErrHalted) && !p.host.Halt.Stops(held.tenant.Name) && p.running.Err() == nil {
 			l.rest()
 		}
 		l.Generation++

@@ -42,6 +42,16 @@ func (s *Shop) SendRaw(t testing.TB, tenant string, data []byte, header nats.Hea
 	return Receipt{tenant, ack.Sequence}
 }
 
+// Offer publishes bytes that the bus may refuse.
+func (s *Shop) Offer(t testing.TB, tenant string, data []byte) (Receipt, error) {
+	t.Helper()
+	ack, err := s.desk(t, tenant).js.Publish(context.Background(), "interlock.tickets."+tenant, data)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return Receipt{tenant, ack.Sequence}, nil
+}
+
 // First waits for a message's first outcome.
 func (s *Shop) First(t testing.TB, r Receipt) Outcome {
 	t.Helper()

@@ -26,7 +26,7 @@ type Insider struct {
 // Insider logs in to the core account.
 func (s *Shop) Insider(t testing.TB) Insider {
 	t.Helper()
-	js := s.Login(t, bus.CoreUser)
+	js := s.Login(t, bus.CoreUser(seal.Ops))
 	return Insider{bus.Conn{JetStream: js, NATS: js.Conn()}, s}
 }
 

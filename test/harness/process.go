@@ -28,11 +28,11 @@ func (s *Shop) Up(t testing.TB) *Process {
 	return p
 }
 
-// Serve runs one more instance of each named service, and returns once all are ready.
+// Serve runs one more instance of each named service, and returns once all are ready. Flags may follow a name.
 func (s *Shop) Serve(t testing.TB, services ...string) (started []*Process) {
 	t.Helper()
 	for _, service := range services {
-		started = append(started, s.start(t, "serve", service, "--http", "127.0.0.1:0", "--console", "127.0.0.1:0"))
+		started = append(started, s.start(t, strings.Fields("serve "+service+" --http 127.0.0.1:0 --console 127.0.0.1:0")...))
 	}
 	for _, p := range started {
 		p.AwaitLog(t, `"msg":"ready"`)
@@ -75,6 +75,15 @@ func (p *Process) await(t testing.TB, in *transcript, phrase string) {
 	}
 }
 
+// Hangup sends SIGHUP to `up`, and returns once it has reloaded.
+func (p *Process) Hangup(t testing.TB) {
+	t.Helper()
+	reloads := func() int { return strings.Count(p.Logs(), `"msg":"reloaded"`) }
+	before := reloads()
+	Check(t, p.cmd.Process.Signal(syscall.SIGHUP))
+	Await(t, "a reload", func() bool { return reloads() > before })
+}
+
 // Stop asks the process to end, which it must do cleanly.
 func (p *Process) Stop(t testing.TB) {
 	t.Helper()
@@ -112,11 +121,13 @@ func (p *Process) exited() bool {
 
 const raceReport = "DATA RACE"
 
-// checkLogs fails the test if the logs report a race, and shows their end if the test has failed.
+// checkLogs fails the test if the logs report a race or a missing right, and shows their end if the test has failed.
 func checkLogs(t testing.TB, name, logs string) {
 	const shown = 4 << 10
 	if i := strings.Index(logs, raceReport); i >= 0 {
 		t.Errorf("a data race in %s:\n%.8000s", name, logs[i:])
+	} else if i := strings.Index(logs, "Permissions Violation"); i >= 0 {
+		t.Errorf("%s lacks a right on the bus: %.200s", name, logs[i:])
 	} else if t.Failed() && logs != "" {
 		t.Logf("the logs of %s end:\n%s", name, logs[max(0, len(logs)-shown):])
 	}

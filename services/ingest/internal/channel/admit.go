@@ -49,7 +49,7 @@ func (l *link) admit(ctx context.Context, t *pb.Ticket, traceparent string) erro
 		return err
 	case !l.tenant.Live:
 		return l.returnToPeople(ctx, t.Id, t.ConversationId, outcome.Shadow, 0)
-	case t.HandBack && l.host.Halt.Halted(): // the halt may have acted on the first mark before this was there to be outranked
+	case t.HandBack && l.host.Halt.Stops(l.tenant.Name): // the halt may have acted on the first mark before this was there to be outranked
 		return l.markWaiting(ctx, t)
 	default:
 		return nil

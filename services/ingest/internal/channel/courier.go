@@ -37,7 +37,7 @@ func newCourier(ctx context.Context, l *link, lane bus.Lane) (*courier, error) {
 var errNotYet = errors.New("it is not the parcel's turn")
 
 func (c *courier) onDuty() bool {
-	halted := c.host.Halt.Halted()
+	halted := c.host.Halt.Stops(c.tenant.Name)
 	return c.lane == bus.Returns || c.lane == bus.Waiting && halted || c.lane == bus.Outbox && !halted
 }
 
@@ -137,7 +137,7 @@ func (c *courier) carry(ctx context.Context, subject string, sequence uint64, p 
 
 // returnIfHalted asks the bus, because an instance also counts as halted while it is only unsure.
 func (c *courier) returnIfHalted(ctx context.Context, p *pb.Parcel) error {
-	state, err := halt.Read(ctx, c.host.Party)
+	state, err := halt.Read(ctx, c.host.Party, c.tenant.Name)
 	if err != nil {
 		return err
 	} else if !state.Halted {

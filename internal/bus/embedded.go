@@ -1,78 +1,30 @@
 package bus
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net"
 	"os"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/secret"
-	"github.com/interlock/interlock/internal/source"
 )
 
 // urlFile tells the folder's other processes where the embedded bus listens.
 const urlFile = "data/bus.url"
 
-func passwordFile(user string) string { return "secrets/bus/" + user + ".password" }
-
-func password(c *config.Config, user string) (string, error) {
-	return secret.Ref("file:" + passwordFile(user)).Resolve(c.Dir)
+// An Embedded is nats-server in this process.
+type Embedded struct {
+	server  *server.Server
+	urlFile string
 }
-
-func tenantNames(c *config.Config) []string { return slices.Sorted(maps.Keys(c.Tenants)) }
-
-// CreatePasswords gives a password to each user that has none, and returns the new files.
-func CreatePasswords(c *config.Config) (files []string, err error) {
-	for _, users := range source.Sorted(accounts(tenantNames(c))) {
-		for _, u := range users {
-			if created, err := secret.Create(c.Path(passwordFile(u.name)), []byte(rand.Text()+"\n")); err != nil {
-				return nil, err
-			} else if created {
-				files = append(files, passwordFile(u.name))
-			}
-		}
-	}
-	return files, nil
-}
-
-// ServerConfig returns the accounts, with their passwords, in nats-server's syntax.
-// The embedded bus runs on the same text that an operator gives their own.
-func ServerConfig(c *config.Config) (string, error) {
-	var out strings.Builder
-	fmt.Fprintf(&out, "max_payload: %d\naccounts: {\n", limit.PayloadBytes)
-	for name, users := range source.Sorted(accounts(tenantNames(c))) {
-		fmt.Fprintf(&out, "  %q: {\n    jetstream: enabled\n    users: [\n", name)
-		for _, u := range users {
-			pass, err := password(c, u.name)
-			if err != nil {
-				return "", fmt.Errorf("%w; create it with `interlock keys`", err)
-			}
-			fmt.Fprintf(&out, "      { user: %q, password: %q", u.name, pass)
-			if u.publish != nil {
-				fmt.Fprintf(&out, ", permissions: {\n        publish: %s\n        subscribe: %s\n      }", list(u.publish), list(u.subscribe))
-			}
-			out.WriteString(" }\n")
-		}
-		out.WriteString("    ]\n  }\n")
-	}
-	return out.String() + "}\n", nil
-}
-
-func list(subjects []string) string { return `["` + strings.Join(subjects, `", "`) + `"]` }
 
 // Embed starts nats-server in this process. The caller must be the folder's only one to do so.
-func Embed(c *config.Config, log *slog.Logger) (stop func(), err error) {
+func Embed(c *config.Config, log *slog.Logger) (*Embedded, error) {
 	options, err := serverOptions(c)
 	if err != nil {
 		return nil, err
@@ -83,25 +35,37 @@ func Embed(c *config.Config, log *slog.Logger) (stop func(), err error) {
 	}
 	logger := serverLog{log.With("service", "bus"), make(chan string, 1)}
 	s.SetLogger(logger, false, false)
-	stop = func() {
-		_ = os.Remove(c.Path(urlFile)) // a stale file only costs a refused connection
-		s.Shutdown()
-		s.WaitForShutdown()
-	}
+	e := &Embedded{s, c.Path(urlFile)}
 	s.Start()
 	for !s.ReadyForConnections(100 * time.Millisecond) {
 		select {
 		case cause := <-logger.fatal:
-			stop()
+			e.Stop()
 			return nil, fmt.Errorf("starting the bus: %s; if the port is taken, set another with --listen or bus.listen", cause)
 		default:
 		}
 	}
 	if err := os.WriteFile(c.Path(urlFile), []byte(s.ClientURL()+"\n"), 0o644); err != nil {
-		stop()
+		e.Stop()
 		return nil, err
 	}
-	return stop, nil
+	return e, nil
+}
+
+// Stop returns once all that the bus holds is on disk.
+func (e *Embedded) Stop() {
+	_ = os.Remove(e.urlFile) // a stale file only costs a refused connection
+	e.server.Shutdown()
+	e.server.WaitForShutdown()
+}
+
+// Reload takes in new tenants, users, passwords and certificates, and keeps the other clients connected.
+func (e *Embedded) Reload(c *config.Config) error {
+	options, err := serverOptions(c)
+	if err != nil {
+		return err
+	}
+	return e.server.ReloadOptions(options)
 }
 
 func serverOptions(c *config.Config) (*server.Options, error) {
@@ -125,6 +89,9 @@ func serverOptions(c *config.Config) (*server.Options, error) {
 	}
 	if options.Port == 0 {
 		options.Port = server.RANDOM_PORT
+	}
+	if options.TLSConfig, err = serverTLS(c); err != nil {
+		return nil, err
 	}
 	options.JetStream, options.StoreDir, options.SyncAlways = true, c.Path(storeDir), c.Bus.Sync == "always"
 	options.NoSigs, options.DisableJetStreamBanner = true, true
