@@ -40,7 +40,7 @@ func main() {
 		a.runCommand(), a.backtestCommand(), a.approvalsCommand(), a.haltCommand(), a.resumeCommand(), a.statusCommand(), a.auditCommand(),
 		a.effectsCommand(), a.toolsCommand(), a.knowledgeCommand(), a.screenCommand(), a.classifyCommand(),
 		a.skillsCommand(), a.quarantineCommand(), a.usersCommand(), a.consoleCommand(),
-		a.drillCommand(),
+		a.drillCommand(), a.benchCommand(), a.reloadCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
@@ -67,7 +67,7 @@ func ticketServices(c *config.Config) []string {
 
 // withParty runs do with the named key and services, starting those for the occasion if need be.
 func withParty(ctx context.Context, c *config.Config, key string, services []string, do func(*bus.Party) error) error {
-	release, err := fleet.Ensure(ctx, c, services...)
+	release, err := fleet.Ensure(ctx, c, key, services...)
 	if err != nil {
 		return err
 	}
