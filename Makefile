@@ -3,6 +3,7 @@
 # RACE=1 adds the race detector, to the tests and to the binary that they start. It needs a C compiler.
 RACE ?=
 GOTEST = INTERLOCK_TEST_RACE=$(RACE) go test -count=1 -vet=off -timeout 14m $(if $(RACE),-race)
+TAGGED = ./internal/postgres ./services/executor/internal/... ./test/...
 DEMO = bin/interlock -C .demo
 PYTHON = examples/publishers/python
 TYPESCRIPT = examples/publishers/typescript
@@ -27,7 +28,7 @@ test:
 
 # Adds the tests that start PostgreSQL, Chromium and the example publishers, and fails if what they need is not installed.
 test-all: test publishers
-	$(GOTEST) -tags postgres,publishers,browser -run 'Postgres|Publishers|Browser' work
+	$(GOTEST) -tags postgres,publishers,browser -run 'Postgres|Publishers|Browser' $(TAGGED)
 
 # Needs Python 3.11 and Node.js, and fetches the publishers' libraries.
 publishers: $(PYTHON)/.venv/installed $(TYPESCRIPT)/dist/publish.js
