@@ -86,6 +86,7 @@ func TestConsole(t *testing.T) {
 	t.Run("the webhook announces an approval", s.testWebhook)
 	t.Run("a trial leaves only an audit entry", s.testTrial)
 	t.Run("a supervisor approves during a halt, and operators end it", s.testHaltAndApproval)
+	t.Run("narrow halts are shown to their tenant, whose operator ends them", s.testNarrowHalts)
 	t.Run("a supervisor settles, and releases from the command line", s.testSettleAndRelease)
 	t.Run("a supervisor activates a skill and rolls it back", s.testSkills)
 	s.Run(t, "audit", "verify")
@@ -250,8 +251,8 @@ func (s *shift) testHaltAndApproval(t *testing.T) {
 	s.BackOffice().Has(t, "", acmesRefunds)
 
 	shown := s.admin.Get(t, "/t/acme/").Field("halt")
-	s.otto.Post(t, "/t/acme/resume", "halt", shown).Is(t, http.StatusConflict, "not an operator of them all")
-	s.Refuses(t, []string{"resume", "--as", "otto"}, "not an operator of them all")
+	s.otto.Post(t, "/t/acme/resume", "halt", shown).Is(t, http.StatusConflict, "not an operator of every tenant")
+	s.Refuses(t, []string{"resume", "--as", "otto"}, "not an operator of every tenant")
 	s.otto.Post(t, "/t/acme/halt")
 	s.admin.Post(t, "/t/acme/resume", "halt", shown).Is(t, http.StatusConflict, "another has followed it")
 	s.admin.Post(t, "/t/acme/resume", "halt", s.admin.Get(t, "/t/acme/").Field("halt")).Is(t, http.StatusOK, "Running")
@@ -263,6 +264,15 @@ func (s *shift) testHaltAndApproval(t *testing.T) {
 		"Received", "Understood", "Permitted", "Simulated", "supervisor sam", "seen in the bank", "Done refund_payment")
 	s.vera.Await(t, "/t/acme/", "Resolved 2 40%").Is(t, http.StatusOK, "Tickets 5", "whether it happened is not known. 1", "Awaiting approval 0")
 	s.AwaitEvent(t, func(e harness.Event) bool { return e.Facts["by"] == "admin" }, "--kind", "resume")
+}
+
+func (s *shift) testNarrowHalts(t *testing.T) {
+	for scope, flags := range map[string][]string{"the tenant acme": nil, "acme's tool refund_payment": {"--tool", "refund_payment"}} {
+		s.Run(t, append([]string{"halt", "--as", "otto", "--tenant", "acme"}, flags...)...)
+		harness.Lacks(t, s.lia.Get(t, "/t/loja/").Is(t, http.StatusOK, "Running").Text(), "Halted")
+		page := s.otto.Get(t, "/t/acme/").Is(t, http.StatusOK, scope, "by otto", "Halt every tenant")
+		harness.Lacks(t, s.otto.Post(t, "/t/acme/resume", "halt", page.Field("halt")).Is(t, http.StatusOK, "Running").Text(), "Halted")
+	}
 }
 
 func (s *shift) testSettleAndRelease(t *testing.T) {

@@ -152,7 +152,7 @@ func TestLearning_NeedsTheSandboxAndASupervisor(t *testing.T) {
 
 	// The planner's key is the one that is exposed to the model's answers.
 	planner, honest := shop.Insider(t).As(t, seal.Planner), &pb.SkillHistory{}
-	records, err := planner.SignedRecords(context.Background())
+	records, err := planner.SignedRecords(context.Background(), bus.Skills)
 	harness.Check(t, err)
 	harness.Check(t, records.Read(context.Background(), "acme", tracking, honest))
 	store := func(tenant string, edit func(*pb.Revision)) {

@@ -74,6 +74,7 @@ func (a *app) haltCommand() *cobra.Command {
 				if key = seal.User(a.as); !c.MayHalt(a.as) {
 					return errors.Join(fmt.Errorf("%s is no tenant's operator", a.as), mistakes)
 				}
+				reason = halt.By(a.as, reason)
 			}
 			// A bus that is running gets the halt at once, whatever is wrong with the folder.
 			if err := a.halt(ctx, c, key, flags.scope(), reason); err == nil && mistakes != nil {

@@ -76,7 +76,7 @@ func (a *app) release(ctx context.Context, p *bus.Party, r *pb.Release) error {
 		return err
 	}
 	way := bus.Way
-	if state, _ := halt.Read(ctx, p); state.Halted {
+	if state, _ := halt.Read(ctx, p, r.Tenant); state.Halted {
 		way = nil
 	}
 	return cmp.Or(a.print(r, "Released. `interlock audit show` tells what comes of it."), settle(ctx, p, way...))

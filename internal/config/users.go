@@ -58,8 +58,11 @@ func (u Users) Tenants(name string, needed Role) (tenants []string) {
 // MayHalt reports whether a user operates any tenant. The halt is global, and stopping is the safe mistake.
 func (c *Config) MayHalt(name string) bool { return len(c.Users.Tenants(name, Operator)) > 0 }
 
-// MayResume reports whether a user operates every tenant, since a resume starts them all.
-func (c *Config) MayResume(name string) bool {
+// MayResume reports whether a user operates every tenant that a halt stops: the one that it names, or else all.
+func (c *Config) MayResume(name, named string) bool {
+	if named != "" {
+		return c.Users.May(name, Operator, named)
+	}
 	for tenant := range c.Tenants {
 		if !c.Users.May(name, Operator, tenant) {
 			return false

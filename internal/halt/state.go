@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -114,6 +115,11 @@ func readScope(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring,
 		}
 		after = next.Sequence
 	}
+}
+
+// By returns the body of a halt that a user starts.
+func By(user, reason string) string {
+	return strings.TrimSuffix(fmt.Sprintf("by %s: %s", user, strings.TrimSpace(reason)), ": ")
 }
 
 // Reason returns a halt message's body as short, valid text.

@@ -44,19 +44,20 @@ func forViewers[Q tenantQuery, A any](c *config.Config, answer func(context.Cont
 // resume signs in the operator's stead. Every process checks the last resume at each start,
 // so one under the operator's own key would bring the halt back on the day that they lose the role.
 func resume(ctx context.Context, h *service.Host, order seal.Verified[*pb.ResumeOrder]) error {
+	m, user := order.Message(), order.Signer()
+	if !h.Config.MayHalt(user) {
+		return fmt.Errorf("%s is not an operator", user)
+	}
 	halts, err := halt.InForce(ctx, h.Party)
 	if err != nil {
 		return err
 	}
-	m, user := order.Message(), order.Signer()
 	i := slices.IndexFunc(halts, func(s halt.State) bool { return s.Is(m.HaltSequence, m.HaltStoredAt.AsTime()) })
 	if i < 0 {
 		return errors.New("that halt has been cleared, or another has followed it; look again")
 	}
-	if tenant, _ := halts[i].Scope.Names(); tenant == "" && !h.Config.MayResume(user) {
-		return fmt.Errorf("a resume starts every tenant, and %s is not an operator of them all", user)
-	} else if tenant != "" && !h.Config.Users.May(user, config.Operator, tenant) {
-		return fmt.Errorf("%s is not an operator of %s", user, tenant)
+	if tenant, _ := halts[i].Scope.Names(); !h.Config.MayResume(user, tenant) {
+		return fmt.Errorf("%s is not an operator of every tenant that the halt stops", user)
 	}
 	return halt.Clear(ctx, h.Party, halts[i], user)
 }

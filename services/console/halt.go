@@ -2,17 +2,38 @@ package console
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
-	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/halt"
 	"github.com/interlock/interlock/internal/limit"
 )
 
+type haltInForce struct {
+	halt.State
+	Since     *timestamppb.Timestamp
+	Tool      string
+	MayResume bool
+}
+
+// halts leaves it to the page's frame to say that the state is unknown.
+func (v *visit) halts() (own []haltInForce) {
+	all, _ := halt.InForce(v.ctx, v.party)
+	for _, s := range all {
+		if tenant, tool := s.Scope.Names(); tenant == "" || tenant == v.tenant.Name {
+			own = append(own, haltInForce{s, timestamppb.New(s.StoredAt), tool, v.config.MayResume(v.user, tenant)})
+		}
+	}
+	return own
+}
+
 func (v *visit) halt() error {
-	reason := strings.TrimSuffix(fmt.Sprintf("by %s: %s", v.user, strings.TrimSpace(v.field("comment"))), ": ")
+	reason := halt.By(v.user, v.field("comment"))
 	// Closing the tab must not take the halt back.
 	if _, err := v.host.Publish(context.WithoutCancel(v.ctx), bus.Halt, []byte(reason)); err != nil {
 		return fmt.Errorf("the bus has not confirmed the halt: %w", err)
@@ -22,15 +43,13 @@ func (v *visit) halt() error {
 
 // resume clears the halt that the operator was shown, and no later one.
 func (v *visit) resume() error {
-	state, err := halt.Read(v.ctx, v.party, v.tenant.Name)
-	if err != nil {
+	halts := v.halts()
+	i := slices.IndexFunc(halts, func(h haltInForce) bool { return strconv.FormatUint(h.Sequence, 10) == v.field("halt") })
+	if i < 0 {
+		return errors.New("that halt has been cleared, or another has followed it; look again")
+	}
+	if err := halt.OrderResume(v.ctx, v.party, halts[i].State); err != nil {
 		return err
 	}
-	if state.Sequence, err = strconv.ParseUint(v.field("halt"), 10, 64); err != nil {
-		return badRequest("The form doesn't say which halt to clear.")
-	}
-	if err := halt.OrderResume(v.ctx, v.party, state); err != nil {
-		return err
-	}
-	return v.conclude("", notice{Text: "Resumed. The tickets that waited are on their way."})
+	return v.conclude("", notice{Text: "Resumed. Tickets go on unless another halt holds them."})
 }

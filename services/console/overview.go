@@ -21,8 +21,9 @@ type overviewPage struct {
 	HandOvers []handOver
 	Queues    []queue
 	// InDoubt counts one page of unsettled writes.
-	InDoubt   int
-	MayResume bool
+	InDoubt int
+	// Halts are those that touch the tenant, the broadest first.
+	Halts []haltInForce
 }
 
 type handOver struct {
@@ -39,7 +40,7 @@ type queue struct {
 
 // overview shows what it can when a service is down, since that is when its halt button is wanted.
 func (v *visit) overview() error {
-	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues(), MayResume: v.config.MayResume(v.user)}
+	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues(), Halts: v.halts()}
 	starts := page.Period.starts(time.Now().In(v.tenant.Zone))
 	if summary, err := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name, Since: timestamppb.New(starts[0])}); err == nil {
 		page.Chart, page.HandOvers = draw(page.Period, starts, summary.Hours), topHandOvers(summary.HandOvers)

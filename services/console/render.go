@@ -97,9 +97,6 @@ func (f frame) When(at *timestamppb.Timestamp) string {
 	return strings.ReplaceAll(t.Format(layout), " ", "\u00a0")
 }
 
-// HaltedAt is when the present halt began.
-func (f frame) HaltedAt() string { return f.When(timestamppb.New(f.Halt.StoredAt)) }
-
 // With returns the frame around a part of its page, for a template that shows that part.
 func (f frame) With(part any) frame {
 	f.Page = part

@@ -52,6 +52,11 @@ type timelinePage struct {
 	Cut              bool
 }
 
+// JustReleased reports whether nothing has followed a release, as when ingest stopped in the middle of it.
+func (p timelinePage) JustReleased() bool {
+	return p.Moments[len(p.Moments)-1].Kind == string(event.Released)
+}
+
 func (v *visit) timeline() error {
 	page := timelinePage{ID: v.query("id")}
 	if page.ID == "" {

@@ -57,9 +57,10 @@ func (c conversation) join(h *pb.Header, handBack bool) bool {
 }
 
 // rejoin gives a released ticket a new turn. It undoes the quarantine's hand-over, but not an agent's reply.
+// A ticket stays out if any has followed it, since that one may have taken the request back.
 func (c conversation) rejoin(m *pb.Accepted) bool {
 	h := m.Header
-	if c.place(h.TicketId) >= 0 {
+	if c.place(h.TicketId) >= 0 || c.Tickets > m.Arrival.GetPosition() {
 		return false
 	}
 	if t := c.Threads[h.Requester.Identity()]; t != nil {

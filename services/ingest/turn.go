@@ -29,6 +29,9 @@ func (in *ingest) enter(ctx context.Context, m *pb.Accepted, join func(conversat
 		return err
 	case place < 0:
 		why := outcome.Stopf(outcome.WithPerson, "too many of its messages wait their turn")
+		if m.Released {
+			why = outcome.Stopf(outcome.WithPerson, "later messages have followed it")
+		}
 		return in.host.Send(ctx, &pb.Result{Header: h, Outcome: why.Ending()})
 	default:
 		return in.start(ctx, c, m)
