@@ -93,14 +93,16 @@ func TestImports(t *testing.T) {
 	})
 
 	t.Run("no other code asks for the means to write", func(t *testing.T) {
-		// Package backend opens what it is asked to, and package examples loads a new folder's data.
-		for use, allowed := range map[string]string{`backend\.Write`: writing, `sqlite\.ReadWrite`: "internal/backend", `sqlite\.Create`: "examples"} {
+		// Package backend opens what it is asked to, and examples and bench load a new folder's data.
+		for use, allowed := range map[string][]string{
+			`backend\.Write`: {writing}, `sqlite\.ReadWrite`: {"internal/backend", "internal/bench"}, `sqlite\.Create`: {"examples"},
+		} {
 			pattern := regexp.MustCompile(`\b` + use + `\b`)
 			for _, p := range packages {
 				for _, file := range p.files {
 					text, err := os.ReadFile(file)
 					harness.Check(t, err)
-					if pattern.Match(text) && p.path != allowed {
+					if pattern.Match(text) && !slices.Contains(allowed, p.path) {
 						t.Errorf("%s uses %s", file, pattern.Find(text))
 					}
 				}

@@ -12,5 +12,5 @@ func TestTheReadmesCommands(t *testing.T) {
 	byHand := strings.TrimPrefix(harness.Blocks(t, "../README.md", "sh")[1], "make build\n")
 	out := harness.NewShop(t).Script(t, byHand)
 	harness.Contains(t, out, "T-1  resolved", "TRK-ACME-1", "T-4  awaiting_approval", "T-5  quarantined",
-		"We have refunded the second charge of $49.90", "effect_done", "Halted.", "Resumed.", "The log verifies")
+		"We have refunded the second charge of $49.90", "effect_done", "Halted everything.", "Resumed.", "The log verifies")
 }

@@ -2,6 +2,7 @@ package test
 
 import (
 	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
 	"net"
@@ -16,7 +17,7 @@ func writeCertificate(t *testing.T, shop *harness.Shop, name string) {
 	public, private, err := ed25519.GenerateKey(nil)
 	harness.Check(t, err)
 	template := &x509.Certificate{DNSNames: []string{"bus.example.com"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	certificate, err := x509.CreateCertificate(nil, template, template, public, private)
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	harness.Check(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	harness.Check(t, err)
