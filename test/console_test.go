@@ -196,8 +196,8 @@ func (s *shift) testEscaping(t *testing.T) {
 func (s *shift) testWebhook(t *testing.T) {
 	var all []delivery
 	harness.Await(t, "the webhook to be tried again", func() bool {
-		s.staffedShop.mu.Lock()
-		defer s.staffedShop.mu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		all = slices.Clone(s.deliveries)
 		return len(all) > 1
 	})
@@ -294,7 +294,7 @@ func (s *shift) testSkills(t *testing.T) {
 	s.sam.Post(t, path, "order", "activate", "version", "1", "generation", stale).Is(t, http.StatusOK, "Version 1 is active")
 	s.Ask(t, ana.Writes(asks)).Is(t, answered("First answer"))
 
-	s.Run(t, skillsOf("acme", "propose", "gift_wrap", "--as", "sam")...)
+	s.Run(t, acmesSkills("propose", "gift_wrap", "--as", "sam")...)
 	second := s.sam.Get(t, path)
 	if !regexp.MustCompile(`<del>[^<]*First answer.*<ins>[^<]*Second answer`).MatchString(second.Body) {
 		t.Errorf("there is no diff in %s", second.Text())

@@ -35,7 +35,7 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	shop.script(tracking, aboutOrder("", "First: {{ order.tracking }}"))
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, unskilled("version 1 is simulated"))
 	shop.Ask(t, bob.Writes("Where is order 2001?")).Is(t, unskilled("version 1 is simulated"))
-	shop.Run(t, skillsOf("acme", "activate", tracking, "1")...)
+	shop.Run(t, acmesSkills("activate", tracking, "1")...)
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("First: TRK-ACME-1"))
 	shop.Ask(t, bob.Writes("Where is order 2001?")).Is(t, answered("First: TRK-ACME-2"))
 	shop.Ask(t, bob.Writes(whereIs)).Is(t, escalated("requirement_not_met"))
@@ -43,20 +43,20 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	shop.asked(t, tracking, 1)
 
 	shop.script(tracking, aboutOrder("", "Second: {{ order.status }}"))
-	shop.Run(t, skillsOf("acme", "propose", tracking, "Say how long shipping takes and what delivery costs.")...)
+	shop.Run(t, acmesSkills("propose", tracking, "Say how long shipping takes and what delivery costs.")...)
 	harness.Contains(t, shop.asked(t, tracking, 2)[1], "Say how long shipping takes", "5 to 10 business days")
-	shop.Run(t, skillsOf("acme", "activate", tracking, "2")...)
+	shop.Run(t, acmesSkills("activate", tracking, "2")...)
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("Second: shipped"))
-	shop.Run(t, skillsOf("acme", "rollback", tracking)...)
+	shop.Run(t, acmesSkills("rollback", tracking)...)
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, answered("First: "))
 	shop.hasVersions(t, "active", "suspended")
-	shop.Run(t, skillsOf("acme", "activate", tracking, "2")...)
+	shop.Run(t, acmesSkills("activate", tracking, "2")...)
 
 	// The document is read for each ticket, so no restart is needed.
 	shop.Append(t, "tenants/acme/knowledge/en/help.md", "\nShipping now takes longer.\n")
 	harness.Contains(t, shop.hasVersions(t, "retired", "suspended"), "help.md")
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, unskilled("version 3 is simulated"))
-	shop.Run(t, skillsOf("acme", "activate", tracking, "3")...)
+	shop.Run(t, acmesSkills("activate", tracking, "3")...)
 
 	var kinds []string
 	for _, e := range shop.Events(t, "--tenant", "acme", "--skill", "learned_"+tracking) {
@@ -72,8 +72,8 @@ func TestLearning_ASkillsLife(t *testing.T) {
 	shop.Run(t, "backtest", shop.Write(t, "past.csv", "email,body,expected\nana@example.com,"+whereIs+",resolved\n"), "--tenant", "acme", "--assume-verified")
 	shop.Edit(t, "common/tools/orders.yaml", "AND id = :order_id\n---\nname: recent", "AND id = :order_id LIMIT 1\n---\nname: recent")
 	harness.Contains(t, shop.hasVersions(t, "retired", "suspended", "suspended"), "tool or slot")
-	shop.Write(t, "tenants/acme/skills/kept.yaml", shop.Run(t, skillsOf("acme", "export", tracking)...).Stdout)
-	harness.Contains(t, shop.Run(t, skillsOf("acme", "list")...).Stdout, tracking+"       written")
+	shop.Write(t, "tenants/acme/skills/kept.yaml", shop.Run(t, acmesSkills("export", tracking)...).Stdout)
+	harness.Contains(t, shop.Run(t, acmesSkills("list")...).Stdout, tracking+"       written")
 }
 
 func TestLearning_Automatically(t *testing.T) {
@@ -112,7 +112,7 @@ func TestLearning_Automatically(t *testing.T) {
 		shop.script("duplicate_charge", aboutOrder(refundSteps, "Refunded {{ refund.amount }}"))
 		defer office.Snapshot(t)()
 		shop.Ask(t, ana.Writes(chargedTwice)).Is(t, unskilled("is simulated"))
-		shop.Run(t, skillsOf("acme", "activate", "duplicate_charge", "1")...)
+		shop.Run(t, acmesSkills("activate", "duplicate_charge", "1")...)
 		shop.Ask(t, ana.Writes(chargedTwice)).Is(t, waiting)
 	})
 
@@ -126,8 +126,8 @@ func TestLearning_Automatically(t *testing.T) {
 	t.Run("a failed step rejects a proposal, and the model isn't told", func(t *testing.T) {
 		shop.script("refund_pending", aboutOrder("", "{{ int(order.tracking) }}"))
 		shop.Ask(t, ana.Writes("Where is my refund for order 1002? MARKER")).Is(t, unskilled("rejected: a step failed on 1 of 1"))
-		shop.Refuses(t, skillsOf("acme", "activate", "refund_pending", "1"), "is rejected")
-		shop.Refuses(t, skillsOf("acme", "propose", "refund_pending"), "rejected")
+		shop.Refuses(t, acmesSkills("activate", "refund_pending", "1"), "is rejected")
+		shop.Refuses(t, acmesSkills("propose", "refund_pending"), "rejected")
 		shop.asked(t, "refund_pending", 2)
 	})
 
@@ -148,7 +148,7 @@ func TestLearning_NeedsTheSandboxAndASupervisor(t *testing.T) {
 	shop.Up(t)
 	shop.script(tracking, aboutOrder("", "See {{ order.tracking }}"))
 	shop.Ask(t, ana.Writes(whereIs)).Is(t, unskilled("simulated"))
-	shop.Run(t, skillsOf("acme", "activate", tracking, "1")...)
+	shop.Run(t, acmesSkills("activate", tracking, "1")...)
 
 	// The planner's key is the one that is exposed to the model's answers.
 	planner, honest := shop.Insider(t).As(t, seal.Planner), &pb.SkillHistory{}

@@ -101,8 +101,8 @@ func aboutOrder(steps, text string) http.HandlerFunc {
 const refundSteps = `{"tool":"get_payment","id":"charges","args":{"order_id":"order.id"},"require":"size(charges) == 2"},
 	{"tool":"refund_payment","id":"refund","args":{"payment_id":"charges[1].id","amount":"charges[1].amount"}},`
 
-func skillsOf(tenant string, args ...string) []string {
-	return append([]string{"skills", "--tenant", tenant}, args...)
+func acmesSkills(args ...string) []string {
+	return append([]string{"skills", "--tenant", "acme"}, args...)
 }
 
 // hasVersions checks the states of acme's learned versions of tracking, oldest first, and returns the cause of the last.
@@ -112,7 +112,7 @@ func (s *learningShop) hasVersions(t *testing.T, states ...string) (why string) 
 	for _, row := range harness.Rows[struct {
 		Intent, State, Why string
 		Learned            bool
-	}](t, s.Shop, skillsOf("acme", "list")...) {
+	}](t, s.Shop, acmesSkills("list")...) {
 		if row.Learned && row.Intent == tracking {
 			got, why = append(got, row.State), row.Why
 		}

@@ -47,11 +47,11 @@ func (e *executor) ownTicket(ctx context.Context, t *config.Tenant, job *pb.Job,
 func (e *executor) remark(ctx context.Context, verified seal.Verified[*pb.Remark]) (*pb.RemarkReceipt, error) {
 	r := verified.Message()
 	key := ledger.KeyOf(r.Header)
-	job, err := e.ledger.Remark(ctx, key, r.UntrustedInput)
-	if err != nil || r.Ends == "" {
+	if _, err := e.ledger.Remark(ctx, key, r.UntrustedInput); err != nil || r.Ends == "" {
 		return &pb.RemarkReceipt{}, err
 	}
-	if job, err = e.ledger.Decline(ctx, key, &outcome.Stop{Reason: outcome.Reason(r.Ends)}); err != nil || job.Outcome.GetReason() != r.Ends {
+	job, err := e.ledger.Decline(ctx, key, &outcome.Stop{Reason: outcome.Reason(r.Ends)})
+	if err != nil || job.Outcome.GetReason() != r.Ends {
 		return &pb.RemarkReceipt{}, err
 	}
 	return &pb.RemarkReceipt{Ended: true}, e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header})

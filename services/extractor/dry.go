@@ -63,7 +63,7 @@ func (e *extractor) simulate(ctx context.Context, h *pb.Header, t *pb.Ticket) (*
 	case f.Verdict.Injection:
 		return &pb.DryResult{Outcome: outcome.New(outcome.Quarantined, outcome.Injection), UntrustedSpan: f.Verdict.Span}, nil
 	case f.Ending != nil:
-		return &pb.DryResult{Outcome: f.Ending.Ending()}, nil
+		return &pb.DryResult{Outcome: f.Ending.Ending()}, nil //nolint:nilerr // an ending is an answer
 	default:
 		return bus.Ask[*pb.DryResult](ctx, e.host.Party, bus.DryRequests, &pb.DryRequest{Request: &pb.Request{Header: h, State: f.State}})
 	}

@@ -76,7 +76,7 @@ func (e *extractor) extract(ctx context.Context, d *stage.Delivery[*pb.Accepted]
 		Personal: event.Personal{"found": &pb.State{UntrustedSlots: f.State.UntrustedSlots, Mentions: f.State.Mentions}},
 	})
 	if f.Ending != nil {
-		return &pb.Result{Header: h, Outcome: f.Ending.Ending(), State: f.State}, nil
+		return &pb.Result{Header: h, Outcome: f.Ending.Ending(), State: f.State}, nil //nolint:nilerr // an ending is an answer
 	}
 	if wanted, err := e.wantsPlanner(ctx, t, request); wanted || err != nil {
 		return &pb.Unskilled{Header: h, State: f.State}, err
