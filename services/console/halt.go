@@ -21,15 +21,15 @@ type haltInForce struct {
 	MayResume bool
 }
 
-// halts leaves it to the page's frame to say that the state is unknown.
-func (v *visit) halts() (own []haltInForce) {
-	all, _ := halt.InForce(v.ctx, v.party)
+// halts returns those that touch the tenant, the broadest first.
+func (v *visit) halts() (own []haltInForce, err error) {
+	all, err := halt.InForce(v.ctx, v.party)
 	for _, s := range all {
 		if tenant, tool := s.Scope.Names(); tenant == "" || tenant == v.tenant.Name {
 			own = append(own, haltInForce{s, timestamppb.New(s.StoredAt), tool, v.config.MayResume(v.user, tenant)})
 		}
 	}
-	return own
+	return own, err
 }
 
 func (v *visit) halt() error {
@@ -43,7 +43,10 @@ func (v *visit) halt() error {
 
 // resume clears the halt that the operator was shown, and no later one.
 func (v *visit) resume() error {
-	halts := v.halts()
+	halts, err := v.halts()
+	if err != nil {
+		return err
+	}
 	i := slices.IndexFunc(halts, func(h haltInForce) bool { return strconv.FormatUint(h.Sequence, 10) == v.field("halt") })
 	if i < 0 {
 		return errors.New("that halt has been cleared, or another has followed it; look again")

@@ -22,8 +22,7 @@ type overviewPage struct {
 	Queues    []queue
 	// InDoubt counts one page of unsettled writes.
 	InDoubt int
-	// Halts are those that touch the tenant, the broadest first.
-	Halts []haltInForce
+	Halts   []haltInForce
 }
 
 type handOver struct {
@@ -40,7 +39,8 @@ type queue struct {
 
 // overview shows what it can when a service is down, since that is when its halt button is wanted.
 func (v *visit) overview() error {
-	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues(), Halts: v.halts()}
+	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues()}
+	page.Halts, _ = v.halts() // the frame says when the state is unknown
 	starts := page.Period.starts(time.Now().In(v.tenant.Zone))
 	if summary, err := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name, Since: timestamppb.New(starts[0])}); err == nil {
 		page.Chart, page.HandOvers = draw(page.Period, starts, summary.Hours), topHandOvers(summary.HandOvers)
