@@ -20,8 +20,8 @@ import (
 const (
 	// File is the name of the folder's main file.
 	File = "interlock.yaml"
-	// format is the version of the folder's layout and syntax.
-	format = 1
+	// FirstFormat and Format are the oldest and the newest version of the folder's layout and rules.
+	FirstFormat, Format = 1, 2
 )
 
 // ErrNoFolder means that a directory is not an operator's folder.
@@ -160,8 +160,8 @@ func (l *loader) settings() {
 	if !at.Decode(s) || !clean() {
 		return
 	}
-	if s.Format != format {
-		at.Key("format").Errorf("this release reads `format: %d`", format)
+	if s.Format < FirstFormat || s.Format > Format {
+		at.Key("format").Errorf("this release reads `format: %d`, and the older `format: %d`", Format, FirstFormat)
 	}
 	s.Bus.check(at.Key("bus"))
 	if s.Ledger.Postgres != "" {

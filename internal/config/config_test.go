@@ -50,8 +50,8 @@ func load(t *testing.T, files configtest.Files) *config.Tenant {
 
 func TestProblemsNameFileLineAndFix(t *testing.T) {
 	for name, c := range map[string]struct{ file, text, line, fix string }{
-		"newer format":        {config.File, "\nformat: 2", "2", "reads `format: 1`"},
-		"only comments":       {config.File, "# nothing yet", "1", "reads `format: 1`"},
+		"newer format":        {config.File, "\nformat: 3", "2", "reads `format: 2`"},
+		"only comments":       {config.File, "# nothing yet", "1", "reads `format: 2`"},
 		"two documents":       {config.File, "format: 1\n---\nscreen: false", "3", "remove the ---"},
 		"password in a URL":   {config.File, "format: 1\nbus:\n  url: nats://u:hunter2@bus", "3", "secrets don't belong"},
 		"pasted key":          {config.File, "format: 1\nembeddings:\n  url: https://example.com\n  api_key: hunter2", "4", "env:NAME"},
