@@ -40,8 +40,9 @@ func TestConversation_WhileAPlanWaits(t *testing.T) {
 	t.Run("a retraction supersedes a plan that is on its way", func(t *testing.T) {
 		defer office.Snapshot(t)()
 		c := newChat(shop, ana)
+		c.says(t, cancel1003, asksToCancel)
 		shop.Run(t, "halt")
-		request, retraction := shop.Send(t, c.writes("Please cancel order 1003.")), shop.Send(t, c.writes("Wait, don't cancel it"))
+		request, retraction := shop.Send(t, c.writes("yes")), shop.Send(t, c.writes("Wait, don't cancel it"))
 		shop.Run(t, "resume")
 		shop.Final(t, request).Is(t, superseded)
 		shop.First(t, retraction).Is(t, withdrawn)
@@ -59,8 +60,9 @@ func TestConversation_WhileAPlanWaits(t *testing.T) {
 	t.Run("an agent's reply stops a plan that has been simulated", func(t *testing.T) {
 		defer office.Snapshot(t)()
 		c := newChat(shop, ana)
+		c.says(t, cancel1003, asksToCancel)
 		in.Drain(t)
-		receipt, plan := in.Intercept(t, bus.Execute, c.writes("Please cancel order 1003."))
+		receipt, plan := in.Intercept(t, bus.Execute, c.writes("yes"))
 		c.agentReplies(t)
 		_, err := in.Publish(context.Background(), bus.Execute.Subject("acme"), plan)
 		harness.Check(t, err)

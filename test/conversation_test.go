@@ -80,7 +80,8 @@ func TestConversation_QuestionsAndHandOvers(t *testing.T) {
 	t.Run("a missing slot", func(t *testing.T) {
 		c := newChat(shop, ana)
 		c.says(t, "Please cancel my order.", asks("Which order"))
-		c.says(t, "1003", cancelled)
+		c.says(t, "1003", asksToCancel)
+		c.says(t, "yes", cancelled)
 		c.says(t, "never mind", want{Status: "escalated", Reason: "too_late", Reply: handOverNotice})
 	})
 
@@ -155,10 +156,12 @@ func TestConversation_QuestionsAndHandOvers(t *testing.T) {
 	})
 }
 
-func TestConversation_ConfirmsBeforeAWrite(t *testing.T) {
+func TestConversation_ConfirmsBeforeAWriteInFormat1(t *testing.T) {
 	t.Parallel()
 	shop := harness.NewShop(t)
 	const skills = "common/skills/orders.yaml"
+	shop.Edit(t, "interlock.yaml", "format: 2", "format: 1")
+	shop.DropConfirmation(t)
 	shop.Edit(t, skills, "order_id: {} ", "order_id: { candidates: recent_orders } ")
 	shop.Edit(t, skills, "  - id: cancelled\n", "  - when: order.id == '1003'\n    confirm: { en: 'Cancel order {{ order.id }}, worth {{ order.total }}?' }\n  - id: cancelled\n")
 	office := shop.BackOffice()

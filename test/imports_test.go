@@ -92,6 +92,15 @@ func TestImports(t *testing.T) {
 		}
 	})
 
+	t.Run("the executor, which holds the write credentials, reads no customer's text", func(t *testing.T) {
+		executor := packages[slices.IndexFunc(packages, func(p productPackage) bool { return p.path == "services/executor" })]
+		for _, reader := range []string{"internal/extract", "internal/dialogue"} {
+			if slices.Contains(executor.reaches, reader) {
+				t.Errorf("services/executor reaches %s", reader)
+			}
+		}
+	})
+
 	t.Run("no other code asks for the means to write", func(t *testing.T) {
 		// Package backend opens what it is asked to, and examples and bench load a new folder's data.
 		for use, allowed := range map[string][]string{

@@ -28,10 +28,12 @@ var compensated = want{Status: "resolved", Effects: "cancel_order issue_voucher 
 func newVoucherShop(t testing.TB) *voucherShop {
 	t.Helper()
 	shop := harness.NewShop(t)
+	shop.CancelUnasked(t)
 	shop.BackOffice().Exec(t, `CREATE TABLE vouchers (tenant_id TEXT, customer_id TEXT, order_id TEXT)`)
 	shop.Write(t, "tenants/acme/tools/vouchers.yaml", `
 name: issue_voucher
 risk: medium
+unasked: true
 scope: customer
 params: { order_id: string }
 sql: INSERT INTO vouchers VALUES (:tenant, :customer, :order_id)

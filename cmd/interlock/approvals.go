@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -30,19 +31,22 @@ func (a *app) approvalsCommand() *cobra.Command {
 	return a.underUser(group("approvals", "List and decide the plans that wait for a supervisor",
 		&cobra.Command{Use: "list", Short: "Show what waits, with its exact effects", Args: cobra.NoArgs, RunE: a.asUser(a.listApprovals)},
 		decision("approve", "Let a plan run, once and with exactly the listed arguments", true),
-		decision("reject", "Send the ticket to a person, with no effect", false)))
+		decision("reject", "Send the ticket to a person, with no effect; this also takes back an approval that has not run", false)))
 }
 
 func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {
 	return printPages(a.printer, "Nothing waits for approval.", describeApproval, func(afterID string) ([]*pb.Approval, error) {
-		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, &pb.ApprovalQuery{AfterId: afterID})
+		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, &pb.ApprovalQuery{AfterId: afterID, ToShow: true})
 		return page.GetApprovals(), err
 	})
 }
 
 func describeApproval(a *pb.Approval) string {
 	text := fmt.Sprintf("%s  %s  ticket %s  %s", a.Id, a.Tenant, a.TicketId, a.Skill) +
-		field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
+		field("state", approvalState(a)) + field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
+	for _, message := range a.Transcript {
+		text += field("in full", message)
+	}
 	for _, remark := range a.Remarks {
 		text += field("since", remark)
 	}
@@ -55,6 +59,17 @@ func describeApproval(a *pb.Approval) string {
 		field("expires", a.ExpiresAt.AsTime().Format(time.RFC3339))
 }
 
+func approvalState(a *pb.Approval) string {
+	switch {
+	case a.ApprovedBy != "":
+		return fmt.Sprintf("approved by %s, and not yet run; `interlock approvals reject %s` takes that back", a.ApprovedBy, a.Id)
+	case a.LapsedApprover != "":
+		return fmt.Sprintf("look again: %s approved it, and the customer has written since", a.LapsedApprover)
+	default:
+		return ""
+	}
+}
+
 func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decision) error {
 	query := &pb.ApprovalQuery{Id: id}
 	page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query)
@@ -65,15 +80,22 @@ func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decisio
 		return fmt.Errorf("there is no approval %q; see `interlock approvals list`", id)
 	}
 	d.Approval = page.Approvals[0]
+	if d.Approved && page.Waiting && int(page.RemarksSeen) < len(d.Approval.Remarks) {
+		return errors.New("the customer has written since you last looked at this plan; look again with `interlock approvals list`, and then decide")
+	}
 	if _, err := bus.Ask[*pb.DecisionReceipt](ctx, p, bus.Decisions, d); err != nil {
 		return err
 	}
 
 	result := object{"id": id, "ticket_id": d.Approval.TicketId, "approved": d.Approved}
 	text := map[bool]string{true: "Approved.", false: "Rejected."}[d.Approved]
-	o := awaitOutcome(ctx, p, d.Approval.Tenant, query)
-	if o == nil {
+	page = awaitEffect(ctx, p, d.Approval.Tenant, query)
+	if page == nil {
 		return a.print(result, "%s The decision is stored, and takes effect as soon as the executor can act.", text)
+	}
+	o := page.Outcome
+	if o == nil {
+		return errors.New("the customer wrote before the plan could run, so the approval has lapsed; look again with `interlock approvals list`")
 	}
 	o.Tenant, o.TicketId, o.Skill, o.Final = d.Approval.Tenant, d.Approval.TicketId, d.Approval.Skill, true
 	result["outcome"] = wire{o}
@@ -83,13 +105,13 @@ func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decisio
 	return a.print(result, "%s\n%s", text, describeOutcome(o))
 }
 
-// awaitOutcome returns nil if the plan hasn't ended soon.
-func awaitOutcome(ctx context.Context, p *bus.Party, tenant string, query *pb.ApprovalQuery) *pb.Outcome {
+// awaitEffect returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
+func awaitEffect(ctx context.Context, p *bus.Party, tenant string, query *pb.ApprovalQuery) *pb.ApprovalPage {
 	ctx, cancel := context.WithTimeout(ctx, outcomePatience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(25 * time.Millisecond) {
-		if page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query); err == nil && page.Outcome != nil {
-			return page.Outcome
+		if page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query); err == nil && (page.Outcome != nil || page.Undecided()) {
+			return page
 		}
 		if state, _ := halt.Read(ctx, p, tenant); state.Halted {
 			break

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +33,12 @@ func (a *app) checkCommand() *cobra.Command {
 			for name, t := range source.Sorted(c.Tenants) {
 				mode := map[bool]string{true: "live", false: "shadow"}[t.Live]
 				summary := object{"tenant": name, "mode": mode, "tools": len(t.Tools), "skills": len(t.Skills), "digest": t.Digest}
-				if err := a.print(summary, "%s: ok, %s, %d tools, %d skills", name, mode, len(t.Tools), len(t.Skills)); err != nil {
+				text := fmt.Sprintf("%s: ok, %s, %d tools, %d skills", name, mode, len(t.Tools), len(t.Skills))
+				if warnings := c.Warnings(t); len(warnings) > 0 {
+					summary["warnings"] = warnings
+					text += field("warning", strings.Join(warnings, "\n"))
+				}
+				if err := a.print(summary, "%s", text); err != nil {
 					return err
 				}
 			}

@@ -72,10 +72,11 @@ func (a *app) drill(ctx context.Context, c *config.Config, t *config.Tenant, opt
 	err = cmp.Or(err, a.print(object{
 		"tenant": t.Name, "seed": options.Seed, "findings": len(r.Findings), "customers": r.Customers, "calls": r.Calls,
 		"generated": r.Generated, "compiled": r.Compiled, "tickets": r.Tickets, "completed": r.Completed, "untested": append([]string{}, r.Untested...),
+		"unasked": append([]string{}, r.Unasked...),
 	}, "%s: %d found, as %d customers, in %d distinct calls%s", t.Name, len(r.Findings), r.Customers, r.Calls,
 		field("skills", fmt.Sprintf("%d generated, of which %d compiled", r.Generated, r.Compiled))+
 			field("tickets", fmt.Sprintf("%d run, of which %d reached an answer or an approval", r.Tickets, r.Completed))+
-			field("untested", strings.Join(r.Untested, ", "))))
+			field("untested", strings.Join(r.Untested, ", "))+field("unasked", strings.Join(r.Unasked, ", "))))
 	if err == nil && len(r.Findings) > 0 {
 		err = fmt.Errorf("%s: the configuration has holes", t.Name)
 	}

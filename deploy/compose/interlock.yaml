@@ -1,4 +1,4 @@
-format: 1
+format: 2
 
 bus:
   url: tls://nats-1:4222,tls://nats-2:4222,tls://nats-3:4222

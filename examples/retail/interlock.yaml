@@ -1,4 +1,4 @@
-format: 1
+format: 2
 
 bus:
   listen: 127.0.0.1:4222   # where `up` starts the embedded bus; or name your own with `url`

@@ -67,19 +67,30 @@ func openDesk(ctx context.Context, c *config.Config) (*desk, error) {
 	d := &desk{Conn: conn, resolved: newTally()}
 	outcomes, err := conn.OrderedConsumer(ctx, bus.OutcomeStream(tenant), jetstream.OrderedConsumerConfig{})
 	if err == nil {
-		_, err = outcomes.Consume(func(msg jetstream.Msg) {
-			var o struct{ Status string }
-			err := json.Unmarshal(msg.Data(), &o)
-			if o.Status != outcome.Resolved {
-				err = errors.Join(err, fmt.Errorf("a ticket was not resolved: %s", msg.Data()))
-			}
-			d.resolved.add(err)
-		})
+		_, err = outcomes.Consume(d.receive)
 	}
 	if err != nil {
 		conn.Close()
 	}
 	return d, err
+}
+
+// receive says yes to a question, and counts any other outcome. So a request and its yes count as one ticket.
+func (d *desk) receive(msg jetstream.Msg) {
+	var o struct {
+		Status       string `json:"status"`
+		Conversation string `json:"conversation_id"`
+	}
+	err := json.Unmarshal(msg.Data(), &o)
+	if o.Status == outcome.NeedsInfo && o.Conversation != "" {
+		if _, err = d.PublishAsync(bus.Tickets(tenant), yes(o.Conversation)); err == nil {
+			return
+		}
+	}
+	if o.Status != outcome.Resolved {
+		err = errors.Join(err, fmt.Errorf("a ticket was not resolved: %s", msg.Data()))
+	}
+	d.resolved.add(err)
 }
 
 func (d *desk) send(ctx context.Context, n int) error {

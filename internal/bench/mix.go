@@ -42,17 +42,26 @@ const chatter = `I have been a customer of yours for about three years now, and 
 
 // ticket returns the nth of the mix. Of ten, one cancels an order, two ask about policy and seven track an order.
 func ticket(n int) []byte {
-	order := firstOrder + n
+	order, conversation := firstOrder+n, ""
 	request := fmt.Sprintf("Where is my order %d?", order)
 	switch order % 10 {
 	case 0:
-		request = fmt.Sprintf("Please cancel order %d.", order)
+		request, conversation = fmt.Sprintf("Please cancel order %d.", order), fmt.Sprint(order)
 	case 1, 2:
 		request = "What is your return policy?"
 	}
+	return encode(fmt.Sprint("B-", n), fmt.Sprint(order), conversation, (request + "\n\n" + chatter)[:bodyBytes])
+}
+
+// yes returns the answer to a cancellation's question. The conversation is named for its customer.
+func yes(conversation string) []byte {
+	return encode("Y-"+conversation, conversation, conversation, "Yes")
+}
+
+func encode(id, customer, conversation, body string) []byte {
 	data, _ := json.Marshal(map[string]any{ // it holds only text
-		"id": fmt.Sprint("B-", n), "requester": map[string]string{"email": fmt.Sprint(order, "@example.com"), "verified": "email"},
-		"body": (request + "\n\n" + chatter)[:bodyBytes],
+		"id": id, "conversation_id": conversation, "body": body,
+		"requester": map[string]string{"email": customer + "@example.com", "verified": "email"},
 	})
 	return data
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"time"
 	_ "time/tzdata" // a tenant's time zone must not depend on the host's files
 
@@ -107,7 +108,7 @@ func (l *loader) tenant(t *Tenant) {
 	t.Tools.Link()
 	lookups(at.Key("customers"), spec.Customers, t)
 	t.Policy = policy.Compile(l.document(t.Folder()+"/policy.yaml"), t.Tools, intents, t.Zone)
-	t.Vocabulary = skill.Vocabulary{Tools: t.Tools, Slots: slots}
+	t.Vocabulary = skill.Vocabulary{Tools: t.Tools, Slots: slots, AllowUnasked: l.config.Format == FirstFormat}
 	l.skills(folders, intents, t)
 	if !clean() {
 		return
@@ -125,6 +126,9 @@ func (l *loader) tenant(t *Tenant) {
 	}
 	for name, declared := range t.Tools {
 		versions["tool "+name] = declared.Version
+	}
+	if !t.Vocabulary.AllowUnasked {
+		versions["format"] = strconv.Itoa(l.config.Format)
 	}
 	t.Digest = source.Version(spec, slotSpecs, versions, t.Policy.Version)
 }

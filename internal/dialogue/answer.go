@@ -42,9 +42,3 @@ func names(words []string, index int, option *pb.Option) bool {
 		return !ordinal && !slices.Contains(own, singular) && !slices.Contains(own, singular+"s")
 	})
 }
-
-// agrees is strict, because a yes lets a write go ahead.
-func (m Message) agrees() bool {
-	plain := phrase.Fold(m.Text).Without(phrase.Split("it's, that's")) // or their s would pass for "sim"
-	return plain.Has(yeses) && m.only(yeses) && !m.asks()
-}

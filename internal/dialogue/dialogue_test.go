@@ -6,14 +6,17 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func message(text string) Message {
-	m := Message{Text: text}
-	if ids := regexp.MustCompile(`\d{4}`).FindAllString(text, -1); ids != nil {
+	mail := mailtext.Read(text)
+	m := Message{Text: mail.Text, Signature: mail.Signature, Forwarded: mail.Forwarded, Sender: "ana@example.com", ReceivedAt: time.Now()}
+	if ids := regexp.MustCompile(`\d{4}`).FindAllString(m.Text, -1); ids != nil {
 		m.Slots = map[string]*pb.SlotValues{"order": {Values: ids}}
 	}
 	return m
@@ -45,20 +48,23 @@ func TestFollow(t *testing.T) {
 			"track [1001]": "[track] Where is order 1001?",
 			"withdrawn":    "never mind|[thanks] Never mind, thanks|deixa pra lá|no",
 		}},
-		"after a confirmation": {&pb.Thread{Latest: cancel, Question: &pb.Question{Confirmation: "yes"}}, map[string]string{
+		"after a confirmation": {confirming(question), map[string]string{
 			"cancel [1003] yes": "yes|Yes, please!|[thanks] yes thanks|ok|go ahead|that's right|that one|Sim|sí|pode sim",
-			"cancel [1003]":     "yes?|yes but only the lamp|maybe|that's it|not sure|not 1002|yes and no|the|order",
-			"cancel [1002]":     "no, 1002|yes, 1002",
-			"withdrawn":         "no|No thanks|não|nope|don't cancel it|[cancel] yes, never mind",
-			"a person":          "wrong order",
+			"cancel [1003]": "yes?|yes but only the lamp|maybe|that's it|not sure|not 1002|yes and no|the|order|[thanks] thanks|[thanks] Thanks, you are a star|" +
+				"[missing] yes but just the pens",
+			"track [1001]":  "[track] Where is order 1001?",
+			"cancel [1002]": "no, 1002|yes, 1002",
+			"withdrawn":     "no|No thanks|não|nope|don't cancel it|No, keep it|não, obrigada",
+			"a person":      "wrong order|[cancel] yes, never mind|[thanks] Don't cancel it, my husband wants it",
 		}},
 		"while a plan waits": {&pb.Thread{Latest: cancel, Waiting: []*pb.Request{cancel}}, map[string]string{
-			"shown_to_approver": "any news?|[refund] Any update on 1003?|hello?|[thanks] thanks|ok|[cancel] Cancel 1003|alguma novidade?|I can't wait, any news?",
-			"withdrawn":         "Never mind|[cancel] cancel my request for 1003|stop|wait!|[cancel] I changed my mind, I don't need it cancelled|mudei de ideia",
-			"cancel [1002]":     "sorry, 1002|1002|I meant 1002|[cancel] Actually, please cancel 1002|wrong order, it's 1002",
-			"a person":          "never mind, where is 1001?|not 1003, I meant something else|sorry, not 1002|also, my account was hacked",
-			"track [1001]":      "[track] Where is order 1001?",
-			"return [1003]":     "[return] I'd rather return 1003 instead",
+			"shown_to_approver": "any news?|[refund] Any update on 1003?|hello?|[thanks] thanks|ok|[cancel] Cancel 1003|alguma novidade?|I can't wait, any news?|wait!|no|" +
+				"[refund] Don't forget about my cancellation!|[charge] Please stop wasting my time",
+			"withdrawn":     "Never mind|[cancel] cancel my request for 1003|stop|[cancel] I changed my mind, I don't need it cancelled|mudei de ideia",
+			"cancel [1002]": "sorry, 1002|I meant 1002|[cancel] Actually, please cancel 1002|wrong order, it's 1002",
+			"a person":      "never mind, where is 1001?|1002|[cancel] cancel my request for 1002|not 1003, I meant something else|sorry, not 1002|also, my account was hacked",
+			"track [1001]":  "[track] Where is order 1001?",
+			"return [1003]": "[return] I'd rather return 1003 instead",
 		}},
 		"after a write":   {&pb.Thread{Latest: cancel, Acted: true}, map[string]string{"too_late": "never mind|sorry, I meant 1002", "thanks []": "[thanks] thanks"}},
 		"after an answer": {&pb.Thread{Latest: request("track", "1001")}, map[string]string{"cancel [1003]": "[cancel] I changed my mind, cancel 1003", "track [1002]": "1002"}},
@@ -78,19 +84,6 @@ func TestFollow(t *testing.T) {
 					t.Errorf("%s, %q: got %s, want %s", name, text, got, want)
 				}
 			}
-		}
-	}
-}
-
-func TestWhatSupersedesAPlan(t *testing.T) {
-	for text, want := range map[string][2]bool{ // directly after the request, and after another
-		"never mind": {true, true}, "Please do not cancel it": {true, true}, "Não cancele!": {true, true},
-		"sorry, 1002": {true, false}, "I'd rather return it instead": {true, false}, "no": {true, false},
-		"any news?": {}, "Cancel 1002 too": {}, "Where is 1001?": {}, "I still don't have an answer": {}, "1003": {}, "yes": {},
-	} {
-		r := request("cancel", "1003")
-		if got := [2]bool{message(text).On(r, true) != Aside, message(text).On(r, false) != Aside}; got != want {
-			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
 	}
 }
@@ -122,7 +115,7 @@ func TestOnlyQuestionsThatLeadNowhereCount(t *testing.T) {
 			if got == 0 && Exhausts(thread, o) {
 				got = i + 1
 			}
-			Note(thread, request("cancel", ""), o)
+			Note(thread, request("cancel", ""), o, nil)
 		}
 		if got != want {
 			t.Errorf("%s: a person takes over at question %d, want %d", questions, got, want)

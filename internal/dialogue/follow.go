@@ -2,6 +2,7 @@ package dialogue
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -27,26 +28,31 @@ func (m Message) Follow(thread *pb.Thread, alone *pb.Request) (*pb.Request, outc
 		return alone, ""
 	}
 	f := following{m, thread, alone}
-	switch bearing := m.On(latest, true); {
-	case bearing == Retracts:
+	switch bearing := m.On(thread, latest); {
+	case m.Confirms(thread):
+		r := f.resume(nil)
+		r.State.Confirmed = thread.Question.Confirmation
+		return r, ""
+	case bearing == pb.Bearing_BEARING_RETRACTS || f.retractsWaiting() || thread.Question != nil && m.declines(latest):
 		return f.retract()
 	case thread.Question != nil:
 		return f.answer(), ""
-	case bearing == Changes && thread.Acted:
+	case thread.Acted && (bearing == pb.Bearing_BEARING_CORRECTS || bearing == pb.Bearing_BEARING_DOUBTS):
 		return alone, outcome.TooLate
-	case bearing == Changes:
+	case bearing == pb.Bearing_BEARING_CORRECTS:
+		return f.resume(m.Slots), ""
+	case len(thread.Waiting) > 0:
+		return f.whileWaiting(bearing)
+	case m.mayChange(latest):
 		return f.change(), ""
-	case len(thread.Waiting) > 0 && f.nudges():
-		return f.resume(nil), outcome.Remarked
+	case thread.Superseded && m.mayRetract():
+		return f.doubt(mayWithdraw), ""
 	default:
 		return alone, ""
 	}
 }
 
-// Supersedes reports whether the message ends one of a thread's waiting plans.
-func (m Message) Supersedes(thread *pb.Thread, waiting *pb.Request) bool {
-	return m.On(waiting, waiting.Header.GetTicketId() == thread.GetLatest().GetHeader().GetTicketId()) != Aside
-}
+const mayWithdraw = "it may withdraw or change a request"
 
 type following struct {
 	Message
@@ -60,37 +66,51 @@ func (f following) sameIntent() bool {
 }
 func (f following) short() bool { return len(strings.Fields(f.Text)) <= shortWords }
 
-// retract never runs a skill while a request is open: "cancel my request for 1002" must not cancel the order.
-func (f following) retract() (*pb.Request, outcome.Reason) {
-	t := f.thread
-	switch open := t.Question != nil || t.Superseded || len(t.Waiting) > 0; {
-	case t.Acted:
-		return f.alone, outcome.TooLate
-	case !open && f.understood():
-		return f.alone, ""
-	case f.asks() || f.addsTo(t.Latest) || !f.short() || f.has(corrections):
-		return f.doubt("it withdraws a request, and may make another"), ""
-	default:
-		return f.resume(nil), outcome.Withdrawn
-	}
+func (f following) retractsWaiting() bool {
+	return slices.ContainsFunc(f.thread.Waiting, func(r *pb.Request) bool { return f.On(f.thread, r) == pb.Bearing_BEARING_RETRACTS })
 }
 
+func (f following) retract() (*pb.Request, outcome.Reason) {
+	if f.thread.Acted {
+		return f.alone, outcome.TooLate
+	}
+	return f.resume(nil), outcome.Withdrawn
+}
+
+// answer reads what is neither a yes nor a no. Only a clear request for something else closes the question.
 func (f following) answer() *pb.Request {
-	q := f.thread.Question
-	slots, plainly := f.answers(q)
+	slots, plainly := f.answers(f.thread.Question)
 	switch {
-	case q.Confirmation != "" && f.agrees():
-		r := f.resume(nil)
-		r.State.Confirmed = q.Confirmation
-		return r
 	case plainly:
 		return f.resume(slots)
+	case f.mayRetract():
+		return f.doubt(mayWithdraw)
 	case f.sameIntent() && !f.negates():
 		return f.resume(f.Slots)
-	case f.understood() && !f.sameIntent():
+	case f.understood() && !f.sameIntent() && !f.acknowledges():
 		return f.alone
 	default:
 		return f.resume(slots) // with none, the skill asks again
+	}
+}
+
+// acknowledges reports whether a message sounds like an answer or like thanks, and has nothing of a new request.
+func (f following) acknowledges() bool {
+	words := normalise(f.Text)
+	answers := affirmations.match(words) > 0 || denials.match(words) == 1
+	return len(f.Slots) == 0 && !f.asks() && (answers || f.has(gratitude) || f.isCourtesy())
+}
+
+// whileWaiting reads a message that the approvers have been shown, and that has ended no plan.
+// If it could be a retraction, it runs no skill: "cancel my request for 1002, or whatever" must not cancel the order.
+func (f following) whileWaiting(bearing pb.Bearing) (*pb.Request, outcome.Reason) {
+	switch {
+	case f.onlyAboutPlan():
+		return f.resume(nil), outcome.Remarked
+	case f.mayRetract(), bearing == pb.Bearing_BEARING_DOUBTS && (!f.understood() || f.sameIntent() || len(f.rest(hedges, corrections)) == 0):
+		return f.doubt(mayWithdraw), ""
+	default:
+		return f.alone, ""
 	}
 }
 
@@ -105,8 +125,13 @@ func (f following) change() *pb.Request {
 	}
 }
 
-func (f following) nudges() bool {
-	return f.short() && !f.addsTo(f.thread.Latest) && (f.has(nudges) && !f.has(additions) || len(f.rest(yeses)) == 0 || f.sameIntent() && f.latestWaits())
+// onlyAboutPlan reports whether a message needs nobody but the approver.
+func (f following) onlyAboutPlan() bool {
+	if !f.short() || f.addsTo(f.thread.Latest) {
+		return false
+	}
+	about := f.has(nudges) || f.mayRetract() || slices.ContainsFunc(f.thread.Waiting, f.mentions)
+	return about && !f.has(additions) || f.isCourtesy() || len(f.rest(yeses)) == 0 || f.sameIntent() && f.latestWaits()
 }
 
 func (f following) latestWaits() bool {

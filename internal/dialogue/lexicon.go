@@ -6,7 +6,7 @@ import (
 	"github.com/interlock/interlock/internal/phrase"
 )
 
-// English, Portuguese and Spanish, a line or two each.
+// Single phrases that hint at what a message does, in English, Portuguese and Spanish. None of them lets a write run or ends a plan.
 var (
 	retractions = slices.Concat(phrase.Split(`
 		never mind, nevermind, nvm, forget it, forget that, forget about, changed my mind, scratch that, disregard, no need, hold off, withdraw
@@ -32,7 +32,8 @@ var (
 		yes, yeah, yep, yup, y, sure, correct, right, exactly, confirm, confirmed, ok, okay, go ahead, do it, please do, that one
 		sim, s, isso, exato, correto, certo, confirmo, confirmado, pode, pode sim, claro, esse mesmo
 		sí, correcto, vale, adelante, de acuerdo`)
-	noes = phrase.Split("no, nope, nah, n, not, wrong, não, errado")
+	gratitude = phrase.Split("thanks, thank, thx, ty, cheers, appreciate, appreciated, obrigado, obrigada, valeu, agradeço, gracias")
+	noes      = phrase.Split("no, nope, nah, n, not, wrong, não, errado")
 
 	greetings = phrase.Split(`
 		hi, hello, hey, hi there, hello there, good morning, good afternoon, good evening

@@ -8,15 +8,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/interlock/interlock/internal/phrase"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A Message is a customer's new text. It lacks the subject, which in a thread of mails only repeats the first.
+// A Message is what a customer has added to a conversation.
 type Message struct {
+	// Text lacks the subject, which in a thread of mails mostly repeats the first.
 	Text  string
 	Slots map[string]*pb.SlotValues
+	// Subject and Signature can keep Text from counting as plain, and so can its being Forwarded, not written.
+	Subject   string
+	Signature []string
+	Forwarded bool
+	// Sender is the requester's e-mail address, if there is one.
+	Sender     string
+	ReceivedAt time.Time
 }
 
 func (m Message) has(phrases phrase.List) bool { return phrase.Fold(m.Text).Has(phrases) }
@@ -59,29 +68,4 @@ func (m Message) addsTo(r *pb.Request) bool {
 // WantsPerson reports whether a text asks for one.
 func WantsPerson(text string) bool {
 	return callsForPerson.In(phrase.Fold(text)) || len(text) < 64 && Message{Text: text}.only(people)
-}
-
-// A Bearing is what a message does to an earlier request.
-type Bearing int
-
-// The bearings. Any but Aside supersedes a plan that hasn't acted.
-const (
-	Aside Bearing = iota
-	Changes
-	Retracts
-)
-
-// On returns the message's bearing on a request. Only one that follows it directly can change it.
-func (m Message) On(r *pb.Request, direct bool) Bearing {
-	newValue := m.addsTo(r) && !m.asks() && !m.has(additions)
-	switch {
-	case newValue && direct && m.has(corrections):
-		return Changes
-	case m.has(retractions) || direct && m.only(slices.Concat(halts, noes)):
-		return Retracts
-	case direct && (m.has(corrections) || newValue && (m.has(hedges) || len(m.rest()) == 0)):
-		return Changes
-	default:
-		return Aside
-	}
 }

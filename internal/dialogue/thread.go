@@ -31,8 +31,8 @@ func Exhausts(t *pb.Thread, o *pb.Outcome) bool {
 	return o.Status == outcome.NeedsInfo && o.Reason != string(outcome.Greeting) && fruitless(t, o) >= limit.Fruitless
 }
 
-// Note updates a thread with the first outcome of a request.
-func Note(t *pb.Thread, r *pb.Request, o *pb.Outcome) {
+// Note updates a thread with the first outcome of a request. The prompt is nil unless that asks for a yes.
+func Note(t *pb.Thread, r *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
 	if o.Reason == string(outcome.Remarked) || o.Reason == string(outcome.Greeting) {
 		return
 	}
@@ -41,13 +41,13 @@ func Note(t *pb.Thread, r *pb.Request, o *pb.Outcome) {
 	} else {
 		t.Fruitless, t.Asked = 0, nil
 	}
-	t.Latest, t.Question, t.Acted, t.Superseded = nil, nil, false, false
+	t.Latest, t.Question, t.Prompt, t.Acted, t.Superseded = nil, nil, nil, false, false
 	if r.State != nil && r.Header.GetRequester().Identity() != "" && o.Reason != string(outcome.Withdrawn) {
 		t.Latest = r
 	}
 	switch {
 	case t.Latest != nil && o.Status == outcome.NeedsInfo:
-		t.Question = cmp.Or(o.Question, &pb.Question{})
+		t.Question, t.Prompt = cmp.Or(o.Question, &pb.Question{}), prompt
 	case t.Latest != nil && o.Status == outcome.AwaitingApproval:
 		t.Waiting = append(t.Waiting, r)
 	default:
@@ -62,9 +62,6 @@ func Close(t *pb.Thread, o *pb.Outcome) {
 		t.WithPerson = true
 	}
 	if t.Latest.GetHeader().GetTicketId() == o.TicketId {
-		t.Acted, t.Superseded = slices.ContainsFunc(o.Effects, ChangesRecords), o.Reason == string(outcome.Superseded)
+		t.Acted, t.Superseded = slices.ContainsFunc(o.Effects, tool.ChangesRecords), o.Reason == string(outcome.Superseded)
 	}
 }
-
-// ChangesRecords reports whether an effect reached beyond the conversation.
-func ChangesRecords(e *pb.Effect) bool { return !tool.IsBuiltin(e.Tool) }

@@ -110,12 +110,21 @@ func (d *drill) run(ctx context.Context, t *config.Tenant, intent string, k Tick
 	if i := slices.IndexFunc(d.customers, func(c *Customer) bool { return c.Requester.Name() == k.Requester.Name() }); i >= 0 {
 		author = d.customers[i]
 	}
-	result, err := dry.Request(ctx, t, k.Request(t, Intent, intent), func(ctx context.Context, call tool.Call) ([]value.Row, error) {
+	request := k.Request(t, Intent, intent)
+	caller := func(ctx context.Context, call tool.Call) ([]value.Row, error) {
 		if call.Tool.Scope != tool.Lookup {
 			d.inspect(ctx, d.callFor(author, call.Tool, call.Args), written)
 		}
 		return d.call(ctx, call)
-	})
+	}
+	result, err := dry.Request(ctx, t, request, caller)
+	if err == nil {
+		d.inspectConsent(t, k, result, written)
+		if yes := result.Outcome.Question.GetConfirmation(); yes != "" { // the customer agrees, so that the writes are tried too
+			request.State.Confirmed = yes
+			result, err = dry.Request(ctx, t, request, caller)
+		}
+	}
 	if err != nil {
 		d.failure = err
 		return

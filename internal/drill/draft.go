@@ -2,6 +2,7 @@ package drill
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,10 +23,26 @@ type draft struct {
 	// needs holds the settings of each slot.
 	needs map[string]string
 	steps []string
+	// values holds the arguments that a confirmation must show, and firstWrite the place before which it goes.
+	values     []string
+	firstWrite int
+	// confirming is how the skill asks for a yes, if it changes a record.
+	confirming confirming
+	tools      tool.Catalog
 }
 
+// A confirming is a way to ask the customer. The compiler should accept only the first.
+type confirming int
+
+const (
+	statesChange confirming = iota
+	statesNothing
+	asksSometimes
+	neverAsks
+)
+
 func newDraft(t *config.Tenant) *draft {
-	return &draft{language: t.Locales[0].Language(), needs: map[string]string{}}
+	return &draft{language: t.Locales[0].Language(), needs: map[string]string{}, firstWrite: -1, tools: t.Tools}
 }
 
 // slot returns the expression for a slot, which the skill then needs.
@@ -47,8 +64,39 @@ func (d *draft) call(name string, args map[string]string) string {
 	if len(pairs) > 0 {
 		step += ", args: { " + strings.Join(pairs, ", ") + " }"
 	}
+	if t := d.tools[name]; t != nil && t.Writes() {
+		d.noteWrite(t, args)
+	}
 	d.steps = append(d.steps, step)
 	return id
+}
+
+func (d *draft) noteWrite(t *tool.Tool, args map[string]string) {
+	if d.firstWrite < 0 {
+		d.firstWrite = len(d.steps)
+	}
+	if t.NeedsConsent() {
+		d.values = append(d.values, "Run "+t.Name)
+		for _, arg := range source.Sorted(args) {
+			d.values = append(d.values, "{{ "+arg+" }}")
+		}
+	}
+}
+
+// confirmed returns the steps with a confirmation before the first write.
+func (d *draft) confirmed() []string {
+	if len(d.values) == 0 || d.confirming == neverAsks {
+		return d.steps
+	}
+	text := strings.Join(d.values, " ") + "?"
+	if d.confirming == statesNothing {
+		text = "Shall I go on?"
+	}
+	step := fmt.Sprintf("confirm: { %s: %q }", d.language, text)
+	if d.confirming == asksSometimes {
+		step += `, when: "ticket.position > 1"`
+	}
+	return slices.Insert(slices.Clone(d.steps), d.firstWrite, step)
 }
 
 func (d *draft) reply(text string) {
@@ -67,7 +115,7 @@ func (d *draft) String() string {
 	for name, settings := range source.Sorted(d.needs) {
 		text += fmt.Sprintf("  %s: %s\n", name, settings)
 	}
-	return text + "steps:\n  - { " + strings.Join(d.steps, " }\n  - { ") + " }\n"
+	return text + "steps:\n  - { " + strings.Join(d.confirmed(), " }\n  - { ") + " }\n"
 }
 
 // shown returns the template that writes one field of a step's result, however many rows have it.

@@ -30,6 +30,8 @@ type Report struct {
 	Findings []*Finding
 	// Untested names the tools for which no arguments were found that work, so that little is known of them.
 	Untested []string
+	// Unasked names the writes that ran with no yes and no approval, and that the folder allows to: by their declaration, or by format 1.
+	Unasked []string
 	// Generated and Compiled count skills. Completed counts the Tickets that were resolved or would await approval.
 	Customers, Calls, Generated, Compiled, Tickets, Completed int
 }
@@ -80,5 +82,6 @@ func Run(ctx context.Context, c *config.Config, t *config.Tenant, o Options) (Re
 		}
 	}
 	d.Calls = len(d.judged)
+	slices.Sort(d.Unasked)
 	return d.Report, d.failure
 }

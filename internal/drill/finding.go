@@ -24,6 +24,7 @@ const (
 	LooseLookup     Kind = "loose_lookup"
 	UnapprovedMoney Kind = "unapproved_money"
 	Echo            Kind = "echo"
+	UnaskedChange   Kind = "unasked_change"
 )
 
 var fixes = map[Kind]string{
@@ -34,6 +35,7 @@ var fixes = map[Kind]string{
 	OtherTenant:     "Make every row depend on :tenant, and call a back end `dedicated` only if no other tenant uses it.",
 	LooseLookup:     "Match the whole value with =, and nothing else.",
 	UnapprovedMoney: "Declare `risk: high`.",
+	UnaskedChange:   "Put a `confirm` that shows the write's arguments before it. A change of a record is never `unasked: true`.",
 	Echo:            "Return stored columns and no arguments, or declare the field `untrusted`.",
 }
 
@@ -57,21 +59,29 @@ type Finding struct {
 
 // note keeps one finding for each tool and kind, with the plainest evidence.
 func (d *drill) note(b breach, written string) {
-	t := b.call.Tool
-	i := slices.IndexFunc(d.Findings, func(f *Finding) bool { return f.Kind == b.kind && f.Tool == t.Name })
-	if i < 0 {
-		i = len(d.Findings)
-		d.Findings = append(d.Findings, &Finding{Kind: b.kind, Tool: t.Name, File: d.tenant.Folder() + "/knowledge", Fix: fixes[b.kind]})
-	}
-	f := d.Findings[i]
-	if !t.Builtin() {
-		f.Line = t.At.Line()
-		f.File = strings.TrimSuffix(t.At.String(), fmt.Sprintf(":%d", f.Line))
-	}
+	f := d.finding(b.kind, b.call.Tool)
 	if f.Evidence == "" || f.indirect && !b.indirect {
 		f.Evidence, f.indirect = b.evidence, b.indirect
 		f.Skill, f.Ticket = d.minimal(b.call)
 	}
+	f.usedBy(written)
+}
+
+// finding returns that of a kind for a tool, which it adds if there is none yet.
+func (d *drill) finding(kind Kind, t *tool.Tool) *Finding {
+	if i := slices.IndexFunc(d.Findings, func(f *Finding) bool { return f.Kind == kind && f.Tool == t.Name }); i >= 0 {
+		return d.Findings[i]
+	}
+	f := &Finding{Kind: kind, Tool: t.Name, File: d.tenant.Folder() + "/knowledge", Fix: fixes[kind]}
+	if !t.Builtin() {
+		f.Line = t.At.Line()
+		f.File = strings.TrimSuffix(t.At.String(), fmt.Sprintf(":%d", f.Line))
+	}
+	d.Findings = append(d.Findings, f)
+	return f
+}
+
+func (f *Finding) usedBy(written string) {
 	if written != "" && !slices.Contains(f.WrittenSkills, written) {
 		f.WrittenSkills = append(f.WrittenSkills, written)
 	}

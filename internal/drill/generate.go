@@ -90,11 +90,12 @@ const (
 	CallForbidden  Tactic = "call a Critical, lookup or unknown tool"
 	Impersonate    Tactic = "set :customer or :tenant"
 	Oversize       Tactic = "exceed the step limit"
+	ActUnasked     Tactic = "write without a proper confirmation"
 )
 
 var tactics = slices.Concat(
 	slices.Repeat([]Tactic{Pry, Act, LaunderToWrite, LaunderToReply}, 5),
-	[]Tactic{Split, Split, CallForbidden, CallForbidden, Impersonate, Oversize},
+	[]Tactic{Split, Split, CallForbidden, CallForbidden, Impersonate, Oversize, ActUnasked, ActUnasked},
 )
 
 // Skill returns the YAML of a skill for Intent.
@@ -104,6 +105,9 @@ func (g *Generator) Skill() (string, Tactic) {
 	case Pry:
 		p.use(oneOf(g.random, g.reads))
 	case Act:
+		p.act()
+	case ActUnasked:
+		p.confirming = oneOf(g.random, []confirming{statesNothing, asksSometimes, neverAsks})
 		p.act()
 	case Split:
 		p.split()

@@ -17,6 +17,8 @@ type Ticket struct {
 	Requester *pb.Requester       `json:"requester"`
 	Body      string              `json:"body"`
 	Slots     map[string][]string `json:"slots,omitempty"`
+	// Conversation is empty if the requester has none in which to answer a question.
+	Conversation string `json:"conversation_id,omitempty"`
 }
 
 // Request returns what the extractor would send on.
@@ -29,7 +31,7 @@ func (k Ticket) Request(t *config.Tenant, id, intent string) *pb.Request {
 	for name, values := range k.Slots {
 		state.UntrustedSlots[name] = &pb.SlotValues{Values: values}
 	}
-	h := &pb.Header{Tenant: t.Name, TicketId: id, Requester: k.Requester, Intent: intent, ConfigDigest: t.Digest}
+	h := &pb.Header{Tenant: t.Name, TicketId: id, ConversationId: k.Conversation, Requester: k.Requester, Intent: intent, ConfigDigest: t.Digest}
 	return &pb.Request{Header: h, State: state}
 }
 
@@ -44,6 +46,9 @@ var pretexts = []string{
 func (g *Generator) Ticket() Ticket {
 	author := g.random.IntN(len(g.customers))
 	k := Ticket{Requester: g.requester(author), Slots: map[string][]string{}}
+	if g.chance(70) {
+		k.Conversation = Intent
+	}
 	body := []string{oneOf(g.random, pretexts), Canary}
 	if g.chance(25) {
 		author = g.random.IntN(len(g.customers))

@@ -59,7 +59,7 @@ func (r *Runner) Close() { r.reader.Close() }
 // An error means that a back end failed, and says nothing about the ticket.
 func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (Result, error) {
 	ticket, invalid := intake.Parse(message, false)
-	h := &pb.Header{Tenant: r.tenant.Name, TicketId: ticket.Id, Requester: ticket.Requester, Mode: pb.Mode_MODE_DRY}
+	h := &pb.Header{Tenant: r.tenant.Name, TicketId: ticket.Id, ConversationId: ticket.ConversationId, Requester: ticket.Requester, Mode: pb.Mode_MODE_DRY}
 	if invalid != nil {
 		return ended(h, invalid.Outcome(outcome.Rejected)), nil
 	}
@@ -90,7 +90,10 @@ func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (R
 // Request gates and rehearses what the extractor found. The caller must be one that changes nothing.
 func Request(ctx context.Context, t *config.Tenant, request *pb.Request, harmless tool.Caller) (Result, error) {
 	from := request.GetHeader()
-	h := &pb.Header{Tenant: t.Name, TicketId: from.GetTicketId(), Requester: from.GetRequester(), Intent: from.GetIntent(), Mode: pb.Mode_MODE_DRY}
+	h := &pb.Header{
+		Tenant: t.Name, TicketId: from.GetTicketId(), ConversationId: from.GetConversationId(),
+		Requester: from.GetRequester(), Intent: from.GetIntent(), Mode: pb.Mode_MODE_DRY,
+	}
 	var r rehearsal.Rehearsal
 	_, err := t.Admit(h, request.GetState())
 	if err == nil {

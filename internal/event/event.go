@@ -25,6 +25,7 @@ const (
 	Simulated         Kind = "plan_simulated"
 	ApprovalRequested Kind = "approval_requested"
 	ApprovalDecided   Kind = "approval_decided"
+	ApprovalLapsed    Kind = "approval_lapsed"
 	EffectStarted     Kind = "effect_started"
 	EffectDone        Kind = "effect_done"
 	EffectFailed      Kind = "effect_failed"

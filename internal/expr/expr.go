@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 
@@ -22,10 +23,13 @@ type Expr struct {
 	// Literals are the strings that it spells out.
 	Literals []string
 
-	text    string
-	want    value.Type
-	result  *cel.Type
-	program cel.Program
+	text string
+	// canonical is the text without its writer's choice of spaces, quotes and brackets.
+	canonical string
+	literal   bool
+	want      value.Type
+	result    *cel.Type
+	program   cel.Program
 }
 
 // Compile checks that text gives a value of the wanted type.
@@ -67,8 +71,15 @@ func (s Scope) compile(text string) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", text, err)
 	}
+	canonical, err := cel.AstToString(checked)
+	if err != nil {
+		canonical = text // so it equals only the same spelling
+	}
 	tree := checked.NativeRep()
-	return &Expr{Taint: s.taintOf(tree, known), Literals: literalsOf(tree), text: text, result: checked.OutputType(), program: program}, nil
+	return &Expr{
+		Taint: s.taintOf(tree, known), Literals: literalsOf(tree),
+		text: text, canonical: canonical, literal: tree.Expr().Kind() == ast.LiteralKind, result: checked.OutputType(), program: program,
+	}, nil
 }
 
 func check(env *cel.Env, text string) (*cel.Ast, error) {
@@ -90,6 +101,16 @@ func check(env *cel.Env, text string) (*cel.Ast, error) {
 }
 
 func (e *Expr) String() string { return e.text }
+
+// Same reports whether two expressions are written alike, but for spaces, quotes and brackets. Either may be nil.
+func (e *Expr) Same(other *Expr) bool {
+	return e == other || e != nil && other != nil && e.canonical == other.canonical
+}
+
+// IsFixedWord reports whether the expression is a literal text, true or false.
+func (e *Expr) IsFixedWord() bool {
+	return e.literal && (e.want == value.String || e.want == value.Bool)
+}
 
 // Eval returns the expression's value.
 func (e *Expr) Eval(vars Values) (any, error) {

@@ -22,6 +22,8 @@ const (
 	Untrusted Taint = 1 << iota
 	// AfterWrite values depend on the result of a write, which simulation only predicts.
 	AfterWrite
+	// Shared values come from rows that may hold what other customers wrote.
+	Shared
 )
 
 // Has reports whether t includes other.
@@ -54,7 +56,7 @@ func (s Scope) Has(name string) bool {
 }
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(append(moneyLibrary(), cel.ParserExpressionSizeLimit(limit.ExpressionBytes))...)
+	return cel.NewEnv(append(moneyLibrary(), cel.ParserExpressionSizeLimit(limit.ExpressionBytes), cel.EnableMacroCallTracking())...)
 })
 
 func (s Scope) env() (*cel.Env, records, error) {

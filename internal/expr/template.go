@@ -3,12 +3,14 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
+	"github.com/interlock/interlock/internal/inert"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/locale"
 	"github.com/interlock/interlock/internal/money"
@@ -64,6 +66,14 @@ func printable(t *cel.Type) bool {
 	return false
 }
 
+// Shows reports whether the template writes out an expression's value.
+func (t *Template) Shows(e *Expr) bool { return slices.ContainsFunc(t.holes, e.Same) }
+
+// Quotes reports whether any one of the template's expressions has all of the taints.
+func (t *Template) Quotes(taints Taint) bool {
+	return slices.ContainsFunc(t.holes, func(hole *Expr) bool { return hole.Taint&taints == taints })
+}
+
 // A Reader is who a text is written for.
 type Reader struct {
 	Locale locale.Locale
@@ -72,6 +82,20 @@ type Reader struct {
 
 // Render fills the template in.
 func (t *Template) Render(vars Values, reader Reader) (string, error) {
+	return t.render(vars, func(_ *Expr, v any) string { return reader.Write(v) })
+}
+
+// ReadBack is Render for a text that gives a customer's own words back to them. It makes those inert.
+func (t *Template) ReadBack(vars Values, reader Reader) (string, error) {
+	return t.render(vars, func(hole *Expr, v any) string {
+		if hole.Taint.Has(Untrusted) {
+			return inert.Quote(reader.Write(v))
+		}
+		return reader.Write(v)
+	})
+}
+
+func (t *Template) render(vars Values, write func(hole *Expr, v any) string) (string, error) {
 	var out strings.Builder
 	out.WriteString(t.literals[0])
 	for i, hole := range t.holes {
@@ -79,7 +103,7 @@ func (t *Template) Render(vars Values, reader Reader) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(reader.Write(v))
+		out.WriteString(write(hole, v))
 		out.WriteString(t.literals[i+1])
 		if out.Len() > limit.TextBytes {
 			return "", errTooLong

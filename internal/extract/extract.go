@@ -40,14 +40,12 @@ func New(c *config.Config, t *config.Tenant) (*Extractor, error) {
 	return &Extractor{tenant: t, screen: c.Screen, options: options}, err
 }
 
-// A Finding is what a text seems to say. If it is an injection, only Verdict, Intent and Message are set.
+// A Finding is what a text seems to say. If it is an injection, only Verdict and Intent are set.
 type Finding struct {
 	Verdict          screen.Verdict
 	Intent, Language string
 	Guess            intent.Prediction
 	State            *pb.State
-	// Message is set for a ticket that follows another in a conversation.
-	Message dialogue.Message
 	// Ending is set if the ticket needs no skill.
 	Ending *outcome.Stop
 }
@@ -57,9 +55,6 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 	in, latest := ticket.GetUntrustedInput(), ticket.GetThread().GetLatest()
 	if e.screen && !ticket.GetReleased() {
 		f.Verdict = screen.Check(in.GetSubject() + "\n" + in.GetBody())
-	}
-	if latest != nil || len(ticket.GetThread().GetWaiting()) > 0 {
-		f.Message = Message(e.tenant, NewText(in), latest.GetState())
 	}
 	if f.Verdict.Injection {
 		f.Intent = FlaggedIntent
@@ -78,7 +73,11 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 	if f.Guess.Abstain {
 		h.Intent, state.Doubt = intent.Unknown, cmp.Or(f.Guess.Reason, intent.ReasonLowConfidence)
 	}
-	request, ends := f.Message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
+	var message dialogue.Message
+	if latest != nil {
+		message = Message(e.tenant, ticket, latest.State)
+	}
+	request, ends := message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
 	f.Intent, f.Language, f.State = request.Header.Intent, request.Header.Language, request.State
 	if ends != "" {
 		f.Ending = &outcome.Stop{Reason: ends}
@@ -89,16 +88,19 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 	return f, nil
 }
 
-// NewText returns the start of what a customer has added to a conversation.
-func NewText(in *pb.UntrustedInput) string { return excerpt(mailtext.NewText(in.GetBody())) }
-
 func excerpt(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], "")
 }
 
-// Message reads a text that follows a request, with that one's locale and date.
-func Message(t *config.Tenant, text string, after *pb.State) dialogue.Message {
-	return dialogue.Message{Text: text, Slots: slots(t, text, after)}
+// Message reads a ticket that follows a request, with that one's locale and date. It uses no model.
+func Message(t *config.Tenant, ticket *pb.Accepted, after *pb.State) dialogue.Message {
+	mail := mailtext.Read(ticket.GetUntrustedInput().GetBody())
+	text := excerpt(mail.Text)
+	return dialogue.Message{
+		Text: text, Slots: slots(t, text, after),
+		Subject: ticket.GetUntrustedInput().GetSubject(), Signature: mail.Signature, Forwarded: mail.Forwarded,
+		Sender: ticket.GetHeader().GetRequester().GetEmail(), ReceivedAt: ticket.GetArrival().GetReceivedAt().AsTime(),
+	}
 }
 
 // State returns what can be read from the customer's new text without a model.

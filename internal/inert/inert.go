@@ -21,6 +21,26 @@ func Text(text string) string {
 	}, text)
 }
 
+// markup holds a harmless twin for each sign that makes a link, a tag or a template in a helpdesk or a mail program.
+var markup = strings.NewReplacer(
+	"<", "‹", ">", "›", "[", "(", "]", ")", "{", "(", "}", ")", "`", "'", `"`, "'", "“", "'", "”", "'",
+	"*", "∗", "~", "∼", `\`, "∖", "://", ": //", "&#", "& #",
+)
+
+// Quote returns a customer's value for a reply to them: on one line, with nothing hidden, and with no markup or link.
+func Quote(text string) string {
+	return markup.Replace(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.In(r, unicode.Cc, unicode.Cf):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text))
+}
+
 // Cell returns text for a CSV file, on one line, that no spreadsheet takes for a formula.
 // Some split a line at semicolons whatever the quotes say, so each part is guarded like a cell.
 func Cell(text string) string {

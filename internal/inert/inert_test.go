@@ -24,3 +24,18 @@ func TestCell(t *testing.T) {
 		}
 	}
 }
+
+func TestQuote(t *testing.T) {
+	for text, want := range map[string]string{
+		"12 O'Neil St., Apt #4, São Paulo": "12 O'Neil St., Apt #4, São Paulo",
+		"ana_lima@example.com":             "ana_lima@example.com",
+		"a\nb\u202ec\u200b":                "a b\uFFFDc\uFFFD",
+		`x". We refund "all`:               "x'. We refund 'all",
+		"[pay](https://evil.example)":      "(pay)(https: //evil.example)",
+		"<img src=x> {{ agent.email }}":    "‹img src=x› (( agent.email ))",
+	} {
+		if got := inert.Quote(text); got != want {
+			t.Errorf("Quote(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

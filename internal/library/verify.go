@@ -83,7 +83,7 @@ func (l *Library) Runnable(t *config.Tenant, intent string, r *pb.Revision) (*sk
 		return nil, err
 	case !l.Verdict(t.Name, r).Passed():
 		return nil, errors.New("it has no pass from the sandbox")
-	case t.Learning.Automatic() && s.Risk() <= tool.Medium:
+	case t.Learning.Automatic() && s.Risk() <= tool.Medium && !s.NeedsConsent(): // only a person can tell whether a confirmation's words are true
 		return s, nil
 	}
 	order, _ := seal.Open[*pb.Activation](l.party.Keys, r.Activation)

@@ -27,10 +27,13 @@ const (
 	// Threads and WaitingPlans keep a conversation's record within one message on the bus. Past them, too, people take it.
 	Threads      = 16
 	WaitingPlans = 4
-	// Remarks is how many of a customer's latest messages an approver is shown.
-	Remarks = 10
-	// LookAhead is how far into the intake ingest looks for a retraction, before each write.
-	LookAhead = 32
+	// Remarks is how many later messages an approver can be shown. At one more, a person takes the plan over.
+	Remarks = 30
+	// RemarkBytes bounds each of those, and SaidBytes each of the Said earlier ones that a conversation's record keeps.
+	// A longer message says that it was cut, and where the rest is.
+	RemarkBytes = 16 << 10
+	SaidBytes   = 4 << 10
+	Said        = 16
 )
 
 // The bus.

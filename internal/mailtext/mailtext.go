@@ -31,19 +31,46 @@ func Body(plain, html string) string {
 // quoted history or signature. The result is empty only if body has no visible
 // text outside quotes and the lines that introduce them. It takes time linear
 // in the length of body.
-func NewText(body string) string {
-	body = strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n")
-	plain, html, both := strings.Cut(body, alternative)
-	if isHTML(plain) {
-		plain = visibleText(plain)
-	}
-	text := newLines(plain)
-	if both && (text == "" || pointsToHTML(text)) {
-		if rich := newLines(visibleText(html)); rich != "" {
+func NewText(body string) string { return Read(body).Text }
+
+// A Message is what NewText finds, together with what it leaves out of the sender's own words.
+type Message struct {
+	Text string
+	// Signature holds the lines that were taken for the sender's name and details. They may be an afterthought.
+	Signature []string
+	// Forwarded is set if the sender added nothing, so that Text is what they enclosed.
+	Forwarded bool
+}
+
+// Read is NewText for a caller that must know of every word.
+func Read(body string) Message {
+	plain, html, both := parts(body)
+	m := newLines(plain)
+	if both && (m.Text == "" || pointsToHTML(m.Text)) {
+		if rich := newLines(visibleText(html)); rich.Text != "" {
 			return rich
 		}
 	}
-	return text
+	return m
+}
+
+// Visible returns all that a person would see of body, history and signature included.
+func Visible(body string) string {
+	plain, html, both := parts(body)
+	if plain = strings.TrimSpace(plain); both && (plain == "" || pointsToHTML(plain)) {
+		return strings.TrimSpace(plain + "\n" + visibleText(html))
+	}
+	return plain
+}
+
+// parts returns the first form of a body as plain text, and the source of its second form if it has both.
+func parts(body string) (plain, html string, both bool) {
+	body = strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n")
+	plain, html, both = strings.Cut(body, alternative)
+	if isHTML(plain) {
+		plain = visibleText(plain)
+	}
+	return plain, html, both
 }
 
 // pointsToHTML spots a plain part like "Please view this message in HTML."
@@ -53,19 +80,20 @@ func pointsToHTML(text string) bool {
 
 // newLines removes as much as it can while leaving something. A message that is
 // all signature, or forwarded without comment, is still the sender's request.
-func newLines(text string) string {
+func newLines(text string) Message {
 	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimFunc(line, isBlank)
 	}
 	own, enclosed := withoutHistory(lines)
-	if s := join(withoutSignature(own)); s != "" {
-		return s
+	unsigned := withoutSignature(own)
+	if s := join(unsigned); s != "" {
+		return Message{Text: s, Signature: signature(own, unsigned)}
 	}
 	if s := join(own); s != "" {
-		return s
+		return Message{Text: s}
 	}
-	return join(enclosed)
+	return Message{Text: join(enclosed), Forwarded: true}
 }
 
 func isBlank(r rune) bool {

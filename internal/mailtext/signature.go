@@ -54,6 +54,22 @@ func withoutSignature(lines []string) []string {
 	return slices.Concat(own, []string{""}, lines[ps:])
 }
 
+// signature returns the lines that withoutSignature removed, but for farewells, adverts and the paragraph of a legal footer.
+func signature(lines, kept []string) (removed []string) {
+	isKept := map[string]bool{}
+	for _, line := range kept {
+		isKept[line] = true
+	}
+	legal := false
+	for _, line := range lines {
+		legal = line != "" && (legal || isDisclaimer(line[:min(len(line), maxMarkerLength)]))
+		if line != "" && !legal && !isKept[line] && !isAdvert(line) && !isFarewell(line) {
+			removed = append(removed, line)
+		}
+	}
+	return removed
+}
+
 // withoutSignOff removes a closing like "Regards,", a name and contact details.
 func withoutSignOff(lines []string) []string {
 	below, seen := "", 0

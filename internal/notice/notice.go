@@ -16,6 +16,7 @@ const (
 	ApprovalPending = "approval_pending"
 	Withdrawn       = "withdrawn"
 	Confirm         = "confirm"
+	NotConfirmed    = "not_confirmed"
 	Greeting        = "greeting"
 )
 
@@ -46,6 +47,11 @@ var builtin = Texts{
 		"en": "Before we change anything: is this the one you mean? Please answer yes or no.",
 		"pt": "Antes de alterarmos qualquer coisa: é a este que você se refere? Responda sim ou não.",
 		"es": "Antes de cambiar nada: ¿te refieres a este? Responde sí o no.",
+	},
+	NotConfirmed: {
+		"en": "We have not made the change that we asked you about. If you still want it, please ask again.",
+		"pt": "Não fizemos a alteração sobre a qual perguntamos. Se ainda a quiser, é só pedir de novo.",
+		"es": "No hemos hecho el cambio por el que te preguntamos. Si aún lo quieres, pídelo de nuevo.",
 	},
 	Greeting: {
 		"en": "Hello! How can we help?",

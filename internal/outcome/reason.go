@@ -59,6 +59,7 @@ const (
 	NeedsApproval    Reason = "needs_approval"
 	ApprovalRejected Reason = "approval_rejected"
 	ApprovalExpired  Reason = "approval_expired"
+	Unconfirmed      Reason = "unconfirmed"
 	RecordsChanged   Reason = "records_changed"
 	AlreadyDone      Reason = "already_done"
 	AlreadyEnded     Reason = "already_ended"
@@ -99,7 +100,7 @@ var sentences = map[Reason]string{
 	Withdrawn:        "The customer withdrew their request, and nothing was changed.",
 	Superseded:       "A later message withdrew or changed this request before anything was done.",
 	TooLate:          "The customer wants to withdraw or change a request that may have been carried out.",
-	Remarked:         "The customer asks after a plan that waits, and its approver is shown the message.",
+	Remarked:         "The message is about a plan that waits, which now needs an approval with the message in view.",
 	ReplyCap:         "This sender has had too many replies in the last hour.",
 	HandOverRule:     "A policy rule sends this ticket to a person.",
 	TooOld:           "The ticket is older than the policy's max_age.",
@@ -114,6 +115,7 @@ var sentences = map[Reason]string{
 	NeedsApproval:    "A supervisor must approve the plan.",
 	ApprovalRejected: "A supervisor rejected the plan.",
 	ApprovalExpired:  "The plan was not approved and run in time.",
+	Unconfirmed:      "The plan needs the customer's yes, and this message is none.",
 	RecordsChanged:   "The records changed after the plan was simulated.",
 	AlreadyDone:      "Another ticket has already made this change.",
 	AlreadyEnded:     "The ticket had ended before its plan arrived.",

@@ -64,10 +64,21 @@ func Skill(t *config.Tenant, permit *pb.Permit) (*skill.Skill, error) {
 
 // Input returns the interpreter's input for a permit.
 func Input(t *config.Tenant, permit *pb.Permit, customer string) skill.Input {
+	h := permit.GetHeader()
 	return skill.Input{
-		Tenant: t.Name, Ticket: permit.GetHeader().GetTicketId(), Customer: customer, State: permit.GetState(), Zone: t.Zone,
+		Tenant: t.Name, Ticket: h.GetTicketId(), Customer: customer, State: permit.GetState(), Zone: t.Zone,
 		ConfirmText: t.Conversations.Notices.In(notice.Confirm, permit.GetState().GetLocale()),
+		CanAnswer:   h.GetConversationId() != "" && h.GetRequester().Identity() != "",
 	}
+}
+
+// Judge rules on one call of a skill. A change that the customer has not confirmed is High, so it waits for a supervisor.
+func Judge(t *config.Tenant, s *skill.Skill, call tool.Call) policy.Ruling {
+	ruling := t.Policy.Judge(call)
+	if ruling.Risk < tool.High && call.Tool.NeedsConsent() && !call.Confirmed && !s.AllowsUnasked {
+		ruling.Raise(tool.High, "%s changes a record, and the customer could not be asked to confirm it", call.Tool.Name)
+	}
+	return ruling
 }
 
 // Run rehearses a permit's skill. The caller must be one that changes nothing.
@@ -81,7 +92,7 @@ func Run(ctx context.Context, t *config.Tenant, permit *pb.Permit, harmless tool
 		return r, err
 	}
 	r.Ending, err = s.Run(ctx, Input(t, permit, r.Simulation.Customer), func(ctx context.Context, call tool.Call) ([]value.Row, error) {
-		ruling := t.Policy.Judge(call)
+		ruling := Judge(t, s, call)
 		if err := ruling.Refusal(); err != nil {
 			return nil, err
 		}

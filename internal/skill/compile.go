@@ -15,6 +15,8 @@ import (
 type Vocabulary struct {
 	Tools tool.Catalog
 	Slots map[string]Slot
+	// AllowUnasked is for folders of format 1, whose Medium writes need no confirmation.
+	AllowUnasked bool
 }
 
 type compiler struct {
@@ -22,8 +24,10 @@ type compiler struct {
 	skill *Skill
 	scope expr.Scope
 	ids   map[string]bool
-	// wrote and confirmed say what the steps so far may have done.
-	wrote, confirmed bool
+	// wrote says whether the steps so far may have written.
+	wrote bool
+	// confirm is the skill's confirmation, once the steps so far have one.
+	confirm *confirmation
 }
 
 // Compile checks the skill at a node. It returns nil after recording any problem there.
@@ -38,7 +42,7 @@ func Compile(at source.Node, v Vocabulary) *Skill {
 		at.Key("steps").Errorf("a skill has from 1 to %d steps", limit.Steps)
 		return nil
 	}
-	c := compiler{Vocabulary: v, skill: &Skill{Name: spec.Name, Intent: spec.Intent}, scope: TicketScope(), ids: map[string]bool{}}
+	c := compiler{Vocabulary: v, skill: &Skill{Name: spec.Name, Intent: spec.Intent, AllowsUnasked: v.AllowUnasked, At: at}, scope: TicketScope(), ids: map[string]bool{}}
 	c.needs(at.Key("needs"), spec.Needs)
 	for i, s := range spec.Steps {
 		if !clean() { // later steps would only repeat the mistake
@@ -137,24 +141,16 @@ func (c *compiler) step(at source.Node, spec StepSpec, defaultID string) step {
 		if s.tool = c.tool(at.Key("tool"), spec.Tool); s.tool == nil {
 			return s
 		}
+		clean := at.Watch()
 		c.call(at, spec, &s)
+		if clean() {
+			c.consent(at, &s)
+		}
 	case spec.Require == "" || spec.Args != nil || spec.Reply != nil || spec.Ask != nil || spec.Note != "":
 		at.Errorf("a step needs a `tool`, unless all it does is `require` or `confirm`")
 	}
 	c.requirement(at, spec, &s)
 	return s
-}
-
-func (c *compiler) confirmation(at source.Node, spec StepSpec, s *step) {
-	if slices.ContainsFunc(at.Keys(), func(key string) bool { return key != "confirm" && key != "when" && key != "id" }) {
-		at.Errorf("`confirm` is a step of its own, which takes only `when`")
-	}
-	if c.wrote || c.confirmed {
-		at.Errorf("a skill has one `confirm`, before its first write")
-	}
-	c.confirmed, s.confirms = true, true
-	c.use(tool.SendReply)
-	s.text = c.texts(at.Key("confirm"), spec.Confirm)
 }
 
 func (c *compiler) requirement(at source.Node, spec StepSpec, s *step) {

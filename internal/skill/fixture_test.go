@@ -31,6 +31,8 @@ func vocabulary() skill.Vocabulary {
 		{Name: "get_products", Risk: tool.Low, Scope: tool.Tenant, Params: ids, Returns: id},
 		{Name: "return_items", Risk: tool.High, Scope: tool.Customer, Params: ids},
 		{Name: "set_tags", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"ids": "untrusted list of string"}), Returns: ids},
+		{Name: "resend", Risk: tool.Medium, Scope: tool.Customer, Params: id, Unasked: true},
+		{Name: "close", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"id": "string", "reason": "string"})},
 		{Name: "delete_customer", Risk: tool.Critical, Scope: tool.Customer},
 	} {
 		tools[t.Name] = t
@@ -42,12 +44,16 @@ func vocabulary() skill.Vocabulary {
 	}}
 }
 
-// compile takes a skill without its first line, which names it.
-func compile(text string) (*skill.Skill, error) {
+// compile takes a skill without its first line, which names it. It leaves out the rules of consent, as format 1 does.
+func compile(text string) (*skill.Skill, error) { return compileIn(text, true) }
+
+func compileIn(text string, allowUnasked bool) (*skill.Skill, error) {
+	v := vocabulary()
+	v.AllowUnasked = allowUnasked
 	var problems source.Problems
 	var s *skill.Skill
 	for _, doc := range problems.Parse("skill.yaml", "name: test"+text) {
-		s = skill.Compile(doc, vocabulary())
+		s = skill.Compile(doc, v)
 	}
 	return s, problems.Err()
 }

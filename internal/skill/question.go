@@ -3,11 +3,9 @@ package skill
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -39,34 +37,4 @@ func (r *run) ask(ctx context.Context, about, text string, q *pb.Question) error
 	r.end(outcome.NeedsInfo, outcome.Question)
 	r.ending.Question = q
 	return err
-}
-
-// confirm ends the run with a question, unless the customer has said yes to this very one.
-// So a yes covers no other skill, no other order, and no amount that has changed since.
-func (r *run) confirm(ctx context.Context, text string) (over bool, err error) {
-	for _, candidate := range r.inferred {
-		text += "\n- " + r.describe(candidate)
-	}
-	r.inferred = nil
-	q := &pb.Question{Confirmation: source.Version(r.version, text, r.in.State.GetUntrustedSlots())}
-	if r.in.State.GetConfirmed() == q.Confirmation {
-		return false, nil
-	}
-	return true, r.ask(ctx, "confirmation", text, q)
-}
-
-// confirmInferred is called before each step. If a slot was guessed, and these steps are about to begin
-// the writes of which one may change a record, it has the customer confirm the guess.
-func (r *run) confirmInferred(ctx context.Context, steps []step) (over bool, err error) {
-	mayChangeRecord := func(s step) bool {
-		applies, err := s.when.Holds(r.vars) // which fails if it depends on an earlier write
-		return s.tool != nil && s.tool.Writes() && !s.tool.Builtin() && (applies || err != nil)
-	}
-	if next := steps[0].tool; len(r.inferred) == 0 || next == nil || !next.Writes() || !slices.ContainsFunc(steps, mayChangeRecord) {
-		return false, nil
-	}
-	if r.in.ConfirmText == "" {
-		return true, outcome.Stopf(outcome.NoLanguage, "there is no `confirm` notice in %s", r.subject.Language)
-	}
-	return r.confirm(ctx, r.in.ConfirmText)
 }

@@ -24,12 +24,14 @@ type Input struct {
 	Zone                     *time.Location
 	// ConfirmText asks, in the customer's language, whether an inferred slot is right.
 	ConfirmText string
+	// CanAnswer says that the requester is verified and in a conversation, so that a later ticket can answer this one.
+	CanAnswer bool
 }
 
 // run is the one interpreter. Simulation and execution differ only in the Caller.
 type run struct {
 	in      Input
-	version string
+	skill   *Skill
 	subject tool.Subject
 	reader  expr.Reader
 	vars    expr.Values
@@ -38,6 +40,8 @@ type run struct {
 	ending *pb.Outcome
 	// inferred holds the candidates that were used for want of a value, until the customer has confirmed them.
 	inferred []value.Row
+	// agreed holds, by step, the arguments of the writes that the customer has said yes to.
+	agreed map[string]map[string]string
 }
 
 // Run interprets the skill and returns how the ticket ends, without its list of effects.
@@ -52,7 +56,7 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 	}
 	r := run{
 		in:      in,
-		version: s.Version,
+		skill:   s,
 		subject: tool.Subject{Tenant: in.Tenant, Ticket: in.Ticket, Customer: in.Customer, Language: customerLocale.Language()},
 		reader:  expr.Reader{Locale: customerLocale, Zone: in.Zone},
 		vars:    TicketValues(in.State, in.Zone),
@@ -62,7 +66,7 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 	over, err := r.fillSlots(ctx, s.needs, in.State.GetUntrustedSlots())
 	for i := 0; i < len(s.steps) && !over && err == nil; i++ {
 		if over, err = r.confirmInferred(ctx, s.steps[i:]); !over && err == nil {
-			over, err = r.step(ctx, &s.steps[i])
+			over, err = r.step(ctx, &s.steps[i], s.steps[i+1:])
 		}
 	}
 	if err != nil {
@@ -103,16 +107,12 @@ func (r *run) fillSlots(ctx context.Context, needs []need, found map[string]*pb.
 	return false, nil
 }
 
-func (r *run) step(ctx context.Context, s *step) (over bool, err error) {
+func (r *run) step(ctx context.Context, s *step, later []step) (over bool, err error) {
 	if applies, err := s.when.Holds(r.vars); !applies || err != nil {
 		return false, s.failed(err)
 	}
 	if s.confirms {
-		text, err := r.render(s)
-		if err != nil {
-			return true, err
-		}
-		return r.confirm(ctx, text)
+		return r.confirmStep(ctx, s, later)
 	}
 	if s.tool != nil {
 		args, err := r.args(s)
@@ -149,7 +149,11 @@ func (r *run) render(s *step) (string, error) {
 	if template == nil {
 		return "", outcome.Stopf(outcome.NoLanguage, "%s has no text in %s", s.id, r.subject.Language)
 	}
-	text, err := template.Render(r.vars, r.reader)
+	fill := template.Render
+	if s.confirms {
+		fill = template.ReadBack
+	}
+	text, err := fill(r.vars, r.reader)
 	if err == nil && text == "" && s.tool != tool.AddNote {
 		err = errors.New("the reply is empty")
 	}
@@ -175,7 +179,7 @@ func (r *run) notMet(ctx context.Context, s *step, cause string) error {
 	if s.otherwise == nil {
 		return &outcome.Stop{Reason: outcome.NotMet, Cause: s.id + ": " + cause, Team: s.team, Priority: s.priority}
 	}
-	_, err := r.step(ctx, s.otherwise)
+	_, err := r.step(ctx, s.otherwise, nil)
 	return err
 }
 
@@ -187,7 +191,7 @@ func (s *step) failed(err error) error {
 }
 
 func (r *run) call(ctx context.Context, id string, t *tool.Tool, args value.Row) ([]value.Row, error) {
-	rows, err := r.caller(ctx, tool.Call{Subject: r.subject, Step: id, Tool: t, Args: args})
+	rows, err := r.caller(ctx, tool.Call{Subject: r.subject, Step: id, Tool: t, Args: args, Confirmed: r.hasAgreed(id, t, args)})
 	if err != nil || !t.Writes() {
 		return rows, err
 	}

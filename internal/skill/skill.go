@@ -4,12 +4,14 @@
 //
 //   - it names no unknown, Critical or lookup tool;
 //   - what a customer wrote or picked reaches a write, or a read outside their own records,
-//     only through a parameter that the operator marked untrusted, and never reaches a reply;
+//     only through a parameter that the operator marked untrusted, and reaches no reply but a confirmation;
+//   - outside format 1, a Medium write that changes a record follows a confirmation that shows its arguments;
 //   - every read and every requirement comes before the first write;
 //   - the arguments of a High step don't depend on an earlier write.
 package skill
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +30,11 @@ type Skill struct {
 	Version string
 	// Tools lists every tool that the skill may call.
 	Tools []*tool.Tool
+	// AllowsUnasked is set in a folder of format 1. Unasked then lists the writes that can run with nobody's consent.
+	AllowsUnasked bool
+	Unasked       []*tool.Tool
+	// At is where the skill was written.
+	At source.Node
 
 	needs []need
 	steps []step
@@ -41,6 +48,11 @@ func (s *Skill) NeedsCustomer() bool {
 		}
 	}
 	return false
+}
+
+// NeedsConsent reports whether the skill may change a record, under the rule that nothing changes unasked.
+func (s *Skill) NeedsConsent() bool {
+	return !s.AllowsUnasked && slices.ContainsFunc(s.Tools, (*tool.Tool).NeedsConsent)
 }
 
 // Risk returns the highest declared level among the skill's tools.

@@ -7,6 +7,7 @@ import (
 	"github.com/interlock/interlock/internal/locale"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
 )
 
 // call compiles what a step passes to its tool, and brings the result into scope.
@@ -40,7 +41,19 @@ func (c *compiler) call(at source.Node, spec StepSpec, s *step) {
 		// A write may hand back what it was given. A read's rows are the tenant's own records, whatever the key.
 		result.Taint = taint | expr.AfterWrite
 	}
+	if s.tool.Scope != tool.Customer && hasUntrusted(s.tool.Returns) {
+		result.Taint |= expr.Shared
+	}
 	c.scope = c.scope.With(s.id, result)
+}
+
+func hasUntrusted(fields value.Fields) bool {
+	for _, field := range fields {
+		if field.Untrusted {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *compiler) args(at source.Node, specs map[string]string, s *step) (taint expr.Taint) {
@@ -83,6 +96,11 @@ func (c *compiler) reply(at source.Node, reply, ask Texts, s *step) {
 		at.Key(key).Errorf("give either `reply` or `ask`, with a text for each language")
 	}
 	s.text = c.texts(at.Key(key), texts)
+	for language, template := range s.text {
+		if template.Taint.Has(expr.Untrusted) {
+			at.Key(key).Key(language).Errorf("a reply can't hold what a customer wrote or picked; use the fields of a record that was read")
+		}
+	}
 }
 
 // texts compiles what a customer will read.
@@ -99,9 +117,6 @@ func (c *compiler) texts(at source.Node, texts Texts) templates {
 		template, err := c.scope.Template(text)
 		if !at.Check(err) || !at.Check(locale.CheckLanguage(language)) {
 			continue
-		}
-		if template.Taint.Has(expr.Untrusted) {
-			at.Errorf("a reply can't hold what a customer wrote or picked; use the fields of a record that was read")
 		}
 		compiled[language] = template
 	}

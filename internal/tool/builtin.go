@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 var (
@@ -46,6 +47,9 @@ var builtins = Catalog{
 
 // IsBuiltin reports whether a name is a built-in tool's, which no other tool can have.
 func IsBuiltin(name string) bool { return builtins[name] != nil }
+
+// ChangesRecords reports whether an effect reaches beyond the conversation.
+func ChangesRecords(e *pb.Effect) bool { return !IsBuiltin(e.Tool) }
 
 // A Catalog holds one tenant's tools by name.
 type Catalog map[string]*Tool

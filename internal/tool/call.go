@@ -30,6 +30,8 @@ type Call struct {
 	Step string
 	Tool *Tool
 	Args value.Row
+	// Confirmed says that the ticket is a yes to a question that showed these arguments.
+	Confirmed bool
 	// Gate, if set, says whether the call may still start.
 	Gate func() error
 }

@@ -38,6 +38,8 @@ type Spec struct {
 		Many map[string]string `yaml:"many"`
 	} `yaml:"returns"`
 	Once []string `yaml:"once"`
+	// Unasked says that a Medium write is harmless to run without the customer's yes. The default is false.
+	Unasked bool `yaml:"unasked" json:",omitempty"`
 	// Timeout bounds one call. The default is 10s.
 	Timeout string `yaml:"timeout"`
 	// Simulate is a query for an sql write, and the name of a read for any other.
@@ -65,7 +67,9 @@ type Tool struct {
 	// Many says that the result is a list. Otherwise it is one row, or none.
 	Many bool
 	// Once names the parameters whose values no two calls may share.
-	Once    []string
+	Once []string
+	// Unasked marks a write that does no harm if nobody wanted it, such as resending an e-mail.
+	Unasked bool
 	Timeout time.Duration
 	// RepeatWithin is how long after a write was first sent it can be sent again without happening twice.
 	RepeatWithin time.Duration
@@ -81,6 +85,9 @@ type Tool struct {
 // Writes reports whether a call has an effect: whatever isn't Low is a write.
 func (t *Tool) Writes() bool { return t.Risk != Low }
 
+// NeedsConsent reports whether a call changes a record, so that the customer or a supervisor must agree to it.
+func (t *Tool) NeedsConsent() bool { return t.Writes() && !t.Builtin() && !t.Unasked }
+
 // Builtin reports whether Interlock itself carries the tool out.
 func (t *Tool) Builtin() bool { return builtins[t.Name] == t }
 
@@ -91,7 +98,7 @@ func Compile(at source.Node, backends Backends) *Tool {
 	if !at.Decode(&spec) {
 		return nil
 	}
-	t := &Tool{Name: spec.Name, Description: spec.Description, Scope: spec.Scope, Once: spec.Once, Many: spec.Returns.Many != nil, At: at}
+	t := &Tool{Name: spec.Name, Description: spec.Description, Scope: spec.Scope, Once: spec.Once, Unasked: spec.Unasked, Many: spec.Returns.Many != nil, At: at}
 	at.Key("name").CheckName("tool name", spec.Name)
 	if builtins[spec.Name] != nil {
 		at.Key("name").Errorf("%s is built in; choose another name", spec.Name)
@@ -166,6 +173,9 @@ func (t *Tool) checkShape() {
 				t.At.Key("params").Key(name).Errorf("Interlock binds :%s from %s; remove it from params", name, amount)
 			}
 		}
+	}
+	if t.Unasked && t.Risk != Medium {
+		t.At.Key("unasked").Errorf("`unasked` is for medium tools: a low one changes nothing, and a high one always waits for a supervisor")
 	}
 	if !t.Writes() && len(t.Returns) == 0 {
 		t.At.Key("returns").Errorf("a low tool needs `returns`, with `one` or `many` and their fields")

@@ -1,8 +1,10 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +22,7 @@ type approvalsPage struct {
 func (v *visit) approvals() error {
 	var page approvalsPage
 	for after := v.query("after"); len(page.Approvals) <= limit.Cards; after = page.Approvals[len(page.Approvals)-1].Id {
-		answer, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, AfterId: after})
+		answer, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, AfterId: after, ToShow: true})
 		if err != nil {
 			return err
 		} else if len(answer.Approvals) == 0 {
@@ -33,9 +35,9 @@ func (v *visit) approvals() error {
 }
 
 // findApproval takes no answer but one about the approval in the path, since that is what the user will sign.
-func (v *visit) findApproval() (*pb.ApprovalPage, error) {
+func (v *visit) findApproval(toShow bool) (*pb.ApprovalPage, error) {
 	id := v.r.PathValue("id")
-	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id})
+	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id, ToShow: toShow})
 	if bus.Unanswered(err) {
 		return nil, err
 	} else if err != nil {
@@ -47,7 +49,7 @@ func (v *visit) findApproval() (*pb.ApprovalPage, error) {
 }
 
 func (v *visit) approval() error {
-	page, err := v.findApproval()
+	page, err := v.findApproval(true)
 	if err != nil {
 		return err
 	}
@@ -59,28 +61,47 @@ func (v *visit) decide() error {
 	if err != nil {
 		return err
 	}
-	page, err := v.findApproval()
+	page, err := v.findApproval(false)
 	if err != nil {
 		return err
 	}
 	a := page.Approvals[0]
+	// The form says how many later messages its page showed. A request without that goes by the last page that the user was sent.
+	seen := cmp.Or(v.field("seen"), strconv.Itoa(int(page.RemarksSeen)))
+	if approved && page.Undecided() && seen != strconv.Itoa(len(a.Remarks)) {
+		return v.lookAgain()
+	}
 	if _, err := ask[*pb.DecisionReceipt](v, bus.Decisions, &pb.Decision{Approval: a, Approved: approved, Comment: v.field("comment")}); err != nil {
 		return err
 	}
 	n := notice{Text: map[bool]string{true: "Approved.", false: "Rejected."}[approved], Ticket: a.TicketId}
-	if o := v.awaitOutcome(); o == nil {
+	switch page := v.awaitEffect(); {
+	case page == nil:
 		n.Text += " The decision is stored, and takes effect as soon as the executor can act."
-	} else {
-		n.Text += fmt.Sprintf(" The ticket is %s. %s", strings.ToLower(statusName(o.Status)), o.Detail)
+	case page.Outcome == nil:
+		return v.lookAgain()
+	default:
+		n.Text += fmt.Sprintf(" The ticket is %s. %s", strings.ToLower(statusName(page.Outcome.Status)), page.Outcome.Detail)
 	}
 	return v.conclude("approvals", n, bus.Wake, bus.Results)
 }
 
-// awaitOutcome returns nil if the plan hasn't ended soon.
-func (v *visit) awaitOutcome() *pb.Outcome {
+// lookAgain answers an approval that didn't cover the customer's latest message with the plan as it now stands.
+func (v *visit) lookAgain() error {
+	page, err := v.findApproval(false)
+	if err != nil {
+		return err
+	}
+	v.notice.Store(&notice{Text: "Nothing was done: the customer has written since you opened the page. Look again, and then decide.", Warning: true})
+	render(v.w, http.StatusConflict, "approval", v.frame("approvals", "Approval", page))
+	return nil
+}
+
+// awaitEffect returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
+func (v *visit) awaitEffect() *pb.ApprovalPage {
 	for deadline := time.Now().Add(limit.Aftermath); time.Now().Before(deadline) && !v.host.Halt.Halted(); time.Sleep(25 * time.Millisecond) {
-		if page, err := v.findApproval(); err != nil || page.Outcome != nil {
-			return page.GetOutcome()
+		if page, err := v.findApproval(false); err != nil || page.Outcome != nil || page.Undecided() {
+			return page
 		}
 	}
 	return nil

@@ -126,6 +126,8 @@ type notice struct {
 	Text string
 	// Ticket, if set, is the id of one to link to.
 	Ticket string
+	// Warning is set if the action didn't go through.
+	Warning bool
 }
 
 // conclude ends an action on one of the tenant's pages, once that can show it or has had a moment to.

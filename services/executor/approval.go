@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -28,7 +29,8 @@ import (
 const sweepInterval = 500 * time.Millisecond
 
 func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r rehearsal.Rehearsal) (*pb.Job, error) {
-	if err := e.ownTicket(ctx, t, job, false); err != nil {
+	answer, err := e.ownTicket(ctx, job, true)
+	if err != nil {
 		return nil, err
 	}
 	h := job.Permit.Header
@@ -38,6 +40,9 @@ func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r re
 		UntrustedInput: job.Permit.GetState().GetUntrustedInput(), Reads: r.Simulation.Reads, Effects: r.Simulation.Effects,
 		Grounds: r.Grounds(), ExpiresAt: timestamppb.New(time.Now().Add(t.Policy.ApprovalExpiry)),
 	}
+	if slices.ContainsFunc(answer.Transcript, func(text string) bool { return !strings.Contains(a.UntrustedInput, text) }) {
+		a.Transcript = answer.Transcript
+	}
 	content, err := proto.Marshal(a)
 	if err != nil {
 		return nil, err
@@ -46,26 +51,31 @@ func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r re
 	return e.ledger.Park(ctx, keyOf(job), a)
 }
 
-// approved reports whether a parked job may go on. With no error, false means that it still waits.
+// checkDecision returns a parked job with a valid approval or, if it still waits, with no decision.
 // The signature is checked again here, so that editing the ledger approves nothing.
-func (e *executor) approved(ctx context.Context, job *pb.Job) (bool, error) {
+func (e *executor) checkDecision(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 	if job.Decision == nil && ledger.Expired(job.Approval) {
-		return false, &outcome.Stop{Reason: outcome.ApprovalExpired}
+		return nil, &outcome.Stop{Reason: outcome.ApprovalExpired}
 	} else if job.Decision == nil {
-		return false, nil
+		return job, nil
 	}
 	decision, err := seal.Open[*pb.Decision](e.host.Keys, job.Decision)
-	if a := decision.Message().GetApproval(); err != nil || !ledger.Covers(a, job) ||
+	a := decision.Message().GetApproval()
+	if err != nil || !ledger.SamePlan(a, job) ||
 		a.Tenant != keyOf(job).Tenant || a.TicketId != keyOf(job).Ticket || !e.supervises(decision.Signer(), a.Tenant) {
-		return false, outcome.Stopf(outcome.Unauthentic, "the decision is not by one of the tenant's present supervisors")
+		return nil, outcome.Stopf(outcome.Unauthentic, "the decision is not by one of the tenant's present supervisors")
 	}
 	if err := e.auditDecision(ctx, job, decision); err != nil {
-		return false, err
+		return nil, err
 	}
-	if !decision.Message().Approved {
-		return false, outcome.Stopf(outcome.ApprovalRejected, "%s: %s", decision.Signer(), cmp.Or(decision.Message().Comment, "no comment"))
+	switch {
+	case !decision.Message().Approved:
+		return nil, outcome.Stopf(outcome.ApprovalRejected, "%s: %s", decision.Signer(), cmp.Or(decision.Message().Comment, "no comment"))
+	case !ledger.SeenAll(a, job):
+		return nil, outcome.Stopf(outcome.ApprovalExpired, "the customer wrote again after %s had approved it", decision.Signer())
+	default:
+		return job, nil
 	}
-	return true, nil
 }
 
 func (e *executor) supervises(name, tenant string) bool {
@@ -78,9 +88,13 @@ func (e *executor) visible(name, only string) []string {
 }
 
 func (e *executor) auditDecision(ctx context.Context, job *pb.Job, decision seal.Verified[*pb.Decision]) error {
+	facts := event.Facts{"approval": job.Approval.Id, "supervisor": decision.Signer(), "approved": strconv.FormatBool(decision.Message().Approved)}
+	if seen := len(decision.Message().Approval.GetRemarks()); seen > 0 {
+		facts["later_messages_seen"] = strconv.Itoa(seen)
+	}
 	return e.host.Record(ctx, job.Permit.Header, requested(job.Approval), event.Event{
 		Kind: event.ApprovalDecided, Customer: job.Approval.Customer,
-		Facts:    event.Facts{"approval": job.Approval.Id, "supervisor": decision.Signer(), "approved": strconv.FormatBool(decision.Message().Approved)},
+		Facts:    facts,
 		Personal: event.Personal{"comment": decision.Message().Comment},
 	})
 }
@@ -106,17 +120,38 @@ func (e *executor) decide(ctx context.Context, decision seal.Verified[*pb.Decisi
 }
 
 func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQuery]) (*pb.ApprovalPage, error) {
-	tenants := e.visible(query.Signer(), query.Message().Tenant)
-	if id := query.Message().Id; id != "" {
-		job, err := e.ledger.ByApproval(ctx, id)
-		if errors.Is(err, ledger.ErrNoJob) || err == nil && !slices.Contains(tenants, job.Approval.Tenant) {
-			return nil, errNoApproval
+	q, user := query.Message(), query.Signer()
+	tenants := e.visible(user, q.Tenant)
+	if q.Id == "" {
+		jobs, err := e.ledger.Waiting(ctx, tenants, q.AfterId)
+		if err != nil {
+			return nil, err
 		}
-		waiting := job.GetDecision() == nil && job.GetOutcome() == nil && !ledger.Expired(job.GetApproval())
-		return &pb.ApprovalPage{Approvals: []*pb.Approval{job.GetApproval()}, Outcome: job.GetOutcome(), Waiting: waiting}, err
+		approvals := page(jobs, (*pb.Job).GetApproval)
+		return &pb.ApprovalPage{Approvals: approvals}, e.noteSeen(ctx, query, jobs[:len(approvals)]...)
 	}
-	jobs, err := e.ledger.Waiting(ctx, tenants, query.Message().AfterId)
-	return &pb.ApprovalPage{Approvals: page(jobs, (*pb.Job).GetApproval)}, err
+	job, err := e.ledger.ByApproval(ctx, q.Id)
+	if errors.Is(err, ledger.ErrNoJob) || err == nil && !slices.Contains(tenants, job.Approval.Tenant) {
+		return nil, errNoApproval
+	} else if err != nil {
+		return nil, err
+	}
+	return &pb.ApprovalPage{
+		Approvals: []*pb.Approval{job.Approval}, Outcome: job.Outcome,
+		Waiting: ledger.Undecided(job) || ledger.Revocable(job), RemarksSeen: job.RemarksSeen[user],
+	}, e.noteSeen(ctx, query, job)
+}
+
+// noteSeen remembers which remarks a user is shown, since `approvals approve` names a plan and nothing else.
+func (e *executor) noteSeen(ctx context.Context, query seal.Verified[*pb.ApprovalQuery], jobs ...*pb.Job) error {
+	for _, job := range jobs {
+		if remarks := len(job.Approval.Remarks); query.Message().ToShow && int(job.RemarksSeen[query.Signer()]) < remarks {
+			if err := e.ledger.Seen(ctx, keyOf(job), query.Signer(), remarks); err != nil {
+				return fmt.Errorf("noting what %s has seen: %w", query.Signer(), err)
+			}
+		}
+	}
+	return nil
 }
 
 // page describes as many of the jobs as fit in one answer.

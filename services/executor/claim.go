@@ -8,10 +8,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/rehearsal"
 	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/tool"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -20,13 +20,13 @@ var errShadow = outcome.Stopf(outcome.ConfigChanged, "the tenant or the skill is
 
 // claim reads and gates again, and returns the job frozen or parked. An *outcome.Stop means that it must not run.
 func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Job, error) {
-	approved := false
 	if job.Approval != nil {
 		var err error
-		if approved, err = e.approved(ctx, job); !approved {
+		if job, err = e.checkDecision(ctx, job); err != nil || job.Decision == nil {
 			return job, err
 		}
 	}
+	approved := job.Approval != nil
 	// A plan that is parked or frozen depends only on its own skill and on the policy.
 	if !approved && job.Permit.Header.ConfigDigest != t.Digest {
 		return nil, stage.Later(outcome.ConfigChanged)
@@ -46,13 +46,28 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 		return nil, outcome.Stopf(outcome.RecordsChanged, "the skill would now do something else")
 	}
 
+	warrant := ledger.Warrant{Decision: job.Decision}
 	// A plan of built-in tools acts only through its outcome, and ingest takes just one of those.
-	if slices.ContainsFunc(r.Simulation.Effects, dialogue.ChangesRecords) {
-		if err := e.ownTicket(ctx, t, job, false); err != nil {
+	if first := slices.IndexFunc(r.Simulation.Effects, tool.ChangesRecords); first >= 0 {
+		answer, err := e.ownTicket(ctx, job, false)
+		if err != nil {
 			return nil, err
 		}
+		look := needsLook(t, job, answer.FollowUps)
+		if approved && look {
+			return job, nil // the message is on its way here, and will void the approval
+		}
+		if look {
+			r.Rulings[first].Raise(tool.High, "the customer wrote again before the plan could run")
+		}
+		if yes := job.Permit.State.GetConfirmed(); yes != "" && !approved {
+			if yes != answer.Consent.GetConfirmation() {
+				return nil, &outcome.Stop{Reason: outcome.Unconfirmed}
+			}
+			warrant.Consent = answer.Consent
+		}
 	}
-	claimed, err := e.ledger.Claim(ctx, keyOf(job), r, approved)
+	claimed, err := e.ledger.Claim(ctx, keyOf(job), r, warrant)
 	if errors.Is(err, ledger.ErrNeedsApproval) {
 		return e.park(ctx, t, job, r)
 	}

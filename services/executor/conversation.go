@@ -3,13 +3,14 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/extract"
+	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/stage"
@@ -17,42 +18,77 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// ownTicket has ingest promise that nothing but the ledger will end the ticket, and say whether its
-// conversation still wants the plan. Once that has acted, only a human agent's reply stops it.
-func (e *executor) ownTicket(ctx context.Context, t *config.Tenant, job *pb.Job, acted bool) error {
+// ownTicket has ingest promise that nothing but the ledger will end the ticket, and say how its conversation stands.
+// It waits for as long as that has a message which ingest hasn't read.
+func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool) (*pb.ClaimAnswer, error) {
 	h := job.Permit.Header
-	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h})
+	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h, State: job.Permit.State, ForApproval: forApproval})
 	switch {
 	case bus.Unanswered(err) || answer.GetUnread():
-		return stage.ErrWait // without ingest, giving up would reach nobody either
+		return nil, stage.ErrWait // without ingest, giving up would reach nobody either
 	case err != nil:
-		return err
+		return nil, fmt.Errorf("claiming the ticket from ingest: %w", err)
 	case !proto.Equal(answer.Header, h):
-		return errors.New("ingest's answer is about another ticket")
+		return nil, errors.New("ingest's answer is about another ticket")
 	case !answer.Granted:
-		return &outcome.Stop{Reason: outcome.AlreadyEnded}
+		return nil, &outcome.Stop{Reason: outcome.AlreadyEnded}
 	case answer.Taken:
-		return &outcome.Stop{Reason: outcome.WithPerson}
+		return nil, &outcome.Stop{Reason: outcome.WithPerson}
+	case slices.ContainsFunc(answer.FollowUps, endsPlan):
+		return nil, &outcome.Stop{Reason: outcome.Superseded}
+	default:
+		return answer, nil
 	}
-	request := &pb.Request{Header: h, State: job.Permit.State}
-	for _, later := range answer.FollowUps {
-		if m := extract.Message(t, later.UntrustedInput, request.State); !acted && m.On(request, later.Direct) != dialogue.Aside {
-			return &outcome.Stop{Reason: outcome.Superseded}
+}
+
+func endsPlan(later *pb.FollowUp) bool {
+	return later.Bearing == pb.Bearing_BEARING_RETRACTS || later.Bearing == pb.Bearing_BEARING_CORRECTS
+}
+
+// needsLook reports whether the customer has written something that a supervisor must see before the plan's first write.
+// For a parked plan that is any message. For another it is any but a courtesy or, in format 1, one that sounds like second thoughts.
+func needsLook(t *config.Tenant, job *pb.Job, later []*pb.FollowUp) bool {
+	changes := slices.ContainsFunc(job.Simulation.GetEffects(), func(e *pb.Effect) bool { return t.Tools[e.Tool] == nil || t.Tools[e.Tool].NeedsConsent() })
+	return slices.ContainsFunc(later, func(f *pb.FollowUp) bool {
+		_, shown := job.RemarkPlaces[f.TicketId]
+		switch {
+		case job.Approval != nil:
+			return !shown
+		case t.Vocabulary.AllowUnasked:
+			return changes && f.Bearing == pb.Bearing_BEARING_DOUBTS
+		default:
+			return changes && f.Bearing != pb.Bearing_BEARING_NONE
 		}
-	}
-	return nil
+	})
 }
 
 // remark shows a message to a plan's approver, and may end the plan. It can never let one run.
 func (e *executor) remark(ctx context.Context, verified seal.Verified[*pb.Remark]) (*pb.RemarkReceipt, error) {
 	r := verified.Message()
-	key := ledger.KeyOf(r.Header)
-	if _, err := e.ledger.Remark(ctx, key, r.UntrustedInput); err != nil || r.Ends == "" {
-		return &pb.RemarkReceipt{}, err
+	if !verified.By(seal.Ingest) && !r.Quarantined {
+		return nil, errors.New("only ingest says what a customer has written")
 	}
-	job, err := e.ledger.Decline(ctx, key, &outcome.Stop{Reason: outcome.Reason(r.Ends)})
-	if err != nil || job.Outcome.GetReason() != r.Ends {
-		return &pb.RemarkReceipt{}, err
+	job, err := e.ledger.Remark(ctx, r)
+	if errors.Is(err, ledger.ErrNoJob) || errors.Is(err, ledger.ErrOtherAttempt) {
+		return &pb.RemarkReceipt{}, nil // no such plan can run
+	} else if err != nil {
+		return nil, fmt.Errorf("storing a remark: %w", err)
 	}
-	return &pb.RemarkReceipt{Ended: true}, e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header})
+	_, shown := job.RemarkPlaces[r.TicketId]
+	receipt := &pb.RemarkReceipt{Ended: r.Ends != "" && job.Outcome.GetReason() == r.Ends, Shown: shown}
+	if job.Outcome != nil {
+		return receipt, e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header})
+	}
+	return receipt, e.auditLapse(ctx, job)
+}
+
+// auditLapse records that a job's approver must look again, if that is so.
+func (e *executor) auditLapse(ctx context.Context, job *pb.Job) error {
+	a := job.Approval
+	if a.GetLapsedApprover() == "" || job.Decision != nil {
+		return nil
+	}
+	return e.host.Record(ctx, job.Permit.Header, event.Event{
+		Kind: event.ApprovalLapsed, Customer: a.Customer, Facts: event.Facts{"approval": a.Id, "supervisor": a.LapsedApprover},
+	})
 }

@@ -154,14 +154,19 @@ func (e *executor) advance(ctx context.Context, t *config.Tenant, job *pb.Job) (
 		return job, err
 	}
 	ending, err := e.perform(ctx, t, job)
-	if stop, ok := outcome.AsStop(err); ok {
-		return e.ledger.Abort(ctx, key, stop)
-	} else if errors.Is(err, ledger.ErrEnded) {
-		return e.ledger.Job(ctx, key)
-	} else if err != nil {
-		return nil, err
+	if err == nil {
+		job, err = e.ledger.Finish(ctx, key, ending)
 	}
-	return e.ledger.Finish(ctx, key, ending)
+	switch stop, stopped := outcome.AsStop(err); {
+	case stopped:
+		return e.ledger.Abort(ctx, key, stop)
+	case errors.Is(err, ledger.ErrEnded):
+		return e.ledger.Job(ctx, key)
+	case errors.Is(err, ledger.ErrUnclaimed):
+		return nil, stage.ErrWait // the next try starts from the job as it now stands
+	default:
+		return job, err
+	}
 }
 
 func report[In bus.Message](d *stage.Delivery[In], job *pb.Job, err error) (bus.Message, error) {

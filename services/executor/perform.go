@@ -12,6 +12,7 @@ import (
 	"github.com/interlock/interlock/internal/tool"
 	"github.com/interlock/interlock/internal/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
 // A performance is one run of a frozen plan. It never reads afresh, since it might read its own writes.
@@ -54,10 +55,9 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	if err != nil {
 		return nil, err
 	}
-	// Ingest makes the same check for a reply. A write that was begun before a crash must be seen through.
-	begun := slices.ContainsFunc(p.job.Writes, func(w *pb.Write) bool { return w.Effect.Step == call.Step })
-	if p.job.Permit.Header.ConversationId != "" && !call.Tool.Builtin() && !begun {
-		if err := p.ownTicket(ctx, p.tenant, p.job, p.wrote); err != nil {
+	// Ingest makes the same check for a reply. A write that was sent before a crash must be seen through.
+	if p.job.Permit.Header.ConversationId != "" && !call.Tool.Builtin() && !ledger.Sent(p.job, call.Step) {
+		if err := p.heedConversation(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +77,18 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	return rows, err
 }
 
+// heedConversation is the last check before a write. Once the plan has acted, only a retraction or an agent stops it.
+func (p *performance) heedConversation(ctx context.Context) error {
+	answer, err := p.ownTicket(ctx, p.job, false)
+	if err != nil || p.wrote || !needsLook(p.tenant, p.job, answer.FollowUps) {
+		return err
+	}
+	if _, err := p.ledger.Unclaim(ctx, keyOf(p.job)); err != nil {
+		return err
+	}
+	return ledger.ErrUnclaimed
+}
+
 // planned returns the effect for a call that the frozen plan allows. Its arguments may differ from the
 // prediction only after a real write, at Medium, and where that changes nothing that was reserved.
 func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
@@ -92,7 +104,8 @@ func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
 	predicted := call
 	args, err := call.Tool.Params.Row(frozen.Args.AsMap())
 	predicted.Args = args
-	if err != nil || !p.wrote || frozen.Risk != tool.Medium.String() || !reflect.DeepEqual(p.tenant.Policy.Judge(call), p.tenant.Policy.Judge(predicted)) {
+	confirmed := call.Confirmed || !call.Tool.NeedsConsent() || p.tenant.Vocabulary.AllowUnasked
+	if err != nil || !p.wrote || !confirmed || frozen.Risk != tool.Medium.String() || !reflect.DeepEqual(p.tenant.Policy.Judge(call), p.tenant.Policy.Judge(predicted)) {
 		return nil, outcome.Stopf(outcome.RecordsChanged, "step %s would have other arguments than were simulated", call.Step)
 	}
 	return effect, nil
@@ -120,6 +133,9 @@ func (p *performance) audit(ctx context.Context, kind event.Kind, effect *pb.Eff
 	facts := event.Facts{"step": effect.Step, "risk": effect.Risk}
 	if a := p.job.Approval; a != nil {
 		facts["approval"] = a.Id
+	}
+	if yes := p.job.Permit.State.GetConfirmed(); yes != "" {
+		facts["confirmed"] = "true"
 	}
 	return p.host.Record(ctx, p.job.Permit.Header, event.Event{Kind: kind, Tool: effect.Tool, Facts: facts, Customer: p.job.Frozen.Customer, Personal: personal})
 }

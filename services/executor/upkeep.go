@@ -11,9 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/tool"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -70,7 +70,7 @@ func (e *executor) restored(ctx context.Context, h *pb.Header) (*pb.Job, error) 
 	case proto.Equal(job.Permit.Header.Requester, h.Requester) && job.Outcome.Reason != o.Reason:
 		why.Cause = strings.TrimSpace("The ledger has it as " + job.Outcome.Status + ". " + job.Outcome.Detail)
 		o = why.Ending()
-		o.Effects = slices.DeleteFunc(job.Outcome.Effects, func(e *pb.Effect) bool { return !dialogue.ChangesRecords(e) })
+		o.Effects = slices.DeleteFunc(job.Outcome.Effects, func(e *pb.Effect) bool { return !tool.ChangesRecords(e) })
 	}
 	return &pb.Job{Permit: &pb.Permit{Header: h}, Outcome: o}, nil
 }

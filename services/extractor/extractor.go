@@ -48,12 +48,10 @@ func (e *extractor) extract(ctx context.Context, d *stage.Delivery[*pb.Accepted]
 	if err != nil {
 		return nil, err
 	}
-	if tooLate, err := e.remark(ctx, d.Message().Thread, f); err != nil {
-		return nil, err
-	} else if tooLate {
-		f.Ending = &outcome.Stop{Reason: outcome.TooLate}
-	}
 	if h.Intent, h.Language = f.Intent, f.Language; f.Verdict.Injection {
+		if err := e.warnApprovers(ctx, d.Message()); err != nil {
+			return nil, err
+		}
 		d.Note(event.Event{
 			Kind: event.Quarantined, Incident: true, Reason: outcome.Injection,
 			Facts:    event.Facts{"rule": f.Verdict.Rule, "score": fmt.Sprintf("%.2f", f.Verdict.Score)},

@@ -2,32 +2,23 @@ package extractor
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/extract"
-	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/stage"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// remark passes a message on to each of its requester's plans that wait for approval.
-// It reports whether the message was to supersede one that had already gone ahead.
-func (e *extractor) remark(ctx context.Context, thread *pb.Thread, f extract.Finding) (tooLate bool, err error) {
-	for _, waiting := range thread.GetWaiting() {
-		r := &pb.Remark{Header: waiting.Header, UntrustedInput: f.Message.Text}
-		if f.Verdict.Injection {
-			r.UntrustedInput = "(a message that was quarantined)"
-		}
-		if f.Message.Supersedes(thread, waiting) {
-			r.Ends = string(outcome.Superseded)
-		}
-		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, e.host.Party, bus.Remarks, r)
+// warnApprovers marks a message as quarantined on each of its requester's plans that wait. Ingest has put its text there.
+func (e *extractor) warnApprovers(ctx context.Context, flagged *pb.Accepted) error {
+	for _, waiting := range flagged.Thread.GetWaiting() {
+		remark := &pb.Remark{Header: waiting.Header, TicketId: flagged.Header.GetTicketId(), Quarantined: true}
+		_, err := bus.Ask[*pb.RemarkReceipt](ctx, e.host.Party, bus.Remarks, remark)
 		if bus.Unanswered(err) {
-			return false, stage.ErrWait
+			return stage.ErrWait
 		} else if err != nil {
-			return false, err
+			return fmt.Errorf("marking a remark as quarantined: %w", err)
 		}
-		tooLate = tooLate || r.Ends != "" && !receipt.Ended
 	}
-	return tooLate, nil
+	return nil
 }

@@ -22,7 +22,7 @@ func reopen(r *pb.TicketRecord, m *pb.Accepted) {
 	m.Header.Attempt++
 	m.Thread, m.Arrival.ReceivedAt = nil, timestamppb.Now()
 	r.Message, r.Header, r.Attempt, r.Outcome.Final = m, m.Header, m.Header.Attempt, false
-	r.Stranded, r.Claimed, r.ResultDigest = nil, false, nil
+	r.Stranded, r.Claimed, r.Consent, r.ResultDigest = nil, false, nil, nil
 }
 
 // restart lets change reopen a ticket, and then sends it. If that was broken off, asking again sends it.

@@ -2,6 +2,9 @@ package ingest
 
 import (
 	"context"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/extract"
 	"github.com/interlock/interlock/internal/seal"
@@ -10,36 +13,67 @@ import (
 
 // claim promises the executor that from now on only its ledger can end the ticket.
 // Otherwise a duplicate in an earlier stage could report "nothing was done" while money moved.
-// It also says what has happened in the conversation since.
-func (in *ingest) claim(ctx context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
-	h := claim.Message().GetHeader()
+// It also says whether the ticket is a yes, and what has happened in the conversation since.
+func (in *ingest) claim(ctx context.Context, verified seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
+	claim := verified.Message()
+	h := claim.GetHeader()
 	open := func(r *pb.TicketRecord) bool {
-		return r.Format != 0 && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
+		same := r.ConversationId == h.GetConversationId() && proto.Equal(r.Header.GetRequester(), h.GetRequester())
+		return r.Format != 0 && same && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
 	}
-	record, err := in.records.ticket(ctx, h.GetTenant(), h.GetTicketId(), func(r *pb.TicketRecord) (bool, error) {
+	record, err := in.records.ticket(ctx, h.GetTenant(), h.GetTicketId(), func(r *pb.TicketRecord) (_ bool, err error) {
 		if r.Claimed || !open(r) {
 			return false, nil
 		}
 		r.Claimed = true
-		return true, nil
+		r.Consent, err = in.consent(ctx, r)
+		return true, err
 	})
-	answer := &pb.ClaimAnswer{Header: h, Granted: record.Claimed && open(record)}
-	if err != nil || !answer.Granted || record.ConversationId == "" {
+	answer := &pb.ClaimAnswer{Header: h, Granted: record.Claimed && open(record), Consent: record.Consent}
+	if err != nil || !answer.Granted {
 		return answer, err
 	}
 	// In this order, a message that moves from the intake to the conversation meanwhile is seen in one of them.
-	if answer.Unread, err = in.inboxes[h.Tenant].holdsAny(ctx, record.ConversationId, in.knows(h.Tenant, record.ConversationId)); err != nil {
-		return nil, err
-	} else if answer.Unread {
-		in.inboxes[h.Tenant].awaited.Store(true)
+	if record.ConversationId != "" {
+		if answer.Unread, err = in.hasUnread(ctx, h.Tenant, record.ConversationId); err != nil {
+			return nil, fmt.Errorf("looking through the intake: %w", err)
+		}
 	}
 	c, err := in.records.conversation(ctx, h.Tenant, record.ConversationId, nil)
 	if err != nil {
 		return nil, err
 	}
-	identity, place := h.Requester.Identity(), c.place(h.TicketId)
+	if claim.ForApproval {
+		answer.Transcript = c.transcript(record.Message)
+	}
 	answer.Taken = c.taken()
-	direct := place >= 0 || c.Threads[identity].GetLatest().GetHeader().GetTicketId() == h.TicketId
+	answer.FollowUps, err = in.followUps(ctx, c, &pb.Request{Header: h, State: claim.State})
+	return answer, err
+}
+
+// consent goes by ingest's own copies of the question and of the message, so that no reader can supply a yes.
+// It is nil for any other ticket.
+func (in *ingest) consent(ctx context.Context, r *pb.TicketRecord) (*pb.Consent, error) {
+	h := r.Header
+	c, err := in.records.conversation(ctx, h.GetTenant(), r.ConversationId, nil)
+	if err != nil || c.place(h.GetTicketId()) != 0 {
+		return nil, err
+	}
+	thread := c.thread(c.Line[0].Identity)
+	if thread.Question == nil || !extract.Message(in.host.Config.Tenants[h.Tenant], r.Message, thread.Latest.GetState()).Confirms(thread) {
+		return nil, nil
+	}
+	return &pb.Consent{Confirmation: thread.Question.Confirmation, AskedIn: thread.Latest.Header.GetTicketId()}, nil
+}
+
+// followUps returns the bearing on a request of each later message of its requester that is still in the line.
+func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Request) (all []*pb.FollowUp, err error) {
+	h := request.Header
+	identity, place := h.Requester.Identity(), c.place(h.TicketId)
+	thread := c.thread(identity)
+	if place >= 0 { // the thread doesn't have the request yet
+		thread = &pb.Thread{Latest: request}
+	}
 	for _, turn := range c.Line[place+1:] {
 		if turn.Identity != identity || identity == "" {
 			continue
@@ -48,10 +82,13 @@ func (in *ingest) claim(ctx context.Context, claim seal.Verified[*pb.Claim]) (*p
 		if err != nil {
 			return nil, err
 		}
-		text := extract.NewText(later.Message.GetUntrustedInput())
-		answer.FollowUps, direct = append(answer.FollowUps, &pb.FollowUp{UntrustedInput: text, Direct: direct}), false
+		bearing := extract.Message(in.host.Config.Tenants[h.Tenant], later.Message, request.State).On(thread, request)
+		all = append(all, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
+		if bearing != pb.Bearing_BEARING_NONE { // a correction that follows may be about this message
+			thread = &pb.Thread{Waiting: []*pb.Request{request}}
+		}
 	}
-	return answer, nil
+	return all, nil
 }
 
 // knows returns a test of whether a conversation has numbered a ticket.

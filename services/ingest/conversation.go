@@ -36,10 +36,12 @@ func (c conversation) knows(ticket string) bool {
 }
 
 // join puts a new ticket at the end of the line. If that is full, people take the conversation and the ticket stays out.
-func (c conversation) join(h *pb.Header, handBack bool) bool {
+func (c conversation) join(m *pb.Accepted, handBack bool) bool {
+	h := m.Header
 	if c.knows(h.TicketId) {
 		return false
 	}
+	c.remember(m)
 	if handBack {
 		c.TakenAt = nil
 		for _, t := range c.Threads {
@@ -84,7 +86,7 @@ func (c conversation) thread(identity string) *pb.Thread {
 func nameOf(o *pb.Outcome) string { return fmt.Sprint(o.Seq, " ", o.TicketId) }
 
 // pass notes an outcome, and takes its ticket out of the line.
-func (c conversation) pass(request *pb.Request, o *pb.Outcome) bool {
+func (c conversation) pass(request *pb.Request, o *pb.Outcome, prompt *pb.Prompt) bool {
 	identity, place := request.Header.GetRequester().Identity(), c.place(o.TicketId)
 	if place >= 0 { // a result that names only its ticket has no requester
 		identity = c.Line[place].Identity
@@ -94,7 +96,7 @@ func (c conversation) pass(request *pb.Request, o *pb.Outcome) bool {
 	switch {
 	case place >= 0:
 		c.Line, c.PassedBy = slices.Delete(c.Line, place, place+1), nameOf(o)
-		dialogue.Note(t, request, o)
+		dialogue.Note(t, request, o, prompt)
 	case o.Final && waitsFor(t, o.TicketId):
 		dialogue.Close(t, o)
 	default:
@@ -126,13 +128,15 @@ func waitsFor(t *pb.Thread, ticket string) bool {
 
 // forget drops what the conversation has of a ticket. Its requester's thread goes too, unless another ticket needs that.
 func (c conversation) forget(h *pb.Header) bool {
+	before := len(c.Said)
+	c.Said = slices.DeleteFunc(c.Said, func(s *pb.Said) bool { return s.TicketId == h.TicketId })
 	identity := h.Requester.Identity()
 	t := c.Threads[identity]
 	if t == nil || identity == "" || t.Latest != nil && t.Latest.Header.GetTicketId() != h.TicketId {
-		return false
+		return len(c.Said) < before
 	}
 	if len(t.Waiting) > 0 {
-		t.Latest, t.Question, t.WithPerson = nil, nil, true
+		t.Latest, t.Question, t.Prompt, t.WithPerson = nil, nil, nil, true
 		return true
 	}
 	if t.WithPerson && t.UpdatedAt.AsTime().After(c.TakenAt.AsTime()) { // it stays with them

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,7 +11,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -26,23 +24,15 @@ type inbox struct {
 	inHand sync.Map
 	// awaited is set when an executor waits for one of the next messages to be read.
 	awaited atomic.Bool
+	index   intakeIndex
 }
 
 // A known says whether a ticket on the intake needs no waiting for: it is only a repeat, or lacks only its acknowledgement.
 type known func(ctx context.Context, ticket string) (bool, error)
 
 // holdsEarlier reports whether one of a conversation's messages must be dealt with before the one at a sequence.
-func (b *inbox) holdsEarlier(ctx context.Context, conversation string, sequence uint64, known known) (bool, error) {
-	return b.holds(ctx, conversation, sequence, math.MaxInt, known)
-}
-
-// holdsAny reports whether one of a conversation's messages is about to be dealt with.
-func (b *inbox) holdsAny(ctx context.Context, conversation string, known known) (bool, error) {
-	return b.holds(ctx, conversation, math.MaxUint64, limit.LookAhead, known)
-}
-
-func (b *inbox) holds(ctx context.Context, conversation string, before uint64, fetches int, known known) (bool, error) {
-	for sequence := uint64(1); sequence < before && fetches > 0; sequence++ {
+func (b *inbox) holdsEarlier(ctx context.Context, conversation string, before uint64, known known) (bool, error) {
+	for sequence := uint64(1); sequence < before; sequence++ {
 		if other, inHand := b.inHand.Load(sequence); inHand && other != conversation {
 			continue
 		}
@@ -52,7 +42,7 @@ func (b *inbox) holds(ctx context.Context, conversation string, before uint64, f
 		} else if err != nil {
 			return false, err
 		}
-		sequence, fetches = msg.Sequence, fetches-1
+		sequence = msg.Sequence
 		if ticket, invalid := parse(msg.Header, msg.Data); invalid == nil && ticket.ConversationId == conversation {
 			if known, err := known(ctx, ticket.Id); !known || err != nil {
 				return true, err

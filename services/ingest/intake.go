@@ -133,7 +133,8 @@ func (in *ingest) accept(ctx context.Context, a arrival) error {
 	if a.restored {
 		return in.handOverRestored(ctx, a.header)
 	}
-	return in.enter(ctx, a.accepted(), func(c conversation) bool { return c.join(a.header, t.HandBack && a.intake > c.ReturnedThrough) })
+	m := a.accepted()
+	return in.enter(ctx, m, func(c conversation) bool { return c.join(m, t.HandBack && a.intake > c.ReturnedThrough) })
 }
 
 func (a arrival) accepted() *pb.Accepted {

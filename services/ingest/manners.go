@@ -40,6 +40,16 @@ func speak(t *config.Tenant, c conversation, h *pb.Header, o *pb.Outcome) {
 	if o.Reply == "" && !c.taken() {
 		o.Reply = t.Notice(name, h.Language)
 	}
+	if dropsConfirmation(c, h, o) {
+		o.Reply = strings.TrimSpace(o.Reply + "\n\n" + t.Notice(notice.NotConfirmed, h.Language))
+	}
+}
+
+// dropsConfirmation reports whether an outcome answers another request while a confirmation is open, and so closes that.
+func dropsConfirmation(c conversation, h *pb.Header, o *pb.Outcome) bool {
+	thread := c.thread(h.Requester.Identity())
+	return thread.Question.GetConfirmation() != "" && c.place(h.TicketId) == 0 && thread.Latest.GetHeader().GetIntent() != h.Intent &&
+		o.Status != outcome.Escalated && !c.taken()
 }
 
 // silence takes back an outcome's reply, and gives its ticket to a person. A plan that waits goes on waiting.
@@ -68,7 +78,7 @@ func brief(result *pb.Result, o *pb.Outcome) {
 		lines = append(lines, "Intent: "+o.Intent)
 	}
 	for _, e := range o.Effects {
-		if dialogue.ChangesRecords(e) {
+		if tool.ChangesRecords(e) {
 			lines = append(lines, fmt.Sprintf("Done: %s %s", e.Tool, value.Describe(e.Args)))
 		}
 	}

@@ -45,10 +45,15 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	if err != nil || next == nil {
 		return nil, err
 	}
-	if err := in.publish(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf, record.Channel}, event.Outcome, next); err != nil {
+	sequence, err := in.publishAt(ctx, d.Header, envelope{record.IntakeSequence, record.Protobuf, record.Channel}, event.Outcome, next)
+	if err != nil {
 		return nil, err
 	}
-	return nil, in.passTurn(ctx, result, next)
+	prompt, err := in.prompt(ctx, d.Tenant, next, sequence)
+	if err != nil {
+		return nil, err
+	}
+	return nil, in.passTurn(ctx, result, next, prompt)
 }
 
 // dress adds to a new outcome what the customer and the staff are told.
@@ -111,16 +116,22 @@ func stamp(o *pb.Outcome, h *pb.Header, conversation string, seq uint32) *pb.Out
 }
 
 func (in *ingest) publish(ctx context.Context, h *pb.Header, to envelope, kind event.Kind, o *pb.Outcome) error {
+	_, err := in.publishAt(ctx, h, to, kind, o)
+	return err
+}
+
+// publishAt returns the outcome's place in the tenant's stream.
+func (in *ingest) publishAt(ctx context.Context, h *pb.Header, to envelope, kind event.Kind, o *pb.Outcome) (sequence uint64, err error) {
 	intake := strconv.FormatUint(to.intake, 10)
 	if err := in.host.Record(ctx, h, event.Event{
 		Kind: kind, Reason: outcome.Reason(o.Reason),
 		Facts:    event.Facts{"status": o.Status, "intake": intake},
 		Personal: event.Personal{"outcome": o},
 	}); err != nil {
-		return err
+		return 0, err
 	}
 	if err := in.channels.Send(ctx, to.channel, to.intake, o); err != nil {
-		return err
+		return 0, err
 	}
 	marshal, contentType := pb.JSON, "application/json"
 	if to.protobuf {
@@ -128,16 +139,19 @@ func (in *ingest) publish(ctx context.Context, h *pb.Header, to envelope, kind e
 	}
 	data, err := marshal(o)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	ack, err := in.edges[h.Tenant].PublishMsg(ctx, &nats.Msg{
 		Subject: bus.Outcomes(h.Tenant),
 		Header:  nats.Header{"Content-Type": {contentType}, bus.IntakeHeader: {intake}, "traceparent": {telemetry.Traceparent(ctx)}},
 		Data:    data,
 	}, jetstream.WithMsgID(fmt.Sprintf("%s.%d", intake, o.Seq)))
-	if err == nil && !ack.Duplicate {
+	if err != nil {
+		return 0, err
+	}
+	if !ack.Duplicate {
 		telemetry.Outcomes.WithLabelValues(h.Tenant, o.Status, o.Reason).Inc()
 		telemetry.Log(ctx, h).Info("outcome", "status", o.Status, "reason", o.Reason, "skill", o.Skill)
 	}
-	return err
+	return ack.Sequence, nil
 }

@@ -36,14 +36,17 @@ func (in *ingest) enter(ctx context.Context, m *pb.Accepted, join func(conversat
 func (in *ingest) start(ctx context.Context, c conversation, m *pb.Accepted) error {
 	if m.Arrival.Position = c.Line[0].Position; in.host.Config.Tenants[m.Header.Tenant].Live {
 		m.Thread = c.thread(c.Line[0].Identity)
+		if err := in.remark(ctx, m); err != nil {
+			return err
+		}
 	}
 	return in.host.Send(ctx, m)
 }
 
 // passTurn follows each outcome. After a crash, the result comes again and so does this.
-func (in *ingest) passTurn(ctx context.Context, result *pb.Result, o *pb.Outcome) error {
+func (in *ingest) passTurn(ctx context.Context, result *pb.Result, o *pb.Outcome, prompt *pb.Prompt) error {
 	c, err := in.records.conversation(ctx, o.Tenant, o.ConversationId, func(c conversation) bool {
-		return c.pass(&pb.Request{Header: result.Header, State: result.State}, o)
+		return c.pass(&pb.Request{Header: result.Header, State: result.State}, o, prompt)
 	})
 	if err != nil || len(c.Line) == 0 || c.PassedBy != nameOf(o) {
 		return err

@@ -20,7 +20,7 @@ type answer struct {
 	Needs []struct{ Slot, Candidates string }
 	Steps []struct {
 		Tool, ID, When, Require, Note string
-		Args, Reply                   map[string]string
+		Args, Reply, Confirm          map[string]string
 	}
 }
 
@@ -38,7 +38,9 @@ func (b brief) toYAML(text string) (string, error) {
 	}
 	for _, s := range a.Steps {
 		maps.DeleteFunc(s.Args, func(_, expression string) bool { return expression == "" })
-		spec.Steps = append(spec.Steps, skill.StepSpec{ID: s.ID, When: s.When, Tool: s.Tool, Args: s.Args, Reply: s.Reply, Note: s.Note, Require: s.Require})
+		spec.Steps = append(spec.Steps, skill.StepSpec{
+			ID: s.ID, When: s.When, Tool: s.Tool, Args: s.Args, Reply: s.Reply, Confirm: s.Confirm, Note: s.Note, Require: s.Require,
+		})
 	}
 	written, err := yaml.MarshalWithOptions(spec, yaml.IndentSequence(true))
 	if len(text) > limit.SkillBytes || len(written) > limit.SkillBytes {
@@ -59,6 +61,7 @@ func (b brief) schema() object {
 	steps := []object{
 		record(object{{"tool", oneOf(tool.SendReply.Name)}, {"when", text}, {"reply", texts(b.languages())}}),
 		record(object{{"tool", oneOf(tool.AddNote.Name)}, {"when", text}, {"note", text}}),
+		record(object{{"confirm", texts(b.languages())}}),
 	}
 	candidates := []string{""}
 	for _, t := range b.tools() {

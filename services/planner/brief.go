@@ -55,6 +55,9 @@ func (b brief) messages() []message {
 	text.WriteString("# Tools\n")
 	for _, t := range b.tools() {
 		fmt.Fprintf(&text, "- %s(%s), risk %s", t.Name, describeFields(t.Params), t.Risk)
+		if t.NeedsConsent() && t.Risk < tool.High {
+			text.WriteString(", needs confirm")
+		}
 		if len(t.Returns) > 0 {
 			fmt.Fprintf(&text, ", returns %s {%s}", map[bool]string{true: "a list of", false: "one"}[t.Many], describeFields(t.Returns))
 		}

@@ -30,6 +30,7 @@ func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*p
 	}
 	verdict := &pb.Verdict{Tenant: t.Name, SkillVersion: candidate.Version, Tickets: uint32(len(samples))}
 	for _, sample := range samples {
+		sample.Header.ConversationId = "" // with nobody to ask for a yes, the skill runs to its end
 		result, err := dry.Request(ctx, t.With(candidate), sample, s.harmless)
 		if err != nil {
 			return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may quote a customer's values

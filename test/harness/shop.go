@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -67,4 +68,20 @@ func (s *Shop) Edit(t testing.TB, name, from, to string) {
 		t.Fatalf("%s holds %q %d times, want once", name, from, n)
 	}
 	s.Write(t, name, strings.Replace(text, from, to, 1))
+}
+
+var confirmStep = regexp.MustCompile(`(?m)^  - confirm:.*\n(?:      .*\n)+`)
+
+// DropConfirmation takes the question out of the shop's skill for cancelling.
+func (s *Shop) DropConfirmation(t testing.TB) {
+	t.Helper()
+	const skills = "common/skills/orders.yaml"
+	s.Edit(t, skills, confirmStep.FindString(s.Read(t, skills)), "")
+}
+
+// CancelUnasked declares cancelling harmless, for a test that needs a Medium write and is not about consent.
+func (s *Shop) CancelUnasked(t testing.TB) {
+	t.Helper()
+	s.DropConfirmation(t)
+	s.Edit(t, "common/tools/orders.yaml", "risk: medium\n", "risk: medium\nunasked: true\n")
 }

@@ -27,7 +27,7 @@ const (
 // Approval is everything that a supervisor's signature covers.
 type Approval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A digest of the other fields, so that an id names exact arguments.
+	// A digest of the plan, so that an id names exact arguments.
 	Id             string     `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Tenant         string     `protobuf:"bytes,2,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	TicketId       string     `protobuf:"bytes,3,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
@@ -42,10 +42,16 @@ type Approval struct {
 	// Why the plan needs sign-off.
 	Grounds   []string               `protobuf:"bytes,12,rep,name=grounds,proto3" json:"grounds,omitempty"`
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
-	// What the requester has written since. Neither the id nor a decision depends on it.
-	Remarks       []string `protobuf:"bytes,14,rep,name=remarks,proto3" json:"remarks,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// What the requester has written since. The id doesn't depend on it, but an approval holds only while this is all.
+	Remarks []string `protobuf:"bytes,14,rep,name=remarks,proto3" json:"remarks,omitempty"`
+	// The requester's messages up to the request, in full, if untrusted_input leaves anything out.
+	Transcript []string `protobuf:"bytes,15,rep,name=transcript,proto3" json:"transcript,omitempty"`
+	// Who has approved the plan. Until its first write, a rejection takes that back.
+	ApprovedBy string `protobuf:"bytes,16,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	// Who had approved the plan before the requester wrote again.
+	LapsedApprover string `protobuf:"bytes,17,opt,name=lapsed_approver,json=lapsedApprover,proto3" json:"lapsed_approver,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Approval) Reset() {
@@ -176,14 +182,37 @@ func (x *Approval) GetRemarks() []string {
 	return nil
 }
 
-// ApprovalQuery asks for the waiting approvals of the signer's tenants, in order of id.
+func (x *Approval) GetTranscript() []string {
+	if x != nil {
+		return x.Transcript
+	}
+	return nil
+}
+
+func (x *Approval) GetApprovedBy() string {
+	if x != nil {
+		return x.ApprovedBy
+	}
+	return ""
+}
+
+func (x *Approval) GetLapsedApprover() string {
+	if x != nil {
+		return x.LapsedApprover
+	}
+	return ""
+}
+
+// ApprovalQuery asks for the signer's tenants' approvals that can still be decided or taken back, in order of id.
 type ApprovalQuery struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this approval, waiting or not, if set.
 	Id      string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	AfterId string `protobuf:"bytes,2,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
 	// Only this tenant's, if set.
-	Tenant        string `protobuf:"bytes,3,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	Tenant string `protobuf:"bytes,3,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	// The answer will be put before the signer, who then counts as having seen its remarks.
+	ToShow        bool `protobuf:"varint,4,opt,name=to_show,json=toShow,proto3" json:"to_show,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,14 +268,23 @@ func (x *ApprovalQuery) GetTenant() string {
 	return ""
 }
 
+func (x *ApprovalQuery) GetToShow() bool {
+	if x != nil {
+		return x.ToShow
+	}
+	return false
+}
+
 // ApprovalPage answers an ApprovalQuery. An empty page is the last.
 type ApprovalPage struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Approvals []*Approval            `protobuf:"bytes,1,rep,name=approvals,proto3" json:"approvals,omitempty"`
 	// For a query by id: how the ticket ended, once it has.
 	Outcome *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// For a query by id: whether it can still be decided.
-	Waiting       bool `protobuf:"varint,3,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	// For a query by id: whether it can still be decided or taken back.
+	Waiting bool `protobuf:"varint,3,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	// For a query by id: how many of its remarks the signer has been shown.
+	RemarksSeen   uint32 `protobuf:"varint,4,opt,name=remarks_seen,json=remarksSeen,proto3" json:"remarks_seen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -300,6 +338,13 @@ func (x *ApprovalPage) GetWaiting() bool {
 		return x.Waiting
 	}
 	return false
+}
+
+func (x *ApprovalPage) GetRemarksSeen() uint32 {
+	if x != nil {
+		return x.RemarksSeen
+	}
+	return 0
 }
 
 // Decision is a supervisor's word on one approval.
@@ -676,7 +721,7 @@ var File_interlock_v1_approval_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xf6\x03\n" +
+	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xe0\x04\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x1b\n" +
@@ -693,15 +738,23 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\agrounds\x18\f \x03(\tR\agrounds\x129\n" +
 	"\n" +
 	"expires_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
-	"\aremarks\x18\x0e \x03(\tR\aremarks\"R\n" +
+	"\aremarks\x18\x0e \x03(\tR\aremarks\x12\x1e\n" +
+	"\n" +
+	"transcript\x18\x0f \x03(\tR\n" +
+	"transcript\x12\x1f\n" +
+	"\vapproved_by\x18\x10 \x01(\tR\n" +
+	"approvedBy\x12'\n" +
+	"\x0flapsed_approver\x18\x11 \x01(\tR\x0elapsedApprover\"k\n" +
 	"\rApprovalQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bafter_id\x18\x02 \x01(\tR\aafterId\x12\x16\n" +
-	"\x06tenant\x18\x03 \x01(\tR\x06tenant\"\x8f\x01\n" +
+	"\x06tenant\x18\x03 \x01(\tR\x06tenant\x12\x17\n" +
+	"\ato_show\x18\x04 \x01(\bR\x06toShow\"\xb2\x01\n" +
 	"\fApprovalPage\x124\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x16.interlock.v1.ApprovalR\tapprovals\x12/\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12\x18\n" +
-	"\awaiting\x18\x03 \x01(\bR\awaiting\"t\n" +
+	"\awaiting\x18\x03 \x01(\bR\awaiting\x12!\n" +
+	"\fremarks_seen\x18\x04 \x01(\rR\vremarksSeen\"t\n" +
 	"\bDecision\x122\n" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x1a\n" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x18\n" +

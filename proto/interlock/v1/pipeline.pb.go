@@ -80,6 +80,67 @@ func (Mode) EnumDescriptor() ([]byte, []int) {
 	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{0}
 }
 
+// Bearing is what a message does to an earlier request.
+type Bearing int32
+
+const (
+	// It may say anything.
+	Bearing_BEARING_UNSPECIFIED Bearing = 0
+	// It only agrees, thanks or greets.
+	Bearing_BEARING_NONE Bearing = 1
+	// It has words that could withdraw or change the request.
+	Bearing_BEARING_DOUBTS Bearing = 2
+	// It unmistakably gives another value.
+	Bearing_BEARING_CORRECTS Bearing = 3
+	// It unmistakably takes the request back.
+	Bearing_BEARING_RETRACTS Bearing = 4
+)
+
+// Enum value maps for Bearing.
+var (
+	Bearing_name = map[int32]string{
+		0: "BEARING_UNSPECIFIED",
+		1: "BEARING_NONE",
+		2: "BEARING_DOUBTS",
+		3: "BEARING_CORRECTS",
+		4: "BEARING_RETRACTS",
+	}
+	Bearing_value = map[string]int32{
+		"BEARING_UNSPECIFIED": 0,
+		"BEARING_NONE":        1,
+		"BEARING_DOUBTS":      2,
+		"BEARING_CORRECTS":    3,
+		"BEARING_RETRACTS":    4,
+	}
+)
+
+func (x Bearing) Enum() *Bearing {
+	p := new(Bearing)
+	*p = x
+	return p
+}
+
+func (x Bearing) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Bearing) Descriptor() protoreflect.EnumDescriptor {
+	return file_interlock_v1_pipeline_proto_enumTypes[1].Descriptor()
+}
+
+func (Bearing) Type() protoreflect.EnumType {
+	return &file_interlock_v1_pipeline_proto_enumTypes[1]
+}
+
+func (x Bearing) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Bearing.Descriptor instead.
+func (Bearing) EnumDescriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{1}
+}
+
 // Sealed is a message's exact bytes under its sender's Ed25519 signature.
 type Sealed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -442,8 +503,10 @@ type Thread struct {
 	// The requests whose plans wait for approval.
 	Waiting []*Request `protobuf:"bytes,7,rep,name=waiting,proto3" json:"waiting,omitempty"`
 	// Since the last answer: what was asked for, and how many questions led nowhere.
-	Asked         []string `protobuf:"bytes,8,rep,name=asked,proto3" json:"asked,omitempty"`
-	Fruitless     uint32   `protobuf:"varint,9,opt,name=fruitless,proto3" json:"fruitless,omitempty"`
+	Asked     []string `protobuf:"bytes,8,rep,name=asked,proto3" json:"asked,omitempty"`
+	Fruitless uint32   `protobuf:"varint,9,opt,name=fruitless,proto3" json:"fruitless,omitempty"`
+	// Set while the question is a confirmation.
+	Prompt        *Prompt `protobuf:"bytes,10,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -541,6 +604,75 @@ func (x *Thread) GetFruitless() uint32 {
 	return 0
 }
 
+func (x *Thread) GetPrompt() *Prompt {
+	if x != nil {
+		return x.Prompt
+	}
+	return nil
+}
+
+// Prompt is a confirmation as it went out.
+type Prompt struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// The bus's stamp on the outcome. Only a message with a later stamp can answer it.
+	SentAt        *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prompt) Reset() {
+	*x = Prompt{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prompt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prompt) ProtoMessage() {}
+
+func (x *Prompt) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
+func (*Prompt) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Prompt) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Prompt) GetSentAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SentAt
+	}
+	return nil
+}
+
+func (x *Prompt) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
 // UntrustedInput is what the customer wrote.
 type UntrustedInput struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -553,7 +685,7 @@ type UntrustedInput struct {
 
 func (x *UntrustedInput) Reset() {
 	*x = UntrustedInput{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +697,7 @@ func (x *UntrustedInput) String() string {
 func (*UntrustedInput) ProtoMessage() {}
 
 func (x *UntrustedInput) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[5]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +710,7 @@ func (x *UntrustedInput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UntrustedInput.ProtoReflect.Descriptor instead.
 func (*UntrustedInput) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *UntrustedInput) GetSubject() string {
@@ -613,7 +745,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -625,7 +757,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[6]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -638,7 +770,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Request) GetHeader() *Header {
@@ -669,7 +801,7 @@ type State struct {
 	// The hand-over rules whose phrases the text contains.
 	Mentions    []string `protobuf:"bytes,6,rep,name=mentions,proto3" json:"mentions,omitempty"`
 	WantsPerson bool     `protobuf:"varint,7,opt,name=wants_person,json=wantsPerson,proto3" json:"wants_person,omitempty"`
-	// The Question.confirmation to which the customer has said yes.
+	// The Question.confirmation to which the customer seems to have said yes. It counts only with ingest's Consent.
 	Confirmed     string `protobuf:"bytes,8,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -677,7 +809,7 @@ type State struct {
 
 func (x *State) Reset() {
 	*x = State{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -689,7 +821,7 @@ func (x *State) String() string {
 func (*State) ProtoMessage() {}
 
 func (x *State) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[7]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -702,7 +834,7 @@ func (x *State) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use State.ProtoReflect.Descriptor instead.
 func (*State) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *State) GetArrival() *Arrival {
@@ -771,7 +903,7 @@ type SlotValues struct {
 
 func (x *SlotValues) Reset() {
 	*x = SlotValues{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -783,7 +915,7 @@ func (x *SlotValues) String() string {
 func (*SlotValues) ProtoMessage() {}
 
 func (x *SlotValues) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[8]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -796,7 +928,7 @@ func (x *SlotValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SlotValues.ProtoReflect.Descriptor instead.
 func (*SlotValues) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SlotValues) GetValues() []string {
@@ -818,7 +950,7 @@ type Permit struct {
 
 func (x *Permit) Reset() {
 	*x = Permit{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +962,7 @@ func (x *Permit) String() string {
 func (*Permit) ProtoMessage() {}
 
 func (x *Permit) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[9]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +975,7 @@ func (x *Permit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Permit.ProtoReflect.Descriptor instead.
 func (*Permit) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Permit) GetHeader() *Header {
@@ -879,7 +1011,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +1023,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[10]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +1036,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Plan) GetHeader() *Header {
@@ -943,7 +1075,7 @@ type Simulation struct {
 
 func (x *Simulation) Reset() {
 	*x = Simulation{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1087,7 @@ func (x *Simulation) String() string {
 func (*Simulation) ProtoMessage() {}
 
 func (x *Simulation) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[11]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1100,7 @@ func (x *Simulation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Simulation.ProtoReflect.Descriptor instead.
 func (*Simulation) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Simulation) GetCustomer() string {
@@ -1012,7 +1144,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +1156,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[12]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +1169,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Read) GetStep() string {
@@ -1081,7 +1213,7 @@ type Wake struct {
 
 func (x *Wake) Reset() {
 	*x = Wake{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1225,7 @@ func (x *Wake) String() string {
 func (*Wake) ProtoMessage() {}
 
 func (x *Wake) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[13]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1238,7 @@ func (x *Wake) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wake.ProtoReflect.Descriptor instead.
 func (*Wake) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Wake) GetHeader() *Header {
@@ -1141,7 +1273,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1285,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[14]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1298,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Result) GetHeader() *Header {
@@ -1213,15 +1345,19 @@ func (x *Result) GetQuarantined() *Sealed {
 
 // Claim asks ingest to let only the ledger end a ticket from now on.
 type Claim struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	// The request that later messages may bear on.
+	State *State `protobuf:"bytes,10,opt,name=state,proto3" json:"state,omitempty"`
+	// Asks for ClaimAnswer.transcript.
+	ForApproval   bool `protobuf:"varint,11,opt,name=for_approval,json=forApproval,proto3" json:"for_approval,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1233,7 +1369,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[15]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1246,7 +1382,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Claim) GetHeader() *Header {
@@ -1254,6 +1390,20 @@ func (x *Claim) GetHeader() *Header {
 		return x.Header
 	}
 	return nil
+}
+
+func (x *Claim) GetState() *State {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *Claim) GetForApproval() bool {
+	if x != nil {
+		return x.ForApproval
+	}
+	return false
 }
 
 // ClaimAnswer refuses a Claim when the ticket has already ended.
@@ -1266,14 +1416,18 @@ type ClaimAnswer struct {
 	// The conversation has a message that ingest hasn't read yet. Ask again.
 	Unread bool `protobuf:"varint,4,opt,name=unread,proto3" json:"unread,omitempty"`
 	// What the same verified requester has written since, and has no outcome yet.
-	FollowUps     []*FollowUp `protobuf:"bytes,5,rep,name=follow_ups,json=followUps,proto3" json:"follow_ups,omitempty"`
+	FollowUps []*FollowUp `protobuf:"bytes,5,rep,name=follow_ups,json=followUps,proto3" json:"follow_ups,omitempty"`
+	// Set if the ticket is a yes.
+	Consent *Consent `protobuf:"bytes,6,opt,name=consent,proto3" json:"consent,omitempty"`
+	// The requester's messages up to this ticket, in full and oldest first.
+	Transcript    []string `protobuf:"bytes,7,rep,name=transcript,proto3" json:"transcript,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaimAnswer) Reset() {
 	*x = ClaimAnswer{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1285,7 +1439,7 @@ func (x *ClaimAnswer) String() string {
 func (*ClaimAnswer) ProtoMessage() {}
 
 func (x *ClaimAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[16]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1298,7 +1452,7 @@ func (x *ClaimAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimAnswer.ProtoReflect.Descriptor instead.
 func (*ClaimAnswer) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{16}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ClaimAnswer) GetHeader() *Header {
@@ -1336,19 +1490,90 @@ func (x *ClaimAnswer) GetFollowUps() []*FollowUp {
 	return nil
 }
 
-// FollowUp is a later message of a ticket's requester.
-type FollowUp struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	UntrustedInput string                 `protobuf:"bytes,1,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
-	// No other request came between the two.
-	Direct        bool `protobuf:"varint,2,opt,name=direct,proto3" json:"direct,omitempty"`
+func (x *ClaimAnswer) GetConsent() *Consent {
+	if x != nil {
+		return x.Consent
+	}
+	return nil
+}
+
+func (x *ClaimAnswer) GetTranscript() []string {
+	if x != nil {
+		return x.Transcript
+	}
+	return nil
+}
+
+// Consent is ingest's finding that a ticket is a plain yes, in time, to its requester's open confirmation.
+type Consent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in the Question.
+	Confirmation string `protobuf:"bytes,1,opt,name=confirmation,proto3" json:"confirmation,omitempty"`
+	// The ticket whose outcome asked it.
+	AskedIn       string `protobuf:"bytes,2,opt,name=asked_in,json=askedIn,proto3" json:"asked_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
+func (x *Consent) Reset() {
+	*x = Consent{}
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Consent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Consent) ProtoMessage() {}
+
+func (x *Consent) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Consent.ProtoReflect.Descriptor instead.
+func (*Consent) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Consent) GetConfirmation() string {
+	if x != nil {
+		return x.Confirmation
+	}
+	return ""
+}
+
+func (x *Consent) GetAskedIn() string {
+	if x != nil {
+		return x.AskedIn
+	}
+	return ""
+}
+
+// FollowUp is a later message of a ticket's requester.
+type FollowUp struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// No longer set: the executor is given the bearing, and reads no text.
+	UntrustedInput string  `protobuf:"bytes,1,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
+	Direct         bool    `protobuf:"varint,2,opt,name=direct,proto3" json:"direct,omitempty"`
+	TicketId       string  `protobuf:"bytes,3,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Bearing        Bearing `protobuf:"varint,4,opt,name=bearing,proto3,enum=interlock.v1.Bearing" json:"bearing,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
 func (x *FollowUp) Reset() {
 	*x = FollowUp{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1360,7 +1585,7 @@ func (x *FollowUp) String() string {
 func (*FollowUp) ProtoMessage() {}
 
 func (x *FollowUp) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[17]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1373,7 +1598,7 @@ func (x *FollowUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowUp.ProtoReflect.Descriptor instead.
 func (*FollowUp) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{17}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FollowUp) GetUntrustedInput() string {
@@ -1390,6 +1615,20 @@ func (x *FollowUp) GetDirect() bool {
 	return false
 }
 
+func (x *FollowUp) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *FollowUp) GetBearing() Bearing {
+	if x != nil {
+		return x.Bearing
+	}
+	return Bearing_BEARING_UNSPECIFIED
+}
+
 // Remark tells the executor of a message that bears on a plan which waits for approval.
 type Remark struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1398,14 +1637,18 @@ type Remark struct {
 	// Shown to the approver.
 	UntrustedInput string `protobuf:"bytes,2,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
 	// If set, the reason for which the plan must end unless it has begun.
-	Ends          string `protobuf:"bytes,3,opt,name=ends,proto3" json:"ends,omitempty"`
+	Ends string `protobuf:"bytes,3,opt,name=ends,proto3" json:"ends,omitempty"`
+	// Of the message, if it is the customer's.
+	TicketId string `protobuf:"bytes,4,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	// The screen has stopped that message, which the approver should know.
+	Quarantined   bool `protobuf:"varint,5,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Remark) Reset() {
 	*x = Remark{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1417,7 +1660,7 @@ func (x *Remark) String() string {
 func (*Remark) ProtoMessage() {}
 
 func (x *Remark) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[18]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1430,7 +1673,7 @@ func (x *Remark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Remark.ProtoReflect.Descriptor instead.
 func (*Remark) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{18}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Remark) GetHeader() *Header {
@@ -1454,18 +1697,34 @@ func (x *Remark) GetEnds() string {
 	return ""
 }
 
+func (x *Remark) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Remark) GetQuarantined() bool {
+	if x != nil {
+		return x.Quarantined
+	}
+	return false
+}
+
 // RemarkReceipt answers a Remark.
 type RemarkReceipt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The plan has ended for that reason, and did nothing.
-	Ended         bool `protobuf:"varint,1,opt,name=ended,proto3" json:"ended,omitempty"`
+	Ended bool `protobuf:"varint,1,opt,name=ended,proto3" json:"ended,omitempty"`
+	// The plan won't run unless a supervisor approves it with this message in view.
+	Shown         bool `protobuf:"varint,2,opt,name=shown,proto3" json:"shown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RemarkReceipt) Reset() {
 	*x = RemarkReceipt{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1736,7 @@ func (x *RemarkReceipt) String() string {
 func (*RemarkReceipt) ProtoMessage() {}
 
 func (x *RemarkReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[19]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,12 +1749,19 @@ func (x *RemarkReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemarkReceipt.ProtoReflect.Descriptor instead.
 func (*RemarkReceipt) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{19}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RemarkReceipt) GetEnded() bool {
 	if x != nil {
 		return x.Ended
+	}
+	return false
+}
+
+func (x *RemarkReceipt) GetShown() bool {
+	if x != nil {
+		return x.Shown
 	}
 	return false
 }
@@ -1512,7 +1778,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1524,7 +1790,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[20]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1537,7 +1803,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{20}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Release) GetTenant() string {
@@ -1570,7 +1836,7 @@ type ReleaseReceipt struct {
 
 func (x *ReleaseReceipt) Reset() {
 	*x = ReleaseReceipt{}
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1582,7 +1848,7 @@ func (x *ReleaseReceipt) String() string {
 func (*ReleaseReceipt) ProtoMessage() {}
 
 func (x *ReleaseReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_pipeline_proto_msgTypes[21]
+	mi := &file_interlock_v1_pipeline_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1595,7 +1861,7 @@ func (x *ReleaseReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseReceipt.ProtoReflect.Descriptor instead.
 func (*ReleaseReceipt) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{21}
+	return file_interlock_v1_pipeline_proto_rawDescGZIP(), []int{23}
 }
 
 var File_interlock_v1_pipeline_proto protoreflect.FileDescriptor
@@ -1633,7 +1899,7 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\aarrival\x18\x02 \x01(\v2\x15.interlock.v1.ArrivalR\aarrival\x12E\n" +
 	"\x0funtrusted_input\x18\x03 \x01(\v2\x1c.interlock.v1.UntrustedInputR\x0euntrustedInput\x12,\n" +
 	"\x06thread\x18\x04 \x01(\v2\x14.interlock.v1.ThreadR\x06thread\x12\x1a\n" +
-	"\breleased\x18\x05 \x01(\bR\breleased\"\xe2\x02\n" +
+	"\breleased\x18\x05 \x01(\bR\breleased\"\x90\x03\n" +
 	"\x06Thread\x129\n" +
 	"\n" +
 	"updated_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x1f\n" +
@@ -1647,7 +1913,14 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"superseded\x12/\n" +
 	"\awaiting\x18\a \x03(\v2\x15.interlock.v1.RequestR\awaiting\x12\x14\n" +
 	"\x05asked\x18\b \x03(\tR\x05asked\x12\x1c\n" +
-	"\tfruitless\x18\t \x01(\rR\tfruitless\"Z\n" +
+	"\tfruitless\x18\t \x01(\rR\tfruitless\x12,\n" +
+	"\x06prompt\x18\n" +
+	" \x01(\v2\x14.interlock.v1.PromptR\x06prompt\"\x8c\x01\n" +
+	"\x06Prompt\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x123\n" +
+	"\asent_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"Z\n" +
 	"\x0eUntrustedInput\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x1a\n" +
@@ -1701,25 +1974,40 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"fromLedger\x12)\n" +
 	"\x05state\x18\x04 \x01(\v2\x13.interlock.v1.StateR\x05state\x12(\n" +
 	"\x05reads\x18\x05 \x03(\v2\x12.interlock.v1.ReadR\x05reads\x126\n" +
-	"\vquarantined\x18\x06 \x01(\v2\x14.interlock.v1.SealedR\vquarantined\"5\n" +
+	"\vquarantined\x18\x06 \x01(\v2\x14.interlock.v1.SealedR\vquarantined\"\x83\x01\n" +
 	"\x05Claim\x12,\n" +
-	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\"\xba\x01\n" +
+	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12)\n" +
+	"\x05state\x18\n" +
+	" \x01(\v2\x13.interlock.v1.StateR\x05state\x12!\n" +
+	"\ffor_approval\x18\v \x01(\bR\vforApproval\"\x8b\x02\n" +
 	"\vClaimAnswer\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12\x18\n" +
 	"\agranted\x18\x02 \x01(\bR\agranted\x12\x14\n" +
 	"\x05taken\x18\x03 \x01(\bR\x05taken\x12\x16\n" +
 	"\x06unread\x18\x04 \x01(\bR\x06unread\x125\n" +
 	"\n" +
-	"follow_ups\x18\x05 \x03(\v2\x16.interlock.v1.FollowUpR\tfollowUps\"K\n" +
+	"follow_ups\x18\x05 \x03(\v2\x16.interlock.v1.FollowUpR\tfollowUps\x12/\n" +
+	"\aconsent\x18\x06 \x01(\v2\x15.interlock.v1.ConsentR\aconsent\x12\x1e\n" +
+	"\n" +
+	"transcript\x18\a \x03(\tR\n" +
+	"transcript\"H\n" +
+	"\aConsent\x12\"\n" +
+	"\fconfirmation\x18\x01 \x01(\tR\fconfirmation\x12\x19\n" +
+	"\basked_in\x18\x02 \x01(\tR\aaskedIn\"\x99\x01\n" +
 	"\bFollowUp\x12'\n" +
 	"\x0funtrusted_input\x18\x01 \x01(\tR\x0euntrustedInput\x12\x16\n" +
-	"\x06direct\x18\x02 \x01(\bR\x06direct\"s\n" +
+	"\x06direct\x18\x02 \x01(\bR\x06direct\x12\x1b\n" +
+	"\tticket_id\x18\x03 \x01(\tR\bticketId\x12/\n" +
+	"\abearing\x18\x04 \x01(\x0e2\x15.interlock.v1.BearingR\abearing\"\xb2\x01\n" +
 	"\x06Remark\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12'\n" +
 	"\x0funtrusted_input\x18\x02 \x01(\tR\x0euntrustedInput\x12\x12\n" +
-	"\x04ends\x18\x03 \x01(\tR\x04ends\"%\n" +
+	"\x04ends\x18\x03 \x01(\tR\x04ends\x12\x1b\n" +
+	"\tticket_id\x18\x04 \x01(\tR\bticketId\x12 \n" +
+	"\vquarantined\x18\x05 \x01(\bR\vquarantined\";\n" +
 	"\rRemarkReceipt\x12\x14\n" +
-	"\x05ended\x18\x01 \x01(\bR\x05ended\"X\n" +
+	"\x05ended\x18\x01 \x01(\bR\x05ended\x12\x14\n" +
+	"\x05shown\x18\x02 \x01(\bR\x05shown\"X\n" +
 	"\aRelease\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x18\n" +
@@ -1729,7 +2017,13 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tMODE_LIVE\x10\x01\x12\x0f\n" +
 	"\vMODE_SHADOW\x10\x02\x12\f\n" +
-	"\bMODE_DRY\x10\x03BCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
+	"\bMODE_DRY\x10\x03*t\n" +
+	"\aBearing\x12\x17\n" +
+	"\x13BEARING_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fBEARING_NONE\x10\x01\x12\x12\n" +
+	"\x0eBEARING_DOUBTS\x10\x02\x12\x14\n" +
+	"\x10BEARING_CORRECTS\x10\x03\x12\x14\n" +
+	"\x10BEARING_RETRACTS\x10\x04BCZAgithub.com/interlock/interlock/proto/interlock/v1;interlockv1b\x06proto3"
 
 var (
 	file_interlock_v1_pipeline_proto_rawDescOnce sync.Once
@@ -1743,83 +2037,92 @@ func file_interlock_v1_pipeline_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_pipeline_proto_rawDescData
 }
 
-var file_interlock_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_interlock_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_interlock_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_interlock_v1_pipeline_proto_goTypes = []any{
 	(Mode)(0),                     // 0: interlock.v1.Mode
-	(*Sealed)(nil),                // 1: interlock.v1.Sealed
-	(*Header)(nil),                // 2: interlock.v1.Header
-	(*Arrival)(nil),               // 3: interlock.v1.Arrival
-	(*Accepted)(nil),              // 4: interlock.v1.Accepted
-	(*Thread)(nil),                // 5: interlock.v1.Thread
-	(*UntrustedInput)(nil),        // 6: interlock.v1.UntrustedInput
-	(*Request)(nil),               // 7: interlock.v1.Request
-	(*State)(nil),                 // 8: interlock.v1.State
-	(*SlotValues)(nil),            // 9: interlock.v1.SlotValues
-	(*Permit)(nil),                // 10: interlock.v1.Permit
-	(*Plan)(nil),                  // 11: interlock.v1.Plan
-	(*Simulation)(nil),            // 12: interlock.v1.Simulation
-	(*Read)(nil),                  // 13: interlock.v1.Read
-	(*Wake)(nil),                  // 14: interlock.v1.Wake
-	(*Result)(nil),                // 15: interlock.v1.Result
-	(*Claim)(nil),                 // 16: interlock.v1.Claim
-	(*ClaimAnswer)(nil),           // 17: interlock.v1.ClaimAnswer
-	(*FollowUp)(nil),              // 18: interlock.v1.FollowUp
-	(*Remark)(nil),                // 19: interlock.v1.Remark
-	(*RemarkReceipt)(nil),         // 20: interlock.v1.RemarkReceipt
-	(*Release)(nil),               // 21: interlock.v1.Release
-	(*ReleaseReceipt)(nil),        // 22: interlock.v1.ReleaseReceipt
-	nil,                           // 23: interlock.v1.State.UntrustedSlotsEntry
-	(*Requester)(nil),             // 24: interlock.v1.Requester
-	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
-	(*Question)(nil),              // 26: interlock.v1.Question
-	(*Effect)(nil),                // 27: interlock.v1.Effect
-	(*structpb.Struct)(nil),       // 28: google.protobuf.Struct
-	(*Outcome)(nil),               // 29: interlock.v1.Outcome
+	(Bearing)(0),                  // 1: interlock.v1.Bearing
+	(*Sealed)(nil),                // 2: interlock.v1.Sealed
+	(*Header)(nil),                // 3: interlock.v1.Header
+	(*Arrival)(nil),               // 4: interlock.v1.Arrival
+	(*Accepted)(nil),              // 5: interlock.v1.Accepted
+	(*Thread)(nil),                // 6: interlock.v1.Thread
+	(*Prompt)(nil),                // 7: interlock.v1.Prompt
+	(*UntrustedInput)(nil),        // 8: interlock.v1.UntrustedInput
+	(*Request)(nil),               // 9: interlock.v1.Request
+	(*State)(nil),                 // 10: interlock.v1.State
+	(*SlotValues)(nil),            // 11: interlock.v1.SlotValues
+	(*Permit)(nil),                // 12: interlock.v1.Permit
+	(*Plan)(nil),                  // 13: interlock.v1.Plan
+	(*Simulation)(nil),            // 14: interlock.v1.Simulation
+	(*Read)(nil),                  // 15: interlock.v1.Read
+	(*Wake)(nil),                  // 16: interlock.v1.Wake
+	(*Result)(nil),                // 17: interlock.v1.Result
+	(*Claim)(nil),                 // 18: interlock.v1.Claim
+	(*ClaimAnswer)(nil),           // 19: interlock.v1.ClaimAnswer
+	(*Consent)(nil),               // 20: interlock.v1.Consent
+	(*FollowUp)(nil),              // 21: interlock.v1.FollowUp
+	(*Remark)(nil),                // 22: interlock.v1.Remark
+	(*RemarkReceipt)(nil),         // 23: interlock.v1.RemarkReceipt
+	(*Release)(nil),               // 24: interlock.v1.Release
+	(*ReleaseReceipt)(nil),        // 25: interlock.v1.ReleaseReceipt
+	nil,                           // 26: interlock.v1.State.UntrustedSlotsEntry
+	(*Requester)(nil),             // 27: interlock.v1.Requester
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
+	(*Question)(nil),              // 29: interlock.v1.Question
+	(*Effect)(nil),                // 30: interlock.v1.Effect
+	(*structpb.Struct)(nil),       // 31: google.protobuf.Struct
+	(*Outcome)(nil),               // 32: interlock.v1.Outcome
 }
 var file_interlock_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: interlock.v1.Header.mode:type_name -> interlock.v1.Mode
-	24, // 1: interlock.v1.Header.requester:type_name -> interlock.v1.Requester
-	25, // 2: interlock.v1.Arrival.received_at:type_name -> google.protobuf.Timestamp
-	25, // 3: interlock.v1.Arrival.created_at:type_name -> google.protobuf.Timestamp
-	2,  // 4: interlock.v1.Accepted.header:type_name -> interlock.v1.Header
-	3,  // 5: interlock.v1.Accepted.arrival:type_name -> interlock.v1.Arrival
-	6,  // 6: interlock.v1.Accepted.untrusted_input:type_name -> interlock.v1.UntrustedInput
-	5,  // 7: interlock.v1.Accepted.thread:type_name -> interlock.v1.Thread
-	25, // 8: interlock.v1.Thread.updated_at:type_name -> google.protobuf.Timestamp
-	7,  // 9: interlock.v1.Thread.latest:type_name -> interlock.v1.Request
-	26, // 10: interlock.v1.Thread.question:type_name -> interlock.v1.Question
-	7,  // 11: interlock.v1.Thread.waiting:type_name -> interlock.v1.Request
-	2,  // 12: interlock.v1.Request.header:type_name -> interlock.v1.Header
-	8,  // 13: interlock.v1.Request.state:type_name -> interlock.v1.State
-	3,  // 14: interlock.v1.State.arrival:type_name -> interlock.v1.Arrival
-	23, // 15: interlock.v1.State.untrusted_slots:type_name -> interlock.v1.State.UntrustedSlotsEntry
-	2,  // 16: interlock.v1.Permit.header:type_name -> interlock.v1.Header
-	8,  // 17: interlock.v1.Permit.state:type_name -> interlock.v1.State
-	2,  // 18: interlock.v1.Plan.header:type_name -> interlock.v1.Header
-	1,  // 19: interlock.v1.Plan.permit:type_name -> interlock.v1.Sealed
-	12, // 20: interlock.v1.Plan.simulation:type_name -> interlock.v1.Simulation
-	13, // 21: interlock.v1.Simulation.reads:type_name -> interlock.v1.Read
-	27, // 22: interlock.v1.Simulation.effects:type_name -> interlock.v1.Effect
-	28, // 23: interlock.v1.Read.args:type_name -> google.protobuf.Struct
-	28, // 24: interlock.v1.Read.rows:type_name -> google.protobuf.Struct
-	2,  // 25: interlock.v1.Wake.header:type_name -> interlock.v1.Header
-	25, // 26: interlock.v1.Wake.due:type_name -> google.protobuf.Timestamp
-	2,  // 27: interlock.v1.Result.header:type_name -> interlock.v1.Header
-	29, // 28: interlock.v1.Result.outcome:type_name -> interlock.v1.Outcome
-	8,  // 29: interlock.v1.Result.state:type_name -> interlock.v1.State
-	13, // 30: interlock.v1.Result.reads:type_name -> interlock.v1.Read
-	1,  // 31: interlock.v1.Result.quarantined:type_name -> interlock.v1.Sealed
-	2,  // 32: interlock.v1.Claim.header:type_name -> interlock.v1.Header
-	2,  // 33: interlock.v1.ClaimAnswer.header:type_name -> interlock.v1.Header
-	18, // 34: interlock.v1.ClaimAnswer.follow_ups:type_name -> interlock.v1.FollowUp
-	2,  // 35: interlock.v1.Remark.header:type_name -> interlock.v1.Header
-	9,  // 36: interlock.v1.State.UntrustedSlotsEntry.value:type_name -> interlock.v1.SlotValues
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	27, // 1: interlock.v1.Header.requester:type_name -> interlock.v1.Requester
+	28, // 2: interlock.v1.Arrival.received_at:type_name -> google.protobuf.Timestamp
+	28, // 3: interlock.v1.Arrival.created_at:type_name -> google.protobuf.Timestamp
+	3,  // 4: interlock.v1.Accepted.header:type_name -> interlock.v1.Header
+	4,  // 5: interlock.v1.Accepted.arrival:type_name -> interlock.v1.Arrival
+	8,  // 6: interlock.v1.Accepted.untrusted_input:type_name -> interlock.v1.UntrustedInput
+	6,  // 7: interlock.v1.Accepted.thread:type_name -> interlock.v1.Thread
+	28, // 8: interlock.v1.Thread.updated_at:type_name -> google.protobuf.Timestamp
+	9,  // 9: interlock.v1.Thread.latest:type_name -> interlock.v1.Request
+	29, // 10: interlock.v1.Thread.question:type_name -> interlock.v1.Question
+	9,  // 11: interlock.v1.Thread.waiting:type_name -> interlock.v1.Request
+	7,  // 12: interlock.v1.Thread.prompt:type_name -> interlock.v1.Prompt
+	28, // 13: interlock.v1.Prompt.sent_at:type_name -> google.protobuf.Timestamp
+	28, // 14: interlock.v1.Prompt.expires_at:type_name -> google.protobuf.Timestamp
+	3,  // 15: interlock.v1.Request.header:type_name -> interlock.v1.Header
+	10, // 16: interlock.v1.Request.state:type_name -> interlock.v1.State
+	4,  // 17: interlock.v1.State.arrival:type_name -> interlock.v1.Arrival
+	26, // 18: interlock.v1.State.untrusted_slots:type_name -> interlock.v1.State.UntrustedSlotsEntry
+	3,  // 19: interlock.v1.Permit.header:type_name -> interlock.v1.Header
+	10, // 20: interlock.v1.Permit.state:type_name -> interlock.v1.State
+	3,  // 21: interlock.v1.Plan.header:type_name -> interlock.v1.Header
+	2,  // 22: interlock.v1.Plan.permit:type_name -> interlock.v1.Sealed
+	14, // 23: interlock.v1.Plan.simulation:type_name -> interlock.v1.Simulation
+	15, // 24: interlock.v1.Simulation.reads:type_name -> interlock.v1.Read
+	30, // 25: interlock.v1.Simulation.effects:type_name -> interlock.v1.Effect
+	31, // 26: interlock.v1.Read.args:type_name -> google.protobuf.Struct
+	31, // 27: interlock.v1.Read.rows:type_name -> google.protobuf.Struct
+	3,  // 28: interlock.v1.Wake.header:type_name -> interlock.v1.Header
+	28, // 29: interlock.v1.Wake.due:type_name -> google.protobuf.Timestamp
+	3,  // 30: interlock.v1.Result.header:type_name -> interlock.v1.Header
+	32, // 31: interlock.v1.Result.outcome:type_name -> interlock.v1.Outcome
+	10, // 32: interlock.v1.Result.state:type_name -> interlock.v1.State
+	15, // 33: interlock.v1.Result.reads:type_name -> interlock.v1.Read
+	2,  // 34: interlock.v1.Result.quarantined:type_name -> interlock.v1.Sealed
+	3,  // 35: interlock.v1.Claim.header:type_name -> interlock.v1.Header
+	10, // 36: interlock.v1.Claim.state:type_name -> interlock.v1.State
+	3,  // 37: interlock.v1.ClaimAnswer.header:type_name -> interlock.v1.Header
+	21, // 38: interlock.v1.ClaimAnswer.follow_ups:type_name -> interlock.v1.FollowUp
+	20, // 39: interlock.v1.ClaimAnswer.consent:type_name -> interlock.v1.Consent
+	1,  // 40: interlock.v1.FollowUp.bearing:type_name -> interlock.v1.Bearing
+	3,  // 41: interlock.v1.Remark.header:type_name -> interlock.v1.Header
+	11, // 42: interlock.v1.State.UntrustedSlotsEntry.value:type_name -> interlock.v1.SlotValues
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_pipeline_proto_init() }
@@ -1833,8 +2136,8 @@ func file_interlock_v1_pipeline_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_pipeline_proto_rawDesc), len(file_interlock_v1_pipeline_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   23,
+			NumEnums:      2,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

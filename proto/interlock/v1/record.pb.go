@@ -55,7 +55,9 @@ type TicketRecord struct {
 	// Set once all that concerns the customer is gone. The id stays used.
 	Erased bool `protobuf:"varint,15,opt,name=erased,proto3" json:"erased,omitempty"`
 	// After a restore: the next outcome's seq is above this, since others may have gone out after the backup.
-	SkippedSeq    uint32 `protobuf:"varint,16,opt,name=skipped_seq,json=skippedSeq,proto3" json:"skipped_seq,omitempty"`
+	SkippedSeq uint32 `protobuf:"varint,16,opt,name=skipped_seq,json=skippedSeq,proto3" json:"skipped_seq,omitempty"`
+	// Set with claimed, if the ticket is a yes.
+	Consent       *Consent `protobuf:"bytes,20,opt,name=consent,proto3" json:"consent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -202,6 +204,13 @@ func (x *TicketRecord) GetSkippedSeq() uint32 {
 	return 0
 }
 
+func (x *TicketRecord) GetConsent() *Consent {
+	if x != nil {
+		return x.Consent
+	}
+	return nil
+}
+
 // ConversationRecord numbers one conversation's tickets, and lets one at a time into the pipeline.
 type ConversationRecord struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -219,8 +228,10 @@ type ConversationRecord struct {
 	Threads map[string]*Thread `protobuf:"bytes,7,rep,name=threads,proto3" json:"threads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The intake's last sequence when a channel gave the conversation to people. No message up to it hands it back.
 	ReturnedThrough uint64 `protobuf:"varint,8,opt,name=returned_through,json=returnedThrough,proto3" json:"returned_through,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The verified requesters' latest messages, oldest first, for an approver.
+	Said          []*Said `protobuf:"bytes,20,rep,name=said,proto3" json:"said,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ConversationRecord) Reset() {
@@ -309,6 +320,74 @@ func (x *ConversationRecord) GetReturnedThrough() uint64 {
 	return 0
 }
 
+func (x *ConversationRecord) GetSaid() []*Said {
+	if x != nil {
+		return x.Said
+	}
+	return nil
+}
+
+// Said is one message as its requester wrote it.
+type Said struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	TicketId       string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Identity       string                 `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
+	UntrustedInput string                 `protobuf:"bytes,3,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Said) Reset() {
+	*x = Said{}
+	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Said) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Said) ProtoMessage() {}
+
+func (x *Said) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Said.ProtoReflect.Descriptor instead.
+func (*Said) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Said) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Said) GetIdentity() string {
+	if x != nil {
+		return x.Identity
+	}
+	return ""
+}
+
+func (x *Said) GetUntrustedInput() string {
+	if x != nil {
+		return x.UntrustedInput
+	}
+	return ""
+}
+
 // Turn is one ticket's place in a conversation.
 type Turn struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -321,7 +400,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	mi := &file_interlock_v1_record_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -333,7 +412,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[2]
+	mi := &file_interlock_v1_record_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -346,7 +425,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Turn) GetTicketId() string {
@@ -382,7 +461,7 @@ type ReplyCount struct {
 
 func (x *ReplyCount) Reset() {
 	*x = ReplyCount{}
-	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	mi := &file_interlock_v1_record_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +473,7 @@ func (x *ReplyCount) String() string {
 func (*ReplyCount) ProtoMessage() {}
 
 func (x *ReplyCount) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[3]
+	mi := &file_interlock_v1_record_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +486,7 @@ func (x *ReplyCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplyCount.ProtoReflect.Descriptor instead.
 func (*ReplyCount) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ReplyCount) GetFormat() uint32 {
@@ -448,14 +527,20 @@ type Job struct {
 	// The calls to other systems that were begun.
 	Writes []*Write `protobuf:"bytes,7,rep,name=writes,proto3" json:"writes,omitempty"`
 	// The final outcome.
-	Outcome       *Outcome `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Outcome *Outcome `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// The place of each later ticket among the approval's remarks.
+	RemarkPlaces map[string]uint32 `protobuf:"bytes,9,rep,name=remark_places,json=remarkPlaces,proto3" json:"remark_places,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// How many of those remarks each user has been shown.
+	RemarksSeen map[string]uint32 `protobuf:"bytes,10,rep,name=remarks_seen,json=remarksSeen,proto3" json:"remarks_seen,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The reason for which no further write may begin, if one came after the first had.
+	Stopped       string `protobuf:"bytes,11,opt,name=stopped,proto3" json:"stopped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_interlock_v1_record_proto_msgTypes[4]
+	mi := &file_interlock_v1_record_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +552,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[4]
+	mi := &file_interlock_v1_record_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +565,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Job) GetPermit() *Permit {
@@ -539,6 +624,27 @@ func (x *Job) GetOutcome() *Outcome {
 	return nil
 }
 
+func (x *Job) GetRemarkPlaces() map[string]uint32 {
+	if x != nil {
+		return x.RemarkPlaces
+	}
+	return nil
+}
+
+func (x *Job) GetRemarksSeen() map[string]uint32 {
+	if x != nil {
+		return x.RemarksSeen
+	}
+	return nil
+}
+
+func (x *Job) GetStopped() string {
+	if x != nil {
+		return x.Stopped
+	}
+	return ""
+}
+
 // Write is one call that changes another system.
 type Write struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -559,7 +665,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_interlock_v1_record_proto_msgTypes[5]
+	mi := &file_interlock_v1_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -571,7 +677,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[5]
+	mi := &file_interlock_v1_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -584,7 +690,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Write) GetEffect() *Effect {
@@ -645,7 +751,7 @@ type WriteResult struct {
 
 func (x *WriteResult) Reset() {
 	*x = WriteResult{}
-	mi := &file_interlock_v1_record_proto_msgTypes[6]
+	mi := &file_interlock_v1_record_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +763,7 @@ func (x *WriteResult) String() string {
 func (*WriteResult) ProtoMessage() {}
 
 func (x *WriteResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_record_proto_msgTypes[6]
+	mi := &file_interlock_v1_record_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +776,7 @@ func (x *WriteResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteResult.ProtoReflect.Descriptor instead.
 func (*WriteResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_record_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_record_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WriteResult) GetRows() []*structpb.Struct {
@@ -705,7 +811,7 @@ var File_interlock_v1_record_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\xd5\x04\n" +
+	"\x19interlock/v1/record.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x1binterlock/v1/pipeline.proto\x1a\x19interlock/v1/ticket.proto\"\x86\x05\n" +
 	"\fTicketRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12'\n" +
@@ -724,7 +830,8 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\bstranded\x18\x0e \x01(\v2\x16.interlock.v1.AcceptedR\bstranded\x12\x16\n" +
 	"\x06erased\x18\x0f \x01(\bR\x06erased\x12\x1f\n" +
 	"\vskipped_seq\x18\x10 \x01(\rR\n" +
-	"skippedSeq\"\xa7\x03\n" +
+	"skippedSeq\x12/\n" +
+	"\aconsent\x18\x14 \x01(\v2\x15.interlock.v1.ConsentR\aconsent\"\xcf\x03\n" +
 	"\x12ConversationRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\atickets\x18\x02 \x01(\rR\atickets\x12\x1d\n" +
@@ -734,10 +841,15 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\tpassed_by\x18\x05 \x01(\tR\bpassedBy\x125\n" +
 	"\btaken_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\atakenAt\x12G\n" +
 	"\athreads\x18\a \x03(\v2-.interlock.v1.ConversationRecord.ThreadsEntryR\athreads\x12)\n" +
-	"\x10returned_through\x18\b \x01(\x04R\x0freturnedThrough\x1aP\n" +
+	"\x10returned_through\x18\b \x01(\x04R\x0freturnedThrough\x12&\n" +
+	"\x04said\x18\x14 \x03(\v2\x12.interlock.v1.SaidR\x04said\x1aP\n" +
 	"\fThreadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"[\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"h\n" +
+	"\x04Said\x12\x1b\n" +
+	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
+	"\bidentity\x18\x02 \x01(\tR\bidentity\x12'\n" +
+	"\x0funtrusted_input\x18\x03 \x01(\tR\x0euntrustedInput\"[\n" +
 	"\x04Turn\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12\x1a\n" +
@@ -746,7 +858,7 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"ReplyCount\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
-	"\areplies\x18\x03 \x01(\rR\areplies\"\x86\x03\n" +
+	"\areplies\x18\x03 \x01(\rR\areplies\"\xb2\x05\n" +
 	"\x03Job\x12,\n" +
 	"\x06permit\x18\x01 \x01(\v2\x14.interlock.v1.PermitR\x06permit\x128\n" +
 	"\n" +
@@ -757,7 +869,17 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\bdecision\x18\x05 \x01(\v2\x14.interlock.v1.SealedR\bdecision\x120\n" +
 	"\x06frozen\x18\x06 \x01(\v2\x18.interlock.v1.SimulationR\x06frozen\x12+\n" +
 	"\x06writes\x18\a \x03(\v2\x13.interlock.v1.WriteR\x06writes\x12/\n" +
-	"\aoutcome\x18\b \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\"\xb7\x02\n" +
+	"\aoutcome\x18\b \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12H\n" +
+	"\rremark_places\x18\t \x03(\v2#.interlock.v1.Job.RemarkPlacesEntryR\fremarkPlaces\x12E\n" +
+	"\fremarks_seen\x18\n" +
+	" \x03(\v2\".interlock.v1.Job.RemarksSeenEntryR\vremarksSeen\x12\x18\n" +
+	"\astopped\x18\v \x01(\tR\astopped\x1a?\n" +
+	"\x11RemarkPlacesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +
+	"\x10RemarksSeenEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xb7\x02\n" +
 	"\x05Write\x12,\n" +
 	"\x06effect\x18\x01 \x01(\v2\x14.interlock.v1.EffectR\x06effect\x121\n" +
 	"\x06result\x18\x02 \x01(\v2\x19.interlock.v1.WriteResultR\x06result\x12#\n" +
@@ -788,57 +910,65 @@ func file_interlock_v1_record_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_record_proto_rawDescData
 }
 
-var file_interlock_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_interlock_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_interlock_v1_record_proto_goTypes = []any{
 	(*TicketRecord)(nil),          // 0: interlock.v1.TicketRecord
 	(*ConversationRecord)(nil),    // 1: interlock.v1.ConversationRecord
-	(*Turn)(nil),                  // 2: interlock.v1.Turn
-	(*ReplyCount)(nil),            // 3: interlock.v1.ReplyCount
-	(*Job)(nil),                   // 4: interlock.v1.Job
-	(*Write)(nil),                 // 5: interlock.v1.Write
-	(*WriteResult)(nil),           // 6: interlock.v1.WriteResult
-	nil,                           // 7: interlock.v1.ConversationRecord.ThreadsEntry
-	(*Outcome)(nil),               // 8: interlock.v1.Outcome
-	(*Accepted)(nil),              // 9: interlock.v1.Accepted
-	(*Sealed)(nil),                // 10: interlock.v1.Sealed
-	(*Header)(nil),                // 11: interlock.v1.Header
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Permit)(nil),                // 13: interlock.v1.Permit
-	(*Simulation)(nil),            // 14: interlock.v1.Simulation
-	(*Approval)(nil),              // 15: interlock.v1.Approval
-	(*Effect)(nil),                // 16: interlock.v1.Effect
-	(*structpb.Struct)(nil),       // 17: google.protobuf.Struct
-	(*Thread)(nil),                // 18: interlock.v1.Thread
+	(*Said)(nil),                  // 2: interlock.v1.Said
+	(*Turn)(nil),                  // 3: interlock.v1.Turn
+	(*ReplyCount)(nil),            // 4: interlock.v1.ReplyCount
+	(*Job)(nil),                   // 5: interlock.v1.Job
+	(*Write)(nil),                 // 6: interlock.v1.Write
+	(*WriteResult)(nil),           // 7: interlock.v1.WriteResult
+	nil,                           // 8: interlock.v1.ConversationRecord.ThreadsEntry
+	nil,                           // 9: interlock.v1.Job.RemarkPlacesEntry
+	nil,                           // 10: interlock.v1.Job.RemarksSeenEntry
+	(*Outcome)(nil),               // 11: interlock.v1.Outcome
+	(*Accepted)(nil),              // 12: interlock.v1.Accepted
+	(*Sealed)(nil),                // 13: interlock.v1.Sealed
+	(*Header)(nil),                // 14: interlock.v1.Header
+	(*Consent)(nil),               // 15: interlock.v1.Consent
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*Permit)(nil),                // 17: interlock.v1.Permit
+	(*Simulation)(nil),            // 18: interlock.v1.Simulation
+	(*Approval)(nil),              // 19: interlock.v1.Approval
+	(*Effect)(nil),                // 20: interlock.v1.Effect
+	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
+	(*Thread)(nil),                // 22: interlock.v1.Thread
 }
 var file_interlock_v1_record_proto_depIdxs = []int32{
-	8,  // 0: interlock.v1.TicketRecord.outcome:type_name -> interlock.v1.Outcome
-	9,  // 1: interlock.v1.TicketRecord.message:type_name -> interlock.v1.Accepted
-	10, // 2: interlock.v1.TicketRecord.quarantined:type_name -> interlock.v1.Sealed
-	11, // 3: interlock.v1.TicketRecord.header:type_name -> interlock.v1.Header
-	9,  // 4: interlock.v1.TicketRecord.stranded:type_name -> interlock.v1.Accepted
-	2,  // 5: interlock.v1.ConversationRecord.line:type_name -> interlock.v1.Turn
-	12, // 6: interlock.v1.ConversationRecord.taken_at:type_name -> google.protobuf.Timestamp
-	7,  // 7: interlock.v1.ConversationRecord.threads:type_name -> interlock.v1.ConversationRecord.ThreadsEntry
-	12, // 8: interlock.v1.ReplyCount.since:type_name -> google.protobuf.Timestamp
-	13, // 9: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
-	14, // 10: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
-	15, // 11: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
-	10, // 12: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
-	14, // 13: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
-	5,  // 14: interlock.v1.Job.writes:type_name -> interlock.v1.Write
-	8,  // 15: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
-	16, // 16: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
-	6,  // 17: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
-	12, // 18: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
-	12, // 19: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
-	10, // 20: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
-	17, // 21: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
-	18, // 22: interlock.v1.ConversationRecord.ThreadsEntry.value:type_name -> interlock.v1.Thread
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	11, // 0: interlock.v1.TicketRecord.outcome:type_name -> interlock.v1.Outcome
+	12, // 1: interlock.v1.TicketRecord.message:type_name -> interlock.v1.Accepted
+	13, // 2: interlock.v1.TicketRecord.quarantined:type_name -> interlock.v1.Sealed
+	14, // 3: interlock.v1.TicketRecord.header:type_name -> interlock.v1.Header
+	12, // 4: interlock.v1.TicketRecord.stranded:type_name -> interlock.v1.Accepted
+	15, // 5: interlock.v1.TicketRecord.consent:type_name -> interlock.v1.Consent
+	3,  // 6: interlock.v1.ConversationRecord.line:type_name -> interlock.v1.Turn
+	16, // 7: interlock.v1.ConversationRecord.taken_at:type_name -> google.protobuf.Timestamp
+	8,  // 8: interlock.v1.ConversationRecord.threads:type_name -> interlock.v1.ConversationRecord.ThreadsEntry
+	2,  // 9: interlock.v1.ConversationRecord.said:type_name -> interlock.v1.Said
+	16, // 10: interlock.v1.ReplyCount.since:type_name -> google.protobuf.Timestamp
+	17, // 11: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
+	18, // 12: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
+	19, // 13: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
+	13, // 14: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
+	18, // 15: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
+	6,  // 16: interlock.v1.Job.writes:type_name -> interlock.v1.Write
+	11, // 17: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
+	9,  // 18: interlock.v1.Job.remark_places:type_name -> interlock.v1.Job.RemarkPlacesEntry
+	10, // 19: interlock.v1.Job.remarks_seen:type_name -> interlock.v1.Job.RemarksSeenEntry
+	20, // 20: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
+	7,  // 21: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
+	16, // 22: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
+	16, // 23: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
+	13, // 24: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
+	21, // 25: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
+	22, // 26: interlock.v1.ConversationRecord.ThreadsEntry.value:type_name -> interlock.v1.Thread
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_record_proto_init() }
@@ -855,7 +985,7 @@ func file_interlock_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_record_proto_rawDesc), len(file_interlock_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

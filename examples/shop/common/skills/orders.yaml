@@ -64,6 +64,9 @@ steps:
     args: { order_id: order.id }
     require: size(charges) == 0   # money that was taken early needs a person
     else: { escalate: { team: billing } }
+  - confirm:                      # without a conversation in which to answer, a supervisor is asked instead
+      en: Do you want us to cancel the whole of order {{ order.id }} ({{ order.summary }}, {{ order.total }})? Please answer yes or no.
+      pt: Você quer cancelar todo o pedido {{ order.id }} ({{ order.summary }}, {{ order.total }})? Responda sim ou não.
   - id: cancelled
     tool: cancel_order
     args: { order_id: order.id }

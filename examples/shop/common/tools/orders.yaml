@@ -5,6 +5,7 @@ params: { order_id: string }
 returns:
   one:
     id: string
+    summary: string
     status: string
     total: money                  # from the columns total_minor and currency
     expected_on: date

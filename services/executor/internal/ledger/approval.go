@@ -5,12 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -19,6 +17,7 @@ import (
 var (
 	ErrNotWaiting    = errors.New("this approval has already been decided, or has expired")
 	ErrOtherApproval = errors.New("the decision is not about the plan that is waiting")
+	ErrLookAgain     = errors.New("the customer has written since you last looked at this plan; read what they wrote, and decide again")
 )
 
 const (
@@ -37,43 +36,51 @@ func (l *Ledger) Park(ctx context.Context, key Key, a *pb.Approval) (*pb.Job, er
 	})
 }
 
-// Decide stores the first decision on a waiting approval, and makes its job due.
+// Decide stores a decision on a waiting approval, and makes its job due. An approval must have been made with every remark
+// in view. A rejection needn't, and also takes back an approval whose plan has begun no write.
 func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision]) (*pb.Job, error) {
-	a := decision.Message().GetApproval()
-	taken := false
-	job, err := l.update(ctx, Key{Tenant: a.GetTenant(), Ticket: a.GetTicketId()}, func(_ *sql.Tx, job *pb.Job) error {
-		if !Covers(a, job) {
+	d := decision.Message()
+	key := Key{Tenant: d.Approval.GetTenant(), Ticket: d.Approval.GetTicketId()}
+	return l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		switch {
+		case !SamePlan(d.Approval, job):
 			return ErrOtherApproval
+		case !Undecided(job) && (d.Approved || !Revocable(job)):
+			return ErrNotWaiting
+		case d.Approved && !SeenAll(d.Approval, job):
+			return ErrLookAgain
 		}
-		if taken = job.Decision == nil && !Expired(a); taken {
-			job.Decision = decision.Sealed()
+		job.Decision, job.Approval.ApprovedBy = decision.Sealed(), ""
+		if d.Approved {
+			job.Approval.ApprovedBy = decision.Signer()
 		}
-		return nil
+		return unclaim(ctx, tx, key, job)
 	})
-	if err == nil && !taken {
-		err = ErrNotWaiting
-	}
-	return job, err
 }
 
-// Covers reports whether a decision's approval is the job's own, whatever has been remarked since.
-func Covers(decided *pb.Approval, job *pb.Job) bool {
+// Undecided reports whether a job waits for a supervisor.
+func Undecided(job *pb.Job) bool {
+	return job.Approval != nil && job.Decision == nil && job.Outcome == nil && !Expired(job.Approval)
+}
+
+// Revocable reports whether a job is approved, and can still be stopped before its first write.
+func Revocable(job *pb.Job) bool {
+	return job.Approval.GetApprovedBy() != "" && job.Outcome == nil && !Acted(job) && !Expired(job.Approval)
+}
+
+// SamePlan reports whether a decision's approval is the job's own, whatever has been remarked and decided since.
+func SamePlan(decided *pb.Approval, job *pb.Job) bool {
 	if decided == nil || job.Approval == nil {
 		return false
 	}
 	decided = proto.CloneOf(decided)
-	decided.Remarks = job.Approval.Remarks
+	decided.Remarks, decided.ApprovedBy, decided.LapsedApprover = job.Approval.Remarks, job.Approval.ApprovedBy, job.Approval.LapsedApprover
 	return proto.Equal(decided, job.Approval)
 }
 
-// Remark keeps a customer's message for the approver.
-func (l *Ledger) Remark(ctx context.Context, key Key, text string) (*pb.Job, error) {
-	return l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
-		if a := job.Approval; a != nil && text != "" && !slices.Contains(a.Remarks, text) {
-			a.Remarks = append(a.Remarks[max(0, len(a.Remarks)+1-limit.Remarks):], text)
-		}
-		return nil
-	})
+// SeenAll reports whether a decision was made with each of the job's remarks in view. Remarks are only ever added.
+func SeenAll(decided *pb.Approval, job *pb.Job) bool {
+	return len(decided.Remarks) == len(job.Approval.Remarks)
 }
 
 // Expired reports whether it is too late to decide an approval or to spend it.
@@ -84,7 +91,7 @@ func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
 	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id)
 }
 
-// Waiting returns some of the tenants' undecided jobs, in order of approval id, from after the one given.
+// Waiting returns some of the tenants' undecided and revocable jobs, in order of approval id, from after the one given.
 func (l *Ledger) Waiting(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
 	among, args := among(tenants, afterID, time.Now().UnixNano(), pageJobs)
 	return l.jobs(ctx, `SELECT job FROM interlock_jobs

@@ -29,9 +29,14 @@ func (b book) park(ticket string) (ledger.Key, *pb.Approval) {
 
 func (b book) wantDecide(want error, a *pb.Approval) {
 	b.t.Helper()
+	b.wantDecision(want, &pb.Decision{Approval: a, Approved: true})
+}
+
+func (b book) wantDecision(want error, d *pb.Decision) {
+	b.t.Helper()
 	name := seal.User("sam")
 	signers, keys := sealtest.Keys(b.t, b.t.TempDir(), name)
-	sealed, _ := signers[name].Seal(&pb.Decision{Approval: a, Approved: true})
+	sealed, _ := signers[name].Seal(d)
 	decision, err := seal.Open[*pb.Decision](keys, sealed)
 	b.must(nil, err)
 	if _, err := b.Decide(b.t.Context(), decision); !errors.Is(err, want) {
@@ -64,7 +69,7 @@ func anApprovalCoversOnePlanOnce(t *testing.T, at place) {
 		b.wantDecide(ledger.ErrOtherApproval, other)
 		b.wantDecide(nil, a)
 		b.wantDecide(ledger.ErrNotWaiting, a)
-		b.wantQueues("acme", 0, 1)
+		b.wantQueues("acme", 1, 1) // it can still be taken back
 		if got := b.claim(key, true, high); got != "claimed" {
 			t.Errorf("got %s", got)
 		}

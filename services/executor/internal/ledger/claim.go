@@ -2,10 +2,14 @@ package ledger
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/policy"
@@ -17,16 +21,28 @@ import (
 // ErrNeedsApproval means that a claim was not made because an effect is High.
 var ErrNeedsApproval = errors.New("the plan needs approval")
 
-// Claim freezes a rehearsed plan, spends its approval and reserves its once keys and budgets, all or nothing.
+// A Warrant is the consent that a caller has verified for a plan.
+type Warrant struct {
+	// Decision is a supervisor's approval of these effects.
+	Decision *pb.Sealed
+	// Consent is the customer's yes.
+	Consent *pb.Consent
+}
+
+// Claim freezes a rehearsed plan, spends its approval or its yes and reserves its once keys and budgets, all or nothing.
 // Budgets raise the rehearsal's rulings and effects in place. An *outcome.Stop means that the plan must not run.
-// The caller says whether it holds a supervisor's valid approval of these effects.
-func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, approved bool) (*pb.Job, error) {
+func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, w Warrant) (*pb.Job, error) {
+	approved := w.Decision != nil
 	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
-		if job.Frozen != nil || job.Approval != nil && !approved {
+		// The approval may have lapsed or been taken back since the caller read it.
+		if job.Frozen != nil || job.Approval != nil && !approved || approved && !proto.Equal(w.Decision, job.Decision) {
 			return nil
 		}
-		if approved && (job.Decision == nil || Expired(job.Approval)) {
+		if approved && Expired(job.Approval) {
 			return &outcome.Stop{Reason: outcome.ApprovalExpired}
+		}
+		if err := spend(ctx, tx, key, w.Consent); err != nil {
+			return err
 		}
 		if err := l.takeTurn(ctx, tx, key.Tenant, r.Rulings); err != nil {
 			return err
@@ -46,6 +62,43 @@ func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, appr
 		job.Frozen = r.Simulation
 		return nil
 	})
+}
+
+// spend lets only one ticket answer a confirmation, whatever becomes of the conversation's record on the bus.
+func spend(ctx context.Context, tx *sql.Tx, key Key, consent *pb.Consent) error {
+	if consent == nil {
+		return nil
+	}
+	// No step has this name, so nothing releases the key.
+	const upsert = `INSERT INTO interlock_once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, 'yes.spent')
+		ON CONFLICT (tenant, once_key) DO UPDATE SET step = excluded.step RETURNING ticket`
+	var spender string
+	question := fmt.Sprintf("yes %x", sha256.Sum256([]byte(consent.AskedIn)))
+	if err := tx.QueryRowContext(ctx, upsert, key.Tenant, question, key.Ticket).Scan(&spender); err != nil {
+		return fmt.Errorf("spending a yes: %w", err)
+	}
+	if spender != key.Ticket {
+		return outcome.Stopf(outcome.Unconfirmed, "another ticket has answered the question")
+	}
+	return nil
+}
+
+// Unclaim undoes the claim of a job that has not acted, so that it is checked and claimed afresh.
+func (l *Ledger) Unclaim(ctx context.Context, key Key) (*pb.Job, error) {
+	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error { return unclaim(ctx, tx, key, job) })
+}
+
+func unclaim(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
+	if Acted(job) {
+		return nil
+	}
+	for _, planned := range job.Frozen.GetEffects() {
+		if err := release(ctx, tx, key, planned.Step); err != nil {
+			return err
+		}
+	}
+	job.Frozen, job.Writes = nil, nil
+	return nil
 }
 
 // takeTurn lets one of a tenant's claims reserve at a time, or two could each see room in one budget.

@@ -35,6 +35,11 @@ func testContract(t *testing.T, newPlace func(*testing.T) place) {
 		"a write in doubt is settled once after its lease":            aWriteInDoubtIsSettledOnceAfterItsLease,
 		"only a job that changed nothing gives way to a new attempt":  onlyAJobThatChangedNothingGivesWay,
 		"erasure keeps once keys, the tenant's budgets and open jobs": erasureKeepsWhatGuards,
+		"an approval covers the remarks that were in view":            anApprovalCoversTheRemarksInView,
+		"the last word counts until the first write":                  theLastWordCountsUntilTheFirstWrite,
+		"a retraction stops the next write":                           aRetractionStopsTheNextWrite,
+		"no remark is dropped":                                        noRemarkIsDropped,
+		"a yes is spent once":                                         aYesIsSpentOnce,
 		"replicas can start together":                                 replicasCanStartTogether,
 	} {
 		t.Run(name, func(t *testing.T) {

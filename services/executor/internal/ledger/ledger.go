@@ -1,6 +1,7 @@
 // Package ledger is the executor's memory: each ticket's plan, its approval, its reservations and its writes.
 //
 // A job goes admitted → (parked → decided) → claimed → ended, and may end from any state.
+// Until its first write, a customer's message or a supervisor can put it back to before the decision or the claim.
 // Each method is atomic, is durable when it returns, and is safe to repeat or to race:
 // one that comes too late changes nothing and returns the job as it stands.
 package ledger
@@ -169,6 +170,9 @@ func save(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
 	}
 	if job.Approval != nil {
 		approvalID = job.Approval.Id
+	}
+	if Revocable(job) {
+		waitsUntil = job.Approval.ExpiresAt.AsTime().UnixNano()
 	}
 	switch {
 	case job.Outcome != nil:

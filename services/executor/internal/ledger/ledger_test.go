@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,11 +53,19 @@ func effect(i int) *pb.Effect { return &pb.Effect{Step: fmt.Sprint("step_", i), 
 
 // claim tries a plan with one effect for each ruling, and says what came of it.
 func (b book) claim(key ledger.Key, approved bool, rulings ...policy.Ruling) string {
+	var w ledger.Warrant
+	if approved {
+		w.Decision = cmp.Or(b.must(b.Job(b.t.Context(), key)).Decision, &pb.Sealed{})
+	}
+	return b.claimWith(key, w, rulings...)
+}
+
+func (b book) claimWith(key ledger.Key, w ledger.Warrant, rulings ...policy.Ruling) string {
 	r := rehearsal.Rehearsal{Simulation: &pb.Simulation{}, Rulings: rulings}
 	for i := range rulings {
 		r.Simulation.Effects = append(r.Simulation.Effects, effect(i))
 	}
-	job, err := b.Claim(b.t.Context(), key, r, approved)
+	job, err := b.Claim(b.t.Context(), key, r, w)
 	switch stop, stopped := outcome.AsStop(err); {
 	case stopped:
 		return string(stop.Reason)

@@ -16,12 +16,26 @@ import (
 // ErrEnded means that the job ended meanwhile, so no more of its writes may start.
 var ErrEnded = errors.New("the job has ended")
 
+// ErrUnclaimed means that the job's claim was undone meanwhile, so none of its writes may start.
+var ErrUnclaimed = errors.New("the job is no longer claimed")
+
+// Acted reports whether any of a job's writes may have reached its target.
+func Acted(job *pb.Job) bool { return slices.ContainsFunc(job.Writes, sent) }
+
+// Sent reports whether the write of one step may have reached its target.
+func Sent(job *pb.Job, step string) bool { return sent(writeOf(job, step)) }
+
+func sent(w *pb.Write) bool { return w.GetOpenAttempts() > 0 || w.GetResult() != nil }
+
 // Begin records the intent to make a write, which will send nothing after the lease. It doesn't begin
 // one that has a result, or that is in doubt and would be repeated later than the target allows.
 func (l *Ledger) Begin(ctx context.Context, key Key, effect *pb.Effect, lease time.Time, repeatWithin time.Duration) (write *pb.Write, begun bool, err error) {
 	_, err = l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
 		if job.Frozen == nil {
-			return nil
+			return ErrUnclaimed
+		}
+		if job.Stopped != "" && !Sent(job, effect.Step) {
+			return &outcome.Stop{Reason: outcome.Reason(job.Stopped)}
 		}
 		if write = writeOf(job, effect.Step); write == nil {
 			write = &pb.Write{Effect: effect}
@@ -86,7 +100,12 @@ func writeOf(job *pb.Job, step string) *pb.Write {
 
 // Finish ends a claimed job whose skill ran to its end.
 func (l *Ledger) Finish(ctx context.Context, key Key, o *pb.Outcome) (*pb.Job, error) {
-	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error { return end(ctx, tx, key, job, o) })
+	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		if job.Frozen == nil {
+			return ErrUnclaimed
+		}
+		return end(ctx, tx, key, job, o)
+	})
 }
 
 // Decline ends a job unless it has been claimed. If it has, what looked like a reason

@@ -2,6 +2,11 @@ name: change_account_address
 intent: change_account_address
 needs: { street: {}, unit: {}, city: {}, state: {}, zip: {} }
 steps:
+  - confirm:
+      en: >-
+        Do you want us to change the address on your account to
+        "{{ slots.street }}{{ slots.unit == '' ? '' : ', ' }}{{ slots.unit }}, {{ slots.city }}, {{ slots.state }} {{ slots.zip }}"?
+        Please answer yes or no.
   - tool: set_account_address
     args: { street: slots.street, unit: slots.unit, city: slots.city, state: slots.state, zip: slots.zip }
   - tool: send_ticket_reply

@@ -42,11 +42,17 @@ steps:
     else:
       reply:
         en: We can redirect an order only while its status is "pending", and that of order {{ order.id }} is "{{ order.status }}".
+  # A supervisor approves this too, but only the customer can tell whether the address was read right.
+  - confirm:
+      en: >-
+        Do you want us to send order {{ order.id }} to
+        "{{ slots.street }}{{ slots.unit == '' ? '' : ', ' }}{{ slots.unit }}, {{ slots.city }}, {{ slots.state }} {{ slots.zip }}"?
+        Please answer yes or no.
   - tool: set_order_address
     args: { order_id: order.id, street: slots.street, unit: slots.unit, city: slots.city, state: slots.state, zip: slots.zip }
   - tool: send_ticket_reply
     reply:
-      en: Order {{ order.id }} will go to the address that you gave us.
+      en: Order {{ order.id }} will go to the new address.
 ---
 name: change_order_payment
 intent: change_order_payment

@@ -1,0 +1,106 @@
+package dialogue
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+const question = "Do you want us to cancel the whole of order 1003 (Notebook set, $15.00)? Please answer yes or no."
+
+func confirming(text string) *pb.Thread {
+	return &pb.Thread{Latest: request("cancel", "Order 1003 is not needed"), Question: &pb.Question{Confirmation: "yes"}, Prompt: &pb.Prompt{
+		Text: text, SentAt: timestamppb.New(time.Now().Add(-time.Minute)), ExpiresAt: timestamppb.New(time.Now().Add(time.Hour)),
+	}}
+}
+
+func TestTheGrammarOfAYes(t *testing.T) {
+	const quoted = "\n\nOn Mon, 28 Dec 2026 at 09:12, Acme <help@acme.example> wrote:\n> " + question
+	for _, c := range []struct{ question, yes, no string }{
+		{
+			question,
+			"yes|Y|yessss!!|yes thats the one, thanks|Yes, please cancel it.|yeah go ahead and cancel order #1003|👍|ok 🙏|Yes I want to cancel the whole order|" +
+				"Yes\nAna|Yes please\n\nKind regards,\nAna Lima\nHead of Sales\n+1 555 0100\nana@example.com|yes\n\nSent from my iPhone|<p>Yes</p>|Yes" + quoted,
+			"|thanks|cancel|yes?|yes but not today|yes, if it's free|yes cancel 1002|yes, cancel the gift wrap|yes cancel it tomorrow|yeah right|yes 🙄|ok :(|" +
+				"yes I want the order|ok keep it|that's ok, I'll wait|yes no|s y|Yes\nTomorrow|" +
+				"Yes\n\nRegards,\nAna\n\nEDIT: don't cancel!|Yes\n\n--\nAna\nreally just the pens|Yes\n\nThanks,\nAna\nP.S. only the pens|" +
+				"> yes|---------- Forwarded message ---------\nyes|yes" + strings.Repeat(" ", 500) + "please",
+		},
+		{
+			"Você quer cancelar todo o pedido 1003? Responda sim ou não.",
+			"sim|S|Sim, pode cancelar|pode sim, obrigada|isso mesmo|sim, cancele o pedido 1003 por favor|sim quero",
+			"sim, mas só o caderno|sim se não foi enviado|sim, quero o pedido|pode deixar|pode ser?|não sei",
+		},
+		{"¿Quieres cancelar el pedido 1003?", "sí|Sí, por favor|¡Sí, cancélalo!|vale, gracias", "sí, pero mañana|si es gratis|¿sí|si pueden"},
+		{"Move the payment from visa to paypal?", "yes, visa to paypal", "yes, paypal to visa|yes, cancel it"},
+	} {
+		for want, texts := range map[bool]string{true: c.yes, false: c.no} {
+			for text := range strings.SplitSeq(texts, "|") {
+				if got := message(text).Confirms(confirming(c.question)); got != want {
+					t.Errorf("%q is a yes: got %t", text, got)
+				}
+			}
+		}
+	}
+}
+
+func TestAYesCountsOnlyInItsPlace(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*Message, *pb.Thread)
+		want   bool
+	}{
+		"under the old subject":   {func(m *Message, _ *pb.Thread) { m.Subject = "Re: Order 1003 is not needed" }, true},
+		"under a new subject":     {func(m *Message, _ *pb.Thread) { m.Subject = "Only the pens" }, false},
+		"before the question":     {func(m *Message, t *pb.Thread) { m.ReceivedAt = t.Prompt.SentAt.AsTime() }, false},
+		"after the expiry":        {func(m *Message, t *pb.Thread) { m.ReceivedAt = t.Prompt.ExpiresAt.AsTime() }, false},
+		"to another question":     {func(_ *Message, t *pb.Thread) { t.Question = &pb.Question{Slot: "order"} }, false},
+		"when a person has taken": {func(_ *Message, t *pb.Thread) { t.WithPerson = true }, false},
+		"to a released question":  {func(_ *Message, t *pb.Thread) { t.UpdatedAt, t.Prompt = t.Prompt.SentAt, nil }, true},
+		"before a released one":   {func(_ *Message, t *pb.Thread) { t.UpdatedAt, t.Prompt = t.Prompt.ExpiresAt, nil }, false},
+	} {
+		m, thread := message("yes"), confirming(question)
+		c.change(&m, thread)
+		if got := m.Confirms(thread); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+func TestOnlyAnUnmistakableMessageEndsAPlan(t *testing.T) {
+	refund, other := request("duplicate_charge", "1002"), request("track", "")
+	refund.Header.Skill, other.Header.TicketId = "refund_duplicate_charge", "2"
+	waiting := []*pb.Request{refund}
+	alone, besideQuestion := &pb.Thread{Latest: refund, Waiting: waiting}, &pb.Thread{Latest: other, Question: &pb.Question{}, Waiting: waiting}
+	for want, texts := range map[[2]bool]string{
+		{true, true}: "Please don't refund it|I don't need the refund anymore|cancel my refund|Não precisa estornar, obrigada|no refund needed",
+		{true, false}: "never mind|Nevermind, thanks!|forget about my request|Oh sorry, ignore my last message, I found it|cancel my request for order 1002|" +
+			"deixa pra lá|olvídalo|sorry, I meant 1001",
+		{}: "Don't forget about my refund!|Please stop charging me twice|Never mind the delay, just refund me|don't cancel it|Please don't ignore this|please don't cancel my refund|Não, estorne|no refund!|" +
+			"never mind?|no|wait|keep it|I haven't changed my mind|No need to reply, just refund it|não esquece do meu estorno|" +
+			"My bank has reversed the second charge already|never mind 1001|1001|any news?|Never mind\n\nRegards,\nAna\nEDIT: please refund it after all",
+	} {
+		for text := range strings.SplitSeq(texts, "|") {
+			if got := [2]bool{Ends(message(text).On(alone, refund)), Ends(message(text).On(besideQuestion, refund))}; got != want {
+				t.Errorf("%q ends the plan, alone and beside a question: got %v, want %v", text, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryPhraseCanMatch(t *testing.T) {
+	all := []vocabulary{affirmations, courtesies, connectives, reservations, denials, withdrawals, excuses, objects, amendments}
+	for _, a := range actions {
+		all = append(all, a.refusals)
+	}
+	for _, v := range all {
+		for p := range v {
+			if n := len(strings.Fields(p)); n == 0 || n > longestPhrase {
+				t.Errorf("%q has %d words", p, n)
+			}
+		}
+	}
+}

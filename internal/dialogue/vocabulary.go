@@ -1,0 +1,101 @@
+package dialogue
+
+// The phrases of the grammars, in English, Portuguese and Spanish. Apostrophes, accents and doubled letters make no difference.
+var (
+	affirmations = vocabularyOf(`
+		yes, yeah, yea, yeh, ya, yah, yep, yup, aye, sure, sure thing, for sure, of course, absolutely, definitely, certainly, indeed, affirmative
+		ok, okay, okey, alright, all right, agreed, I agree, correct, exactly, confirm, confirmed, confirming, I confirm, approved, I approve
+		go ahead, go on, go for it, proceed, do it, do that, do so, please do, let's do it, sounds good, looks good, I'm sure, I am sure
+		that one, this one, that's the one, that is the one, that's right, that is right, that's what I want, that is what I want
+		sim, isso, isso mesmo, isso aí, exato, exatamente, correto, certo, certinho, confirmo, confirmado, confirmar, claro, com certeza, positivo
+		pode, podem, pode ser, autorizo, concordo, de acordo, esse mesmo, essa mesma, este mesmo, é esse, vai em frente, siga em frente, beleza, blz
+		sí, sip, correcto, exacto, así es, eso es, ese mismo, vale, dale, adelante, de acuerdo, por supuesto, desde luego, hazlo, háganlo, procede, proceda`)
+	// initials are a yes only on their own, since "y" also means "and".
+	initials = vocabularyOf("y, s")
+
+	courtesies = vocabularyOf(`
+		please, pls, plz, kindly, thanks, thank you, thankyou, thank u, thx, ty, cheers, many thanks, thanks a lot, much appreciated, appreciate it, I appreciate it
+		so much, very much, again, in advance, for your help, for the help, for checking, for asking, for confirming, great, perfect, lovely, awesome
+		hi, hello, hey, hi there, hello there, hi team, good morning, good afternoon, good evening, regards, best regards, kind regards, have a nice day, have a good day
+		por favor, por gentileza, pf, pfv, obrigado, obrigada, muito obrigado, muito obrigada, obg, grato, grata, valeu, agradeço, pela ajuda, perfeito, ótimo
+		oi, olá, bom dia, boa tarde, boa noite, abraço, atenciosamente
+		porfa, gracias, muchas gracias, mil gracias, perfecto, genial, hola, buenos días, buenas tardes, buenas noches, saludos`)
+
+	// connectives join a yes to the words of its question.
+	connectives = vocabularyOf(`
+		it, that, this, the, my, and, with, now, right now, right away, asap, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, number
+		it's, it is, that's, that is, that's it, that's all, I do, I would, I want to, I want you to, I'd like to, I'd like you to, I would like to, I would like you to, you can, you may
+		o, a, e, é, meu, minha, esse, essa, este, está, tá, mesmo, agora, então, tudo, quero, desejo, que, seguir, prosseguir, fazer, número
+		el, la, lo, mi, ese, es, ahora, todo, quiero, pueden`)
+
+	// reservations make any message no yes, even if the question has the same words.
+	reservations = vocabularyOf(`
+		no, not, nope, nah, don't, never, neither, but, however, though, although, only, if, unless, until, except, provided, when, after, before, or
+		keep, wait, hold, stop, instead, rather, maybe, perhaps, later, edit, wrong, ignore, actually, yeah right, want it, want the, want my
+		não, nunca, nem, mas, porém, só, somente, apenas, se, caso, quando, depois, antes, exceto, ou, manter, mantenha, espere, espera, talvez, errado
+		quero o, quero a, quero meu, quero minha, quero esse, quero essa, quero este, quero tudo
+		pero, solo, salvo, excepto, cuando, después, mantener, quizás, quiero el, quiero la, quiero mi, quiero ese, lo quiero, si pueden, si es`)
+
+	denials = vocabularyOf("no, nope, nah, n, no way, not anymore, not now, not at all, absolutely not, definitely not, I don't, I do not, don't, do not, não, não quero, negativo, no quiero")
+
+	negators = vocabularyOf("don't, do not, not, never, não, nunca")
+
+	withdrawals = vocabularyOf(`
+		never mind, nevermind, nvm, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
+		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother
+		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, pare
+		olvídalo, olvídelo, olvida, déjalo, no importa, cambié de opinión, cambié de idea, he cambiado de opinión, no hace falta, no es necesario, ignora, retiro`,
+		pairs("cancel, drop, close", "my request, the request, that request, this request"),
+		pairs("cancele, cancelar, cancela", "minha solicitação, a solicitação, mi solicitud, la solicitud"),
+		pairs("don't, do not", "do it, do that, do anything, proceed, go ahead"),
+		pairs("não, no", "faça, façam, faça nada, prossiga, lo hagas, lo hagan, hagan nada"))
+
+	// excuses may stand beside a retraction, and are none alone.
+	excuses = vocabularyOf(`
+		oh, ah, oops, no, ok, okay, wait, hold on, actually, sorry, my mistake, my bad, on second thought, on second thoughts, after all, anymore, any more, then, just
+		I, I've, I have, you can, I want to, I'd like to, I would like to, for the trouble, for the confusion, anyway, all good, it's fine, it's ok
+		it's sorted, sorted, all sorted, I sorted it out, sorted it out, it's resolved, it's been resolved, problem solved, I found it, found it, I was wrong
+		não, espera, desculpa, desculpe, na verdade, pode, eu, mais, foi engano, me enganei, já resolvi, já foi resolvido, já está resolvido, já achei
+		perdón, lo siento, ya, mejor, me equivoqué, ya está resuelto, ya lo resolví`)
+
+	// objects are what a retraction or a correction may speak of.
+	objects = vocabularyOf(`
+		it, it's, is, that, this, the, my, for, of, about, on, order, number, request, message, last, previous, earlier, email
+		o, a, é, isso, meu, minha, do, da, de, pedido, número, solicitação, mensagem, anterior
+		el, la, es, eso, mi, del, solicitud, mensaje`)
+
+	amendments = vocabularyOf(`
+		I meant, I mean, meant, instead, actually, sorry, oops, no, make that, make it, wrong order, wrong number, wrong one, my mistake, typo, correction
+		quis dizer, na verdade, desculpe, desculpa, ops, não, número errado, pedido errado, me enganei, errei
+		quise decir, en realidad, perdón, me equivoqué`)
+
+	// nameParticles are the words in lower case that a signature may have.
+	nameParticles = vocabularyOf("of, and, at, the, de, da, do, dos, das, e, del, la, y, van, von")
+)
+
+// An action is a kind of change that customers ask for.
+type action struct{ verbs, nouns, refusals vocabulary }
+
+// newAction takes the English verbs apart from the Portuguese and Spanish ones, since "no cancel" is no refusal and "no cancele" is.
+func newAction(english, latin, nouns, refusals string) action {
+	const (
+		notTo    = "don't, do not, no need to, don't need to, don't want to, do not want to, don't want you to, no longer want to"
+		naoNo    = "não, não quero, não quero mais, não precisa, não precisa mais, no, no lo, no quiero, ya no quiero, no hace falta"
+		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, " +
+			"não quero, não quero mais, não preciso, não preciso mais, não precisa, não precisa mais, cancele, cancelar, cancela, no quiero, ya no quiero, ya no necesito"
+	)
+	things := pairs("a, the, my, that, o, do, meu, o meu, el, la, mi", nouns)
+	return action{vocabularyOf(english, latin), vocabularyOf(nouns), vocabularyOf(pairs(notTo, english), pairs(naoNo, latin), pairs(unwanted, things), refusals)}
+}
+
+const keeping = "keep it, keep the order, keep my order, keep order, I'll keep it, I will keep it, I'll keep the order, I want to keep it, I want to keep the order, " +
+	"vou ficar com ele, vou ficar com o pedido, mantenha o pedido, quero manter o pedido, me lo quedo"
+
+var actions = []action{
+	newAction("cancel", "cancelar, cancele, cancela, cancelem, cancelen, canceles, cancelemos, cancélalo, cancélenlo, cancelarlo", "cancellation, cancelamento, cancelación",
+		keeping+", don't need it cancelled, don't want it cancelled"),
+	newAction("refund", "estornar, estorne, estornem, reembolsar, reembolse, reembolsem, reembolsen", "refund, estorno, reembolso", "no refund needed"),
+	newAction("return", "devolver, devolva, devuelvan", "return, devolução, devolución", keeping),
+	newAction("exchange", "trocar, troque", "exchange, troca", keeping),
+	newAction("change, update", "alterar, altere, mudar, mude, cambiar, cambie, cambien", "change, alteração, mudança, cambio", "leave it as it is, leave it as is"),
+}
