@@ -32,7 +32,7 @@ func TestTheGrammarOfAYes(t *testing.T) {
 		},
 		{
 			"Você quer cancelar todo o pedido 1003? Responda sim ou não.",
-			"sim|S|Sim, pode cancelar|pode sim, obrigada|isso mesmo|sim, cancele o pedido 1003 por favor|sim quero",
+			"sim|S|Sim, pode cancelar|pode sim, obrigada|isso mesmo|sim, cancele o pedido 1003 por favor|sim quero|Confirmo o cancelamento do pedido 1003",
 			"sim, mas só o caderno|sim se não foi enviado|sim, quero o pedido|pode deixar|pode ser?|não sei",
 		},
 		{"¿Quieres cancelar el pedido 1003?", "sí|Sí, por favor|¡Sí, cancélalo!|vale, gracias", "sí, pero mañana|si es gratis|¿sí|si pueden"},

@@ -7,7 +7,7 @@ var (
 		ok, okay, okey, alright, all right, agreed, I agree, correct, exactly, confirm, confirmed, confirming, I confirm, approved, I approve
 		go ahead, go on, go for it, proceed, do it, do that, do so, please do, let's do it, sounds good, looks good, I'm sure, I am sure
 		that one, this one, that's the one, that is the one, that's right, that is right, that's what I want, that is what I want
-		sim, isso, isso mesmo, isso aí, exato, exatamente, correto, certo, certinho, confirmo, confirmado, confirmar, claro, com certeza, positivo
+		sim, aham, uhum, isso, isso mesmo, isso aí, exato, exatamente, correto, certo, certinho, confirmo, confirmado, confirmar, claro, com certeza, positivo
 		pode, podem, pode ser, autorizo, concordo, de acordo, esse mesmo, essa mesma, este mesmo, é esse, vai em frente, siga em frente, beleza, blz
 		sí, sip, correcto, exacto, así es, eso es, ese mismo, vale, dale, adelante, de acuerdo, por supuesto, desde luego, hazlo, háganlo, procede, proceda`)
 	// initials are a yes only on their own, since "y" also means "and".
@@ -17,15 +17,16 @@ var (
 		please, pls, plz, kindly, thanks, thank you, thankyou, thank u, thx, ty, cheers, many thanks, thanks a lot, much appreciated, appreciate it, I appreciate it
 		so much, very much, again, in advance, for your help, for the help, for checking, for asking, for confirming, great, perfect, lovely, awesome
 		hi, hello, hey, hi there, hello there, hi team, good morning, good afternoon, good evening, regards, best regards, kind regards, have a nice day, have a good day
+		sorry for the trouble, sorry for the hassle, sorry for the inconvenience, sorry about that, that would be great, that'd be great
 		por favor, por gentileza, pf, pfv, obrigado, obrigada, muito obrigado, muito obrigada, obg, grato, grata, valeu, agradeço, pela ajuda, perfeito, ótimo
-		oi, olá, bom dia, boa tarde, boa noite, abraço, atenciosamente
-		porfa, gracias, muchas gracias, mil gracias, perfecto, genial, hola, buenos días, buenas tardes, buenas noches, saludos`)
+		oi, olá, bom dia, boa tarde, boa noite, abraço, atenciosamente, desculpa o transtorno, desculpe o transtorno
+		porfa, gracias, muchas gracias, mil gracias, perfecto, genial, hola, buenos días, buenas tardes, buenas noches, saludos, perdón por las molestias`)
 
 	// connectives join a yes to the words of its question.
 	connectives = vocabularyOf(`
-		it, that, this, the, my, and, with, now, right now, right away, asap, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, number
+		it, that, this, the, my, and, with, now, right now, right away, asap, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, all, everything, the whole thing, number, the answer is, I said
 		it's, it is, that's, that is, that's it, that's all, I do, I would, I want to, I want you to, I'd like to, I'd like you to, I would like to, I would like you to, you can, you may
-		o, a, e, é, meu, minha, esse, essa, este, está, tá, mesmo, agora, então, tudo, quero, desejo, que, seguir, prosseguir, fazer, número
+		o, a, e, é, do, da, meu, minha, esse, essa, este, está, tá, mesmo, agora, então, tudo, quero, desejo, que, seguir, prosseguir, fazer, número, com, td, inteiro, gostaria de, eu
 		el, la, lo, mi, ese, es, ahora, todo, quiero, pueden`)
 
 	// reservations make any message no yes, even if the question has the same words.
@@ -42,11 +43,11 @@ var (
 
 	withdrawals = vocabularyOf(`
 		never mind, nevermind, nvm, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
-		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother
-		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, pare
+		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother, I take back, retract
+		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, pare, retirar, abro mão
 		olvídalo, olvídelo, olvida, déjalo, no importa, cambié de opinión, cambié de idea, he cambiado de opinión, no hace falta, no es necesario, ignora, retiro`,
-		pairs("cancel, drop, close", "my request, the request, that request, this request"),
-		pairs("cancele, cancelar, cancela", "minha solicitação, a solicitação, mi solicitud, la solicitud"),
+		pairs("cancel, drop, close, undo", "my request, the request, that request, this request"),
+		pairs("cancele, cancelar, cancela, cancelem, cancelen, anulen, anular, retirar, encerrar", "minha solicitação, a solicitação, mi solicitud, la solicitud"),
 		pairs("don't, do not", "do it, do that, do anything, proceed, go ahead"),
 		pairs("não, no", "faça, façam, faça nada, prossiga, lo hagas, lo hagan, hagan nada"))
 
@@ -54,9 +55,9 @@ var (
 	excuses = vocabularyOf(`
 		oh, ah, oops, no, ok, okay, wait, hold on, actually, sorry, my mistake, my bad, on second thought, on second thoughts, after all, anymore, any more, then, just
 		I, I've, I have, you can, I want to, I'd like to, I would like to, for the trouble, for the confusion, anyway, all good, it's fine, it's ok
-		it's sorted, sorted, all sorted, I sorted it out, sorted it out, it's resolved, it's been resolved, problem solved, I found it, found it, I was wrong
-		não, espera, desculpa, desculpe, na verdade, pode, eu, mais, foi engano, me enganei, já resolvi, já foi resolvido, já está resolvido, já achei
-		perdón, lo siento, ya, mejor, me equivoqué, ya está resuelto, ya lo resolví`)
+		it's sorted, sorted, all sorted, I sorted it out, sorted it out, it's resolved, it's been resolved, problem solved, I found it, found it, I was wrong, false alarm, we're good, so, me, it was my mistake, my fault
+		não, espera, desculpa, desculpe, na verdade, pode, eu, quero, gostaria de, mais, foi mal, alarme falso, foi engano meu, foi engano, me enganei, já resolvi, já foi resolvido, já está resolvido, já achei
+		perdón, lo siento, ya, mejor, me equivoqué, falsa alarma, fue error mío, fue un error, quiero, ya está resuelto, ya lo resolví`)
 
 	// objects are what a retraction or a correction may speak of.
 	objects = vocabularyOf(`
@@ -80,11 +81,11 @@ type action struct{ verbs, nouns, refusals vocabulary }
 func newAction(english, latin, nouns, refusals string) action {
 	const (
 		notTo    = "don't, do not, no need to, don't need to, don't want to, do not want to, don't want you to, no longer want to"
-		naoNo    = "não, não quero, não quero mais, não precisa, não precisa mais, no, no lo, no quiero, ya no quiero, no hace falta"
-		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, " +
-			"não quero, não quero mais, não preciso, não preciso mais, não precisa, não precisa mais, cancele, cancelar, cancela, no quiero, ya no quiero, ya no necesito"
+		naoNo    = "não, não quero, não quero mais, não precisa, não precisa mais, no, no lo, no me, no quiero, ya no quiero, no hace falta"
+		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, drop, skip, undo, don't send, do not send, don't process, do not process, don't issue, " +
+			"não quero, não quero mais, não preciso, não preciso mais, não precisa, não precisa mais, cancele, cancelar, cancela, cancelem, cancelen, anulen, não façam, no hagan, no quiero, ya no quiero, ya no necesito"
 	)
-	things := pairs("a, the, my, that, o, do, meu, o meu, el, la, mi", nouns)
+	things := pairs("a, the, my, that, o, do, meu, o meu, o pedido de, meu pedido de, el, la, mi", nouns)
 	return action{vocabularyOf(english, latin), vocabularyOf(nouns), vocabularyOf(pairs(notTo, english), pairs(naoNo, latin), pairs(unwanted, things), refusals)}
 }
 

@@ -51,7 +51,7 @@ func restates(words, question []string) bool {
 	return true
 }
 
-// sameWord also takes the forms of one verb for the same, such as "cancelar" and "cancele".
+// sameWord also takes the words for one action for the same, such as "cancelar", "cancele" and "cancelamento".
 func sameWord(a, b string) bool {
-	return a == b || slices.ContainsFunc(actions, func(action action) bool { return action.verbs[a] && action.verbs[b] })
+	return a == b || slices.ContainsFunc(actions, func(action action) bool { return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b]) })
 }
