@@ -96,17 +96,21 @@ func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 
 func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error) {
 	h := call.Tool.HTTP
-	path, err := call.Path()
+	values, err := call.Values()
+	if err != nil {
+		return nil, err
+	}
+	path, err := values.Path()
 	if err != nil {
 		return nil, err
 	}
 	var body []byte
 	header := http.Header{"Accept": {"application/json"}}
 	if h.Form != nil {
-		body = []byte(encode(tool.Fill(call, h.Form)))
+		body = []byte(encode(tool.Fill(values, h.Form)))
 		header.Set("Content-Type", "application/x-www-form-urlencoded")
 	} else if h.JSON != nil {
-		body, err = json.Marshal(tool.Fill(call, h.JSON))
+		body, err = json.Marshal(tool.Fill(values, h.JSON))
 		header.Set("Content-Type", "application/json")
 	}
 	if h.Idempotency != nil {
@@ -116,7 +120,7 @@ func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error
 	if err := errors.Join(err, urlErr); err != nil {
 		return nil, call.Failf("%v", err)
 	}
-	request.Header, request.URL.RawQuery = header, encode(tool.Fill(call, h.Query))
+	request.Header, request.URL.RawQuery = header, encode(tool.Fill(values, h.Query))
 	return request, nil
 }
 

@@ -117,6 +117,10 @@ func (s *Server) inspect(ctx context.Context, name string) (*mcp.ClientSession, 
 
 func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 	declared := call.Tool.MCP
+	values, err := call.Values()
+	if err != nil {
+		return tool.Response{}, &NotApplied{err}
+	}
 	session, schema, err := s.inspect(ctx, declared.Tool)
 	if err != nil {
 		return tool.Response{}, &NotApplied{fmt.Errorf("listing the server's tools, as `interlock check` does: %w", brokeOff(ctx, err))}
@@ -127,7 +131,7 @@ func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error
 	if err := call.MayStart(); err != nil {
 		return tool.Response{}, &NotApplied{err}
 	}
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: declared.Tool, Arguments: tool.Fill(call, declared.Arguments)})
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: declared.Tool, Arguments: tool.Fill(values, declared.Arguments)})
 	if err != nil {
 		// Hanging up would leave other tickets' writes in doubt. If the session is broken, the next listing finds that out.
 		return tool.Response{}, brokeOff(ctx, err)

@@ -61,7 +61,10 @@ func (l Locale) Money(a money.Amount) string {
 	if hasFraction {
 		number += strings.Trim(p.Sprintf("%.1f", 0.0), "0") + fraction
 	}
-	sign, symbol := "", p.Sprint(currency.Symbol(a.Currency()))
+	sign, symbol := "", a.Currency().String()
+	if unit, err := currency.ParseISO(symbol); err == nil { // x/text lacks the newest currencies
+		symbol = p.Sprint(currency.Symbol(unit))
+	}
 	if negative {
 		sign = "-"
 	}

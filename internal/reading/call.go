@@ -64,6 +64,9 @@ func (r *Reader) fetch(ctx context.Context, call tool.Call) ([]value.Row, error)
 // predict sends nothing of a write. It runs the read that proves ownership, and takes the result
 // to be the write's own arguments where the names match, and that read's fields elsewhere.
 func (r *Reader) predict(ctx context.Context, write tool.Call) ([]value.Row, error) {
+	if _, err := write.Values(); err != nil {
+		return nil, err
+	}
 	read := write
 	if read.Tool, read.Args = write.Tool.Remote.Proof, (value.Row{}); read.Tool == nil {
 		return nil, write.Failf("the tool has no simulation")

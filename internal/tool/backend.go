@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/internal/money"
 	"github.com/interlock/interlock/internal/secret"
 	"github.com/interlock/interlock/internal/source"
 )
@@ -39,6 +40,8 @@ type API struct {
 	Headers   map[string]string `yaml:"headers"`
 	Auth      Auth              `yaml:"auth"`
 	Dedicated bool              `yaml:"dedicated"`
+	// Decimals names the currencies whose minor units it counts differently from ISO 4217.
+	Decimals money.Decimals `yaml:"currency_decimals" json:",omitempty"`
 }
 
 // A Server speaks MCP, at a URL or as a child process.
@@ -49,6 +52,8 @@ type Server struct {
 	Env       map[string]string `yaml:"env"`
 	Auth      Auth              `yaml:"auth"`
 	Dedicated bool              `yaml:"dedicated"`
+	// Decimals names the currencies whose minor units it counts differently from ISO 4217.
+	Decimals money.Decimals `yaml:"currency_decimals" json:",omitempty"`
 }
 
 // Auth says how a secret is presented. By default it is a bearer token.
@@ -74,6 +79,7 @@ func (b Backends) Check(at source.Node) {
 		at := at.Key("apis").Key(name)
 		checkURL(at.Key("url"), api.URL)
 		api.Auth.check(at.Key("auth"))
+		checkDecimals(at.Key("currency_decimals"), api.Decimals)
 		for header := range api.Headers {
 			if strings.EqualFold(header, "Authorization") {
 				at.Key("headers").Key(header).Errorf("secrets don't belong in configuration; use `auth`")
@@ -83,6 +89,7 @@ func (b Backends) Check(at source.Node) {
 	for name, s := range b.Servers {
 		at := at.Key("mcp_servers").Key(name)
 		s.Auth.check(at.Key("auth"))
+		checkDecimals(at.Key("currency_decimals"), s.Decimals)
 		switch hasSecret := s.Auth.Credentials != (Credentials{}); {
 		case (s.URL == "") == (len(s.Command) == 0):
 			at.Errorf("an MCP server has either a `url` or a `command`")
@@ -98,6 +105,20 @@ func (c Credentials) check(at source.Node) {
 	for key, ref := range map[string]secret.Ref{"read": c.Read, "write": c.Write} {
 		if ref != "" {
 			at.Key(key).Check(ref.Check())
+		}
+	}
+}
+
+func checkDecimals(at source.Node, decimals money.Decimals) {
+	for written, n := range decimals {
+		at := at.Key(string(written))
+		switch currency, err := money.ParseCurrency(string(written)); {
+		case err != nil:
+			at.Check(err)
+		case currency != written:
+			at.Errorf("write the currency in capitals: %s", currency)
+		case n < 0 || n > money.MaxDecimals:
+			at.Errorf("give a number of decimals from 0 to %d", money.MaxDecimals)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (c Call) Result(raw []map[string]any) ([]value.Row, error) {
 	rows, size := make([]value.Row, len(raw)), 0
 	for i := range raw {
 		var err error
-		if rows[i], err = c.Tool.Returns.Row(raw[i]); err != nil {
+		if rows[i], err = c.Tool.Returns.RowWith(raw[i], c.Tool.decimals); err != nil {
 			return nil, c.Failf("%v", err)
 		}
 		if size += proto.Size(c.Tool.Returns.Struct(rows[i])); size > limit.ResultBytes {

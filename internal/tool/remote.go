@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/internal/money"
 	"github.com/interlock/interlock/internal/source"
 )
 
@@ -92,7 +93,7 @@ func (t *Tool) compileHTTP(spec Spec, apis map[string]API) API {
 			at.Key("path").Errorf("the list :%s can't be part of a path; send it in the query or the body", name)
 		}
 	}
-	t.HTTP = h
+	t.HTTP, t.decimals = h, api.Decimals
 	t.compileRemote(spec, api.Auth, api.Dedicated, references(inPath), references(inPath, h.Query, h.Form, h.JSON))
 	return api
 }
@@ -103,7 +104,7 @@ func (t *Tool) compileMCP(spec Spec, servers map[string]Server) Server {
 	var server Server
 	m.Server, server, _ = choose(t.At.Key("mcp"), "server", m.Server, servers)
 	m.Tool = cmp.Or(m.Tool, t.Name)
-	t.MCP = m
+	t.MCP, t.decimals = m, server.Decimals
 	t.compileRemote(spec, server.Auth, server.Dedicated, nil, references(m.Arguments))
 	return server
 }
@@ -234,20 +235,38 @@ func fillMap[V any](m map[string]V, bound func(string) any) map[string]any {
 	return filled
 }
 
-// Fill returns a request's values with the call's own in place.
-func Fill[V any](c Call, values map[string]V) map[string]any {
+// Values are what the ":name" references in an http or mcp request stand for.
+type Values struct {
+	call     Call
+	bindings map[string]any
+}
+
+// Values fails if the call sends an amount that its back end's minor units can't express.
+func (c Call) Values() (Values, error) {
 	bindings := c.bindings()
 	for name, arg := range c.Args {
-		if list, ok := arg.([]any); ok { // only SQL needs it as text
-			bindings[name] = append([]any{}, list...)
+		switch arg := arg.(type) {
+		case []any: // only SQL needs it as text
+			bindings[name] = append([]any{}, arg...)
+		case money.Amount:
+			minor, err := c.Tool.decimals.Minor(arg)
+			if err != nil && slices.Contains(c.Tool.Remote.sent, name+"_minor") {
+				return Values{}, c.Failf("%v", err)
+			}
+			bindings[name+"_minor"] = minor
 		}
 	}
-	return fillMap(values, func(name string) any { return bindings[name] })
+	return Values{c, bindings}, nil
+}
+
+// Fill returns a part of a request with the call's values in place.
+func Fill[V any](values Values, part map[string]V) map[string]any {
+	return fillMap(part, func(name string) any { return values.bindings[name] })
 }
 
 // Path returns an http tool's path, escaped. A value that could climb out of its segment fails the call.
-func (c Call) Path() (path string, err error) {
-	bindings := c.bindings()
+func (values Values) Path() (path string, err error) {
+	c, bindings := values.call, values.bindings
 	path = pathParameter.ReplaceAllStringFunc(c.Tool.HTTP.Path, func(reference string) string {
 		if reference == "::" {
 			return ":"

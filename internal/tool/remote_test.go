@@ -105,6 +105,9 @@ func TestMistakesInBackEndsAndRemoteTools(t *testing.T) {
 		{", write: env:WRITE }", " }", "needs a `write` secret"},
 		{"command: [./crm]", `command: [./crm], url: "https://crm.example"`, "either a `url` or a `command`"},
 		{"env: TOKEN, ", "", "name the variable"},
+		{"dedicated: true, ", "dedicated: true, currency_decimals: { isk: 2 }, ", "in capitals: ISK"},
+		{"dedicated: true, ", "dedicated: true, currency_decimals: { ISK: 100 }, ", "from 0 to 4"},
+		{"command: [./crm]", "command: [./crm], currency_decimals: { ABC: 2 }", "not an ISO 4217 currency"},
 		{"dedicated: true, ", "", "must send :tenant"},
 		{`shop: ":tenant", `, "", "must send :tenant"},
 
@@ -163,11 +166,49 @@ func TestAWritesVersionCoversItsHostAndItsProof(t *testing.T) {
 	}
 }
 
+// A waiting approval holds its tools' versions, so a new setting that is not used must not change them.
+func TestVersionsAreThoseOfTheFirstRelease(t *testing.T) {
+	for name, want := range map[string]string{"refund": "9cb07cc27ef8a15a77082dd9", "tag": "c953f55c4a5933e6acfb9178"} {
+		if got := remoteCall(t, name, nil).Tool.Version; got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func valuesOf(t *testing.T, call tool.Call) tool.Values {
+	t.Helper()
+	values, err := call.Values()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+func TestAnAmountIsCountedAsItsBackEndCounts(t *testing.T) {
+	edits := []string{
+		"dedicated: true, ", "dedicated: true, currency_decimals: { MGA: 0 }, ",
+		"command: [./crm]", "command: [./crm], currency_decimals: { MGA: 1 }",
+		"params: { id: string }\nsimulate", "params: { id: string, amount: money }\nsimulate",
+	}
+	whole, _ := money.Parse("MGA 5")
+	for name, want := range map[string]int64{"refund": 5, "tag": 50} {
+		values := valuesOf(t, remoteCall(t, name, value.Row{"amount": whole}, edits...))
+		if got := tool.Fill(values, map[string]string{"n": ":amount_minor"})["n"]; got != want {
+			t.Errorf("%s sends %v, want %d", name, got, want)
+		}
+	}
+	fraction, _ := money.Parse("MGA 5.55")
+	if _, err := remoteCall(t, "refund", value.Row{"amount": fraction}, edits...).Values(); err == nil {
+		t.Error("an amount was rounded")
+	}
+	valuesOf(t, remoteCall(t, "tag", value.Row{"amount": fraction}, edits...)) // it sends no minor units
+}
+
 func TestFill(t *testing.T) {
 	amount, _ := money.Parse("JPY 500")
 	call := remoteCall(t, "refund", value.Row{"id": ":customer", "amount": amount, "items": []any{int64(1), int64(2)}, "none": []any(nil)},
 		"reason: optional string", "reason: optional string, items: list of int, none: list of string")
-	got, err := json.Marshal(tool.Fill(call, map[string]any{
+	got, err := json.Marshal(tool.Fill(valuesOf(t, call), map[string]any{
 		"a": ":id", "b": []any{":tenant", map[string]any{"c": ":customer"}}, "d": ":amount_minor", "e": ":amount_currency",
 		"absent": ":reason", "escaped": "::id", "inside": "x :id", "items": ":items", "literal": 2, "none": ":none", "null": nil,
 	}))
@@ -183,7 +224,7 @@ func TestPath(t *testing.T) {
 		"ch_1": "ch_1", "a b?c=d#e": "a%20b%3Fc=d%23e", "é\r\n": "%C3%A9%0D%0A", ":tenant": ":tenant", "v1.2": "v1.2",
 		nil: refused, "": refused, ".": refused, "..": refused, ".. ": refused, "a/b": refused, `a\b`: refused, "..;": refused, "%2e%2e": refused,
 	} {
-		got, err := remoteCall(t, "refund", value.Row{"id": id}, ":id/refunds", ":id::refund").Path()
+		got, err := valuesOf(t, remoteCall(t, "refund", value.Row{"id": id}, ":id/refunds", ":id::refund")).Path()
 		if (err != nil) != (want == refused) || err == nil && got != "/charges/"+want+":refund" {
 			t.Errorf("%q: got %q, %v, want %q", id, got, err, want)
 		}

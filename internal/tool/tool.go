@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/money"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/value"
 )
@@ -76,6 +77,9 @@ type Tool struct {
 	MCP    *MCP
 	// At is where the tool was declared.
 	At source.Node
+
+	// decimals are those of the back end, where they differ from ISO 4217.
+	decimals money.Decimals
 }
 
 // Writes reports whether a call has an effect: whatever isn't Low is a write.

@@ -15,12 +15,15 @@ import (
 // Row converts what a back end or the wire gave. Undeclared fields are dropped.
 // Money may come as "USD 49.90", or as a number in NAME or NAME_minor with its
 // currency in NAME_currency or currency.
-func (fields Fields) Row(raw map[string]any) (Row, error) {
+func (fields Fields) Row(raw map[string]any) (Row, error) { return fields.RowWith(raw, nil) }
+
+// RowWith is Row for a back end that counts some currencies' minor units in its own way.
+func (fields Fields) RowWith(raw map[string]any, decimals money.Decimals) (Row, error) {
 	row := make(Row, len(fields))
 	for name, field := range fields {
 		given, err := raw[name], error(nil)
 		if field.Type == Money {
-			given, err = joinMoney(raw, name)
+			given, err = joinMoney(raw, name, decimals)
 		}
 		switch {
 		case err != nil:
@@ -36,7 +39,7 @@ func (fields Fields) Row(raw map[string]any) (Row, error) {
 	return row, nil
 }
 
-func joinMoney(raw map[string]any, name string) (any, error) {
+func joinMoney(raw map[string]any, name string, decimals money.Decimals) (any, error) {
 	if amount, err := money.Parse(text(raw[name])); err == nil {
 		return amount, nil
 	}
@@ -49,7 +52,7 @@ func joinMoney(raw map[string]any, name string) (any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s_minor is not a whole number", name)
 		}
-		return money.FromMinor(n, text(code))
+		return decimals.FromMinor(n, text(code))
 	}
 	if raw[name] == nil || code == nil {
 		return raw[name], nil
