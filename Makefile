@@ -7,8 +7,9 @@ TAGGED = ./internal/postgres ./services/executor/internal/... ./test ./test/back
 DEMO = bin/interlock -C .demo
 PYTHON = examples/publishers/python
 TYPESCRIPT = examples/publishers/typescript
+PYTHON_SDK = test/backends/python
 
-.PHONY: build demo test test-all test-race chaos publishers dist lint lint-go lint-rest generate eval
+.PHONY: build demo test test-all test-race chaos publishers python-sdk dist lint lint-go lint-rest generate eval
 
 build:
 	CGO_ENABLED=0 go build -o bin/interlock ./cmd/interlock
@@ -31,8 +32,8 @@ test:
 	$(GOTEST) work
 
 # Adds the tests that need more than Go, and fails if that is not installed. docs/architecture.md lists it.
-test-all: test publishers
-	$(GOTEST) -tags postgres,publishers,browser -run 'Postgres|Publishers|Browser|Deploy' $(TAGGED)
+test-all: test publishers python-sdk
+	$(GOTEST) -tags postgres,publishers,pythonsdk,browser -run 'Postgres|Publishers|PythonSDK|Browser|Deploy' $(TAGGED)
 	$(GOTEST) -tags postgres ./test/chaos
 
 # The race detector on the tests with the most going on at once. `make test RACE=1` is all of them, and slow.
@@ -51,9 +52,12 @@ chaos:
 # Needs Python 3.11 and Node.js, and fetches the publishers' libraries.
 publishers: $(PYTHON)/.venv/installed $(TYPESCRIPT)/dist/publish.js
 
-$(PYTHON)/.venv/installed: $(PYTHON)/requirements.txt
-	python3 -m venv $(PYTHON)/.venv
-	$(PYTHON)/.venv/bin/pip install --quiet -r $<
+# Needs Python 3.11, and fetches the official MCP SDK.
+python-sdk: $(PYTHON_SDK)/.venv/installed
+
+%/.venv/installed: %/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r $<
 	touch $@
 
 $(TYPESCRIPT)/dist/publish.js: $(TYPESCRIPT)/publish.ts $(TYPESCRIPT)/package-lock.json
@@ -64,14 +68,15 @@ lint: lint-go lint-rest
 
 # This includes the type checker and go vet.
 lint-go:
-	golangci-lint run --build-tags postgres,publishers,browser ./... ./test/...
+	golangci-lint run --build-tags postgres,publishers,pythonsdk,browser ./... ./test/...
 	go vet -tags faults ./internal/fault
 
-lint-rest: publishers
+lint-rest: publishers python-sdk
 	cd proto && buf lint && buf generate
 	git diff --exit-code -- 'proto/*.pb.go'
 	cd train && ruff check && ruff format --check && mypy
 	cd $(PYTHON) && ruff check && ruff format --check && mypy
+	cd $(PYTHON_SDK) && ruff check && ruff format --check && mypy
 	cd $(TYPESCRIPT) && npm run --silent lint
 
 generate:

@@ -55,7 +55,7 @@ func Open(c *config.Config, t *config.Tenant, access Access) (*Set, error) {
 	}
 	for name, declared := range t.Servers {
 		if key, err := access.resolve(c, declared.Auth.Credentials); ok(name, err) {
-			s.Servers[name] = newServer(c.Dir, declared, key)
+			s.Servers[name] = newServer(c, declared, key)
 		}
 	}
 	return s, errors.Join(errs...)

@@ -2,18 +2,16 @@ package backend
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"log/slog"
 	"os"
 	"os/exec"
-	"reflect"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/tool"
 )
@@ -24,10 +22,12 @@ type Server struct {
 	transport func() mcp.Transport
 	// session is a box for the one session, or for nil. Taking it out is a lock that a context can give up on.
 	session chan *mcp.ClientSession
+	// refusesUnread fails a read whose result has other blocks beside its JSON. Format 1 allowed them.
+	refusesUnread bool
 }
 
-func newServer(dir string, declared tool.Server, key string) *Server {
-	s := &Server{session: make(chan *mcp.ClientSession, 1)}
+func newServer(c *config.Config, declared tool.Server, key string) *Server {
+	s := &Server{session: make(chan *mcp.ClientSession, 1), refusesUnread: c.Format != config.FirstFormat}
 	s.session <- nil
 	s.transport = func() mcp.Transport {
 		if declared.URL != "" {
@@ -38,7 +38,7 @@ func newServer(dir string, declared tool.Server, key string) *Server {
 		}
 		cmd := exec.Command(declared.Command[0], declared.Command[1:]...)
 		// The process's own environment may hold every tenant's secrets.
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
+		cmd.Dir, cmd.Env = c.Dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
 		for name, value := range declared.Env {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
@@ -139,40 +139,16 @@ func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error
 	if result.NeedsInput() {
 		return tool.Response{}, errors.New("the MCP server asks for input that no skill can give")
 	}
-	body, err := content(result)
-	if len(body) > limit.ResponseBytes {
-		err = oversized(call)
+	response, err := readResult(call, result)
+	if declared.IgnoreOtherBlocks {
+		response.Unread = 0
 	}
-	return tool.Response{IsError: result.IsError, Body: decode(body)}, err
-}
-
-// content prefers a text that repeats the structured result, because the SDK has already rounded the numbers in that.
-func content(result *mcp.CallToolResult) ([]byte, error) {
-	for _, c := range result.Content {
-		var rounded any
-		if text, ok := c.(*mcp.TextContent); ok && json.Unmarshal([]byte(text.Text), &rounded) == nil &&
-			(result.StructuredContent == nil || reflect.DeepEqual(rounded, result.StructuredContent)) {
-			return []byte(text.Text), nil
+	if response.Unread > 0 && !response.IsError {
+		const problem = "the result has other blocks than JSON text; if they don't matter, set `ignore_other_blocks: true` under `mcp`"
+		if s.refusesUnread && !call.Tool.Writes() {
+			return tool.Response{}, call.Failf(problem)
 		}
+		slog.Warn(problem, "tenant", call.Tenant, "tool", call.Tool.Name, "blocks", response.Unread)
 	}
-	return json.Marshal(dropRounded(result.StructuredContent))
-}
-
-// dropRounded blanks the numbers that are too large to be exact: a rounded id is another record's.
-func dropRounded(v any) any {
-	switch v := v.(type) {
-	case float64:
-		if math.Abs(v) >= 1<<53 {
-			return nil
-		}
-	case []any:
-		for i := range v {
-			v[i] = dropRounded(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = dropRounded(v[key])
-		}
-	}
-	return v
+	return response, err
 }

@@ -126,10 +126,10 @@ func TestMCPResults(t *testing.T) {
 		body   string
 		want   ending
 	}{
-		"JSON among the texts":         {texts("Found it:", large), large, answered},
+		"a wrapped value stays exact":  {structured(`{"result":`+large+`}`, large), `{"result":` + large + `}`, answered},
 		"no JSON":                      {texts("Done."), "null", answered},
 		"text keeps numbers exact":     {structured(large, large), large, answered},
-		"rounded numbers are not used": {structured(large), `{"id":null,"n":[1,null]}`, answered},
+		"rounded numbers are not used": {structured(large), `{"id":{},"n":[1,{}]}`, answered},
 		"text that says another thing": {structured(`{"id":1}`, `42`, `{"id":2}`), `{"id":1}`, answered},
 		"a request for input":          {&mcp.CallToolResult{InputRequests: mcp.InputRequestMap{}, RequestState: "again"}, "null", inDoubt},
 	} {
@@ -165,16 +165,16 @@ func TestAnMCPServersWordsStayOutOfErrors(t *testing.T) {
 
 func TestAnMCPChildGetsNoSecretButItsOwn(t *testing.T) {
 	t.Setenv("ANOTHER_TENANTS_KEY", "theirs")
-	if got, want := mustSend(t, overStdio(t), mcpCall("environment")).Body, "[HOME MCP_CHILD PATH TOKEN] "+readSecret; got != want {
+	if got, want := mustSend(t, overStdio(t), mcpCall("environment")).Items[0], "[HOME MCP_CHILD PATH TOKEN] "+readSecret; got != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
 
 func TestAnMCPChildOutlivesAFailedCallAndIsReplacedAfterACrash(t *testing.T) {
 	set := overStdio(t)
-	first := mustSend(t, set, mcpCall("pid")).Body
+	first := mustSend(t, set, mcpCall("pid")).Items[0]
 	_, _ = send(t.Context(), t, set, mcpCall("fail"), inDoubt)
-	if mustSend(t, set, mcpCall("pid")).Body != first {
+	if mustSend(t, set, mcpCall("pid")).Items[0] != first {
 		t.Error("one failed call ended the session that other tickets share")
 	}
 	_, _ = send(t.Context(), t, set, mcpCall("crash"), inDoubt)

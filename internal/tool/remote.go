@@ -40,6 +40,8 @@ type MCP struct {
 	// Schema is the digest of the schemas that the operator reviewed. Any other disables the tool.
 	Schema    string         `yaml:"schema"`
 	Arguments map[string]any `yaml:"arguments"`
+	// IgnoreOtherBlocks says that prose and attachments beside the result's JSON don't matter.
+	IgnoreOtherBlocks bool `yaml:"ignore_other_blocks" json:",omitempty"`
 }
 
 // A Remote is what http and mcp tools have in common.

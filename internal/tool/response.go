@@ -1,14 +1,9 @@
 package tool
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/value"
 )
 
 // A Response is what an API or an MCP server answered.
@@ -17,9 +12,23 @@ type Response struct {
 	Status int
 	// IsError is MCP's.
 	IsError bool
-	// Body is decoded JSON, with numbers kept as written. It is nil if the answer wasn't JSON.
+	// Body is decoded JSON, with numbers kept as written. From an MCP server, it is the structured result.
+	// It is nil if there was no such thing.
 	Body any
+	// Items are the JSON blocks of an MCP result without a Body, or what a Body has under WrapperKey alone.
+	// A list arrives as its items, so one item may be a list of one. Empty is no items, and nil is another kind of result.
+	Items []any
+	// Text is an MCP result's only block, if that is prose.
+	Text string
+	// Unread counts the blocks of an MCP result that are left out of its Body or Items.
+	Unread int
 }
+
+// WrapperKey is where an MCP server puts a structured result that isn't an object.
+const WrapperKey = "result"
+
+// Rounded stands for a number that was too large to arrive exactly. Using it fails the call.
+type Rounded struct{}
 
 func (r Response) String() string {
 	if r.Status != 0 {
@@ -28,62 +37,22 @@ func (r Response) String() string {
 	return "is_error " + strconv.FormatBool(r.IsError)
 }
 
-// A Result says where in a response the declared fields are. A path is keys or indexes joined by dots.
-type Result struct {
-	// Rows leads to the row, or the list of rows. By default that is the whole body.
-	Rows string `yaml:"rows"`
-	// Fields gives a path within the row to each field that has another name there.
-	Fields map[string]string `yaml:"fields"`
-	// Owner leads, within the row, to the customer's id. Other customers' rows are dropped.
-	Owner string `yaml:"owner"`
-	// More leads to what the API sets when there is a further page. The call then fails rather than see a part.
-	More string `yaml:"more"`
-}
-
-// Rows returns the declared fields of a response.
-func (c Call) Rows(r Response) ([]value.Row, error) {
-	where := c.Tool.Remote.Result
-	if more := find(r.Body, where.More); where.More != "" && more != nil && more != false && more != "" {
-		return nil, c.Failf("the result has more than one page")
+// documents returns the JSON values at which the paths start: the response's items, if it has any
+// and no path names their wrapper, and otherwise its body.
+func (r Response) documents(paths []string) (_ []any, areItems bool) {
+	namesWrapper := slices.ContainsFunc(paths, func(path string) bool {
+		first, _, _ := strings.Cut(strings.TrimLeft(path, "."), ".")
+		return first == WrapperKey
+	})
+	if r.Items == nil || r.Body != nil && namesWrapper {
+		return []any{r.Body}, false
 	}
-	// What is absent is never taken for "none", which a skill may be testing for.
-	found, present := lookUp(r.Body, where.Rows)
-	items, isList := found.([]any)
-	if !isList && (c.Tool.Many || r.Body == nil || !present) {
-		return nil, c.Failf("the response is not the JSON that the tool declares")
-	} else if !isList && found != nil {
-		items = []any{found}
-	}
-	var raw []map[string]any
-	for _, item := range items {
-		object, ok := item.(map[string]any)
-		if !ok {
-			return nil, c.Failf("a row of the response is not a JSON object")
-		}
-		switch owner, present := lookUp(object, where.Owner); {
-		case where.Owner == "":
-		case !present || owner != nil && !isScalar(owner):
-			return nil, c.Failf("a row of the response has no owner at %s", where.Owner)
-		case owner == nil || fmt.Sprint(owner) != c.Customer:
-			continue
-		}
-		row := maps.Clone(object)
-		for name, path := range where.Fields {
-			row[name] = find(object, path)
-		}
-		for name, field := range c.Tool.Returns {
-			if row[name] != nil && !isScalar(row[name]) && !field.Type.IsList() {
-				return nil, c.Failf("field %s holds a JSON object or list; give a path into it under `result`", name)
-			}
-		}
-		raw = append(raw, row)
-	}
-	return c.Result(raw)
+	return r.Items, true
 }
 
 func isScalar(v any) bool {
 	switch v.(type) {
-	case nil, map[string]any, []any:
+	case nil, map[string]any, []any, Rounded:
 		return false
 	default:
 		return true
@@ -110,99 +79,4 @@ func lookUp(v any, path string) (_ any, present bool) {
 		}
 	}
 	return v, true
-}
-
-// Responses say what a write's answers mean. One that matches none of them, or several, is an unknown result.
-type Responses struct {
-	Done    []Pattern `yaml:"done"`
-	Pending []Pattern `yaml:"pending"`
-	Failed  []Pattern `yaml:"failed"`
-}
-
-// A Pattern matches a response that has, at each key, the given value or one of a list.
-// A key is `http` for the status, `is_error`, or a path in the body.
-type Pattern map[string]any
-
-// A Meaning is what became of a write.
-type Meaning int
-
-// The meanings.
-const (
-	Unknown Meaning = iota
-	Done
-	Pending
-	Failed
-)
-
-// Meaning returns what a response says.
-func (rs Responses) Meaning(r Response) Meaning {
-	var matched []Meaning
-	for meaning, patterns := range map[Meaning][]Pattern{Done: rs.Done, Pending: rs.Pending, Failed: rs.Failed} {
-		if slices.ContainsFunc(patterns, r.matches) {
-			matched = append(matched, meaning)
-		}
-	}
-	// A server's error says nothing of the write, and no refusal is a success, whatever its body.
-	refused := r.IsError || r.Status >= 300
-	if len(matched) != 1 || r.Status >= 500 || refused && matched[0] != Failed {
-		return Unknown
-	}
-	return matched[0]
-}
-
-func (r Response) matches(p Pattern) bool {
-	for key, wanted := range p {
-		actual := find(r.Body, key)
-		switch key {
-		case "http":
-			actual = r.Status
-		case "is_error":
-			actual = r.IsError
-		}
-		if !isScalar(actual) || !slices.ContainsFunc(alternatives(wanted), func(w any) bool { return fmt.Sprint(w) == fmt.Sprint(actual) }) {
-			return false
-		}
-	}
-	return true
-}
-
-func alternatives(v any) []any {
-	if list, ok := v.([]any); ok {
-		return list
-	}
-	return []any{v}
-}
-
-func (rs Responses) check(at source.Node, isHTTP bool) {
-	for key, patterns := range map[string][]Pattern{"done": rs.Done, "pending": rs.Pending, "failed": rs.Failed} {
-		for i, p := range patterns {
-			at := at.Key(key).Index(i)
-			if len(p) == 0 {
-				at.Errorf("this would match every response; give `http`, `is_error` or a field of the body")
-			}
-			for name, wanted := range p {
-				if slices.ContainsFunc(alternatives(wanted), func(w any) bool { return !isScalar(w) }) {
-					at.Key(name).Errorf("give a value or a list of values; a nested field is named by a path, as in error.code")
-				}
-				if name == "http" && !isHTTP || name == "is_error" && isHTTP {
-					at.Key(name).Errorf("`http` is for http tools, and `is_error` for mcp tools")
-				} else if name == "http" {
-					checkStatuses(at.Key(name), alternatives(wanted), key == "failed")
-				}
-			}
-		}
-	}
-}
-
-func checkStatuses(at source.Node, statuses []any, meanFailure bool) {
-	for _, written := range statuses {
-		switch status, err := strconv.Atoi(fmt.Sprint(written)); {
-		case err != nil || status < 200:
-			at.Errorf("give a status such as 200, or a list of them")
-		case status >= 500:
-			at.Errorf("after a status of 500 or more the write may have happened, so that is always an unknown result")
-		case status >= 300 && !meanFailure:
-			at.Errorf("only a status below 300 can mean done or pending")
-		}
-	}
 }

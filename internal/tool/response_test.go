@@ -48,6 +48,7 @@ func TestRows(t *testing.T) {
 		{"one: { ids: list of string }", "", `{"ids": {"a": "b"}}`, "not a JSON array"},
 		{"one: { ids: list of string }", "", `{"ids": [{"a": "b"}]}`, "neither text nor a number"},
 		{"one: { total: money }", "fields: { total_minor: total }", `{"total": 500, "currency": "jpy"}`, "[map[total:JPY 500]]"},
+		{"one: { total: money }", "fields: { total_minor: paid }", `{"total": 500, "paid": null, "currency": "usd"}`, "not declared optional"},
 		{"one: { total: money }", "", `{"total": 49.90, "currency": "usd"}`, "[map[total:USD 49.90]]"},
 		{"one: { total: money }", "", `{"total": 49.901, "currency": "usd"}`, "not an exact amount"},
 	} {
@@ -55,6 +56,21 @@ func TestRows(t *testing.T) {
 		rows, err := remoteCall(t, "list", nil, "name: tag", declaration).Rows(tool.Response{Status: 200, Body: jsonBody(c.body)})
 		if stop, failed := outcome.AsStop(err); failed && !strings.Contains(stop.Cause, c.want) || !failed && fmt.Sprint(rows) != c.want {
 			t.Errorf("%s from %s: got %v, %v, want %s", c.result, c.body, rows, err, c.want)
+		}
+	}
+}
+
+func TestARoundedNumberIsNeverTakenForAMissingOne(t *testing.T) {
+	for _, c := range []struct{ field, result, want string }{
+		{"n: optional int", "", "too large to arrive exactly"},
+		{"id: string", "owner: n", "has no owner"},
+		{"id: string", "more: n", "more than one page"},
+		{"total: optional money", "fields: { total_minor: n }", "not a whole number"},
+	} {
+		declaration := fmt.Sprintf("name: get\nrisk: low\nscope: customer\nreturns: { one: { %s } }\nhttp: { path: \"/:customer\" }\nresult: { %s }\n---\nname: tag", c.field, c.result)
+		response := tool.Response{Body: map[string]any{"id": "a", "n": tool.Rounded{}, "currency": "usd"}}
+		if rows, err := remoteCall(t, "get", nil, "name: tag", declaration).Rows(response); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v, %v", c, rows, err)
 		}
 	}
 }
