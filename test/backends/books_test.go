@@ -52,6 +52,7 @@ func (b books) charges(key string, limit any) ([]object, error) {
 	charges, err := b.list(`SELECT id, customer, cents AS amount, created FROM charges WHERE $1 IN (id, customer) ORDER BY created DESC LIMIT $2`, key, limit)
 	for _, c := range charges {
 		c["currency"], c["status"], c["amount_refunded"], c["metadata"] = "usd", "succeeded", 0, object{"order_id": "1001"}
+		c["captured"], c["amount_captured"], c["disputed"] = true, c["amount"], false
 	}
 	return charges, err
 }

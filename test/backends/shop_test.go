@@ -3,6 +3,7 @@ package backends
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,9 +76,15 @@ func (s *shop) sqlite(t *testing.T, name string) *tenant {
 
 const secrets = "read: env:READ_SECRET, write: env:WRITE_SECRET"
 
+const stripeTools = "../../examples/stripe/tools/stripe.yaml"
+
+// apiAt declares the API as the example's opening comment says to.
 func (s *shop) apiAt(t *testing.T, name string, b books, url string) *tenant {
-	backend := fmt.Sprintf("apis: { stripe: { url: %q, dedicated: true, auth: { %s } } }", url, secrets)
-	return s.add(t, name, b, backend, "../../examples/stripe/tools/stripe.yaml", "testdata/http.yaml")
+	text, err := os.ReadFile(stripeTools)
+	harness.Check(t, err)
+	comment := regexp.MustCompile(`#   apis:\n(#     .*\n)+`).Find(text)
+	backend := strings.NewReplacer("#   ", "", "https://api.stripe.com", url, "STRIPE_READ_KEY", "READ_SECRET", "STRIPE_WRITE_KEY", "WRITE_SECRET").Replace(string(comment))
+	return s.add(t, name, b, backend, stripeTools, "testdata/http.yaml")
 }
 
 func (s *shop) httpWithKey(t *testing.T, name string) *tenant {
@@ -112,8 +119,10 @@ func (s *shop) mcpOverHTTP(t *testing.T, name string) *tenant {
 }
 
 // unattended lets a tenant's refunds run without a supervisor, each within the given time.
+// Only format 1 lets a write run unconfirmed.
 func (s *shop) unattended(t *testing.T, tn *tenant, timeout string) *tenant {
 	t.Helper()
+	s.Write(t, "interlock.yaml", regexp.MustCompile(`(?m)^format: \d+`).ReplaceAllString(s.Read(t, "interlock.yaml"), "format: 1"))
 	s.Edit(t, tn.toolFile, "risk: high\n", "risk: medium\ntimeout: "+timeout+"\n")
 	return tn
 }

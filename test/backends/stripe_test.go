@@ -2,8 +2,10 @@ package backends
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -20,7 +22,12 @@ type stripe struct {
 	saved    map[string]*savedAnswer
 	mishaps  map[string][]mishap
 	attempts map[string][]attempt
+	// amended holds an object for each charge that has fields of its own.
+	amended sync.Map
 }
+
+// stripeVersion is the version whose answers the stand-in gives.
+const stripeVersion = "2025-03-31.basil"
 
 type savedAnswer struct {
 	params string
@@ -50,11 +57,12 @@ func newStripe(t *testing.T, b books) *stripe {
 				refusal(http.StatusUnauthorized, "invalid_request_error").send(w)
 				return
 			}
+			equal(t, "Stripe-Version", r.Header.Get("Stripe-Version"), stripeVersion)
 			s.nextMishap(r.FormValue(subject), r)(w, r, func() answer { return serve(r) })
 		})
 	}
 	route("GET /v1/customers", readSecret, "email", func(r *http.Request) answer { return page(b.customers(r.FormValue("email"))) })
-	route("GET /v1/charges", readSecret, "customer", func(r *http.Request) answer { return page(b.charges(r.FormValue("customer"), r.FormValue("limit"))) })
+	route("GET /v1/charges", readSecret, "customer", s.latestCharges)
 	route("GET /v1/charges/{id}", readSecret, "", s.charge)
 	route("GET /v1/stall", readSecret, "", func(r *http.Request) answer { <-r.Context().Done(); return page(nil, nil) })
 	route("POST /v1/refunds", writeSecret, "charge", s.refundOnce)
@@ -108,8 +116,35 @@ func page(items []object, err error) answer {
 	return answer{http.StatusOK, object{"object": "list", "data": items}}
 }
 
+// amend gives a charge other fields than those of a plain payment in USD.
+func (s *stripe) amend(charge string, fields object) { s.amended.Store(charge, fields) }
+
+func (s *stripe) withAmendments(charge any, plain object) object {
+	if fields, ok := s.amended.Load(charge); ok {
+		maps.Copy(plain, fields.(object))
+	}
+	return plain
+}
+
+func (s *stripe) charges(key string, limit any) ([]object, error) {
+	charges, err := s.books.charges(key, limit)
+	for i, c := range charges {
+		charges[i] = s.withAmendments(c["id"], c)
+	}
+	return charges, err
+}
+
+func (s *stripe) latestCharges(r *http.Request) answer {
+	limit, _ := strconv.Atoi(r.FormValue("limit")) // every tool gives one
+	charges, err := s.charges(r.FormValue("customer"), limit+1)
+	if err != nil {
+		return page(nil, err)
+	}
+	return answer{http.StatusOK, object{"object": "list", "data": charges[:min(limit, len(charges))], "has_more": len(charges) > limit}}
+}
+
 func (s *stripe) charge(r *http.Request) answer {
-	switch found, err := s.books.charges(r.PathValue("id"), 1); {
+	switch found, err := s.charges(r.PathValue("id"), 1); {
 	case err != nil:
 		return page(nil, err)
 	case len(found) == 0:
@@ -139,7 +174,8 @@ func (s *stripe) refund(r *http.Request) answer {
 	case !made:
 		return refusal(http.StatusBadRequest, "invalid_request_error")
 	default:
-		return answer{http.StatusOK, object{"id": "re_1", "amount": json.Number(r.PostFormValue("amount")), "currency": "usd", "status": "succeeded"}}
+		charge := s.withAmendments(r.PostFormValue("charge"), object{"currency": "usd"})
+		return answer{http.StatusOK, object{"id": "re_1", "amount": json.Number(r.PostFormValue("amount")), "currency": charge["currency"], "status": "succeeded"}}
 	}
 }
 

@@ -1,9 +1,13 @@
 name: refund_duplicate_charge
 intent: duplicate_charge
 steps:
+  # Stripe also calls a charge `succeeded` when it was only authorised, and even once that is cancelled.
+  # So both must have been collected in full, and neither be on its way back to the customer.
   - id: charges
     tool: recent_charges
-    require: size(charges) == 2 && charges.all(c, c.status == 'succeeded' && c.cents_refunded == 0)
+    require: >-
+      size(charges) == 2 && charges.all(c, c.status == 'succeeded' && c.captured && c.amount_captured == c.amount &&
+      c.amount_refunded == 0 && !c.disputed)
   # Two charges of one amount for one order, within an hour.
   - require: >-
       charges.all(c, has(c.order)) && charges[0].order == charges[1].order &&

@@ -6,6 +6,8 @@
 #       url: https://api.stripe.com
 #       dedicated: true
 #       auth: { read: env:STRIPE_READ_KEY, write: env:STRIPE_WRITE_KEY }
+#       headers: { Stripe-Version: 2025-03-31.basil }    # what the fields of a charge mean depends on it
+#       currency_decimals: { ISK: 2, UGX: 2, MGA: 0 }    # where Stripe differs from ISO 4217
 #   customers:
 #     email: find_stripe_customer
 
@@ -25,15 +27,24 @@ description: The customer's two latest charges, newest first.
 risk: low
 scope: customer
 returns:
-  many: { id: string, amount: money, cents_refunded: int, status: string, created: int, order: optional string }
+  many:
+    id: string
+    status: string
+    amount: money                 # what was authorised
+    captured: bool
+    amount_captured: money        # what was collected
+    amount_refunded: int
+    disputed: bool
+    created: int
+    order: optional string
 http:
   api: stripe
   path: /v1/charges
-  query: { customer: ":customer", limit: "2" }
+  query: { customer: ":customer", limit: "2" }    # the skill needs no older ones, so there is no `more`
 result:
   rows: data
   owner: customer
-  fields: { amount_minor: amount, cents_refunded: amount_refunded, order: metadata.order_id }
+  fields: { amount_minor: amount, amount_captured_minor: amount_captured, order: metadata.order_id }
 ---
 name: get_charge
 description: Stripe gives any charge to whoever has the key, so ownership is checked on the result.
@@ -46,7 +57,7 @@ http:
   path: /v1/charges/:charge_id
 result:
   owner: customer
-  fields: { amount_minor: amount }
+  fields: { amount_minor: amount_captured }
 ---
 name: refund_charge
 risk: high

@@ -11,11 +11,12 @@ name: recent_charges
 risk: low
 scope: customer
 returns:
-  many: { id: string, amount: money, cents_refunded: int, status: string, created: int, order: optional string }
+  many: { id: string, status: string, amount: money, captured: bool, amount_captured: money, amount_refunded: int,
+          disputed: bool, created: int, order: optional string }
 mcp: { tool: charges, schema: c6ec2a89dc85c40f7caa82f3, arguments: { key: ":customer", limit: 2 } }
 result:
   rows: data
-  fields: { amount_minor: amount, cents_refunded: amount_refunded, order: metadata.order_id }
+  fields: { amount_minor: amount, amount_captured_minor: amount_captured, order: metadata.order_id }
 ---
 name: get_charge
 risk: low

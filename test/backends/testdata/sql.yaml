@@ -9,9 +9,11 @@ name: recent_charges
 risk: low
 scope: customer
 returns:
-  many: { id: string, amount: money, cents_refunded: int, status: string, created: int, order: optional string }
+  many: { id: string, status: string, amount: money, captured: bool, amount_captured: money, amount_refunded: int,
+          disputed: bool, created: int, order: optional string }
 sql: |
-  SELECT id, cents AS amount_minor, 'USD' AS currency, 0 AS cents_refunded, 'succeeded' AS status, created, '1001' AS "order"
+  SELECT id, cents AS amount_minor, 'USD' AS currency, 'succeeded' AS status, TRUE AS captured,
+    cents AS amount_captured_minor, 0 AS amount_refunded, FALSE AS disputed, created, '1001' AS "order"
   FROM charges WHERE customer = :customer ORDER BY created DESC LIMIT 2
 ---
 name: get_charge
