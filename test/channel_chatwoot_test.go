@@ -42,17 +42,6 @@ func (d *frontDesk) testChatwoot(t *testing.T) {
 		chat.is(t, "pending", unshipped)
 	})
 
-	t.Run("only a verified identifier opens records", func(t *testing.T) {
-		merged, asAna, anonymous := d.acme.start("c1"), d.acme.start("c2"), d.acme.start("")
-		merged.verified = false // a visitor who typed Ana's address
-		for _, chat := range []*visit{merged, asAna, anonymous} {
-			chat.customerWrites(t, "Where is my order?")
-		}
-		merged.is(t, "pending", "please sign in")
-		asAna.is(t, "pending", "TRK-ACME-2")
-		anonymous.is(t, "pending", "please sign in")
-	})
-
 	t.Run("a hand-off tells the customer and the team, and can be handed back", func(t *testing.T) {
 		chat := d.acme.start("c1")
 		crossing := chat.incoming(whereIs1001)

@@ -26,6 +26,7 @@ channels:
     account: %d
     secrets: [env:CHATWOOT_SECRET]
     token: env:CHATWOOT_TOKEN
+    identity_secrets: [env:IDENTITY_SECRET]
     teams: { legal: 4 }
 `
 
@@ -141,12 +142,17 @@ func TestChannels(t *testing.T) {
 func (d *frontDesk) start(t *testing.T, takenPort string) *harness.Process {
 	t.Helper()
 	key := func(raw string) string { return "whsec_" + base64.StdEncoding.EncodeToString([]byte(raw)) }
-	d.Env = []string{"NEW_KEY=" + key(newSecret), "OLD_KEY=" + key(oldKey), "CHATWOOT_SECRET=" + chatwootSecret, "CHATWOOT_TOKEN=" + chatwootToken}
+	d.Env = []string{
+		"NEW_KEY=" + key(newSecret), "OLD_KEY=" + key(oldKey),
+		"CHATWOOT_SECRET=" + chatwootSecret, "CHATWOOT_TOKEN=" + chatwootToken, "IDENTITY_SECRET=" + identitySecret,
+	}
 	up := d.Up(t)
 	d.address.Store(nthAddress(t, up, 1))
 	d.Refuses(t, []string{"serve", "ingest", "--channels", takenPort}, "set another address")
 	d.Env = append(d.Env, "OLD_KEY="+key("short"))
 	d.Refuses(t, []string{"serve", "ingest"}, "channels.http: the secret env:OLD_KEY must be at least 24 bytes")
+	d.Env[len(d.Env)-1] = "IDENTITY_SECRET=short"
+	d.Refuses(t, []string{"serve", "ingest"}, "channels.chatwoot: the secret env:IDENTITY_SECRET must be at least 32 bytes")
 	d.Env = d.Env[:len(d.Env)-1]
 	return up
 }

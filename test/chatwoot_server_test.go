@@ -2,7 +2,9 @@ package test
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -18,7 +20,10 @@ import (
 	"github.com/interlock/interlock/test/harness"
 )
 
-const chatwootSecret, chatwootToken = "the bot's secret", "the-bots-token"
+const (
+	chatwootSecret, chatwootToken = "the bot's secret", "the-bots-token"
+	identitySecret                = "what the shop signs its customers' tokens with"
+)
 
 type object = map[string]any
 
@@ -37,9 +42,13 @@ type chatwoot struct {
 // A visit is one conversation. Its fields are behind the account's lock.
 type visit struct {
 	*chatwoot
-	id       int
-	contact  object
-	verified bool
+	id      int
+	contact object
+	// session is the widget's source_id, and validated its hmac_verified.
+	session   string
+	validated bool
+	// attributes are the conversation's, which the page sets.
+	attributes object
 
 	status         string
 	team           int
@@ -63,14 +72,45 @@ func (c *chatwoot) locked(do func()) {
 	do()
 }
 
-// start opens a conversation in the widget, for a visitor whom the site has signed in.
+// start opens a conversation in the widget, for a visitor whom the site has signed in with a token, unless the identifier is empty.
 func (c *chatwoot) start(identifier string) (started *visit) {
 	c.locked(func() {
-		started = &visit{chatwoot: c, id: len(c.chats) + 1, status: "pending", verified: true}
+		started = &visit{chatwoot: c, id: len(c.chats) + 1, status: "pending", session: rand.Text(), attributes: object{}}
 		started.contact = object{"id": 55, "name": "Visitor", "email": "ana@example.com", "identifier": identifier}
 		c.chats[strconv.Itoa(started.id)] = started
 	})
+	if identifier != "" {
+		started.setToken(identityToken(identifier, started.session, 10*time.Minute))
+	}
 	return started
+}
+
+// startValidated opens one for a visitor who has passed Chatwoot's own identity validation instead.
+func (c *chatwoot) startValidated(identifier string) *visit {
+	started := c.start("")
+	c.locked(func() { started.validated, started.contact["identifier"] = true, identifier })
+	return started
+}
+
+// identityToken is made without a library, so that it shares no mistake with the one that verifies it.
+func identityToken(customer, session string, life time.Duration) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	claims := fmt.Appendf(nil, `{"sub":%q,"source_id":%q,"exp":%d}`, customer, session, time.Now().Add(life).Unix())
+	signed := encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode(claims)
+	mac := hmac.New(sha256.New, []byte(identitySecret))
+	mac.Write([]byte(signed))
+	return signed + "." + encode(mac.Sum(nil))
+}
+
+func (ch *visit) setToken(token string) {
+	ch.locked(func() { ch.attributes = object{"interlock_token": token} })
+}
+
+// mergeInto is what typing another contact's address does: the session and its flag stay, and the contact changes.
+func (ch *visit) mergeInto(identifier string) {
+	ch.locked(func() {
+		ch.contact = object{"id": 56, "name": "Another", "email": "bob@example.com", "identifier": identifier}
+	})
 }
 
 var liquid = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
@@ -152,7 +192,11 @@ func (ch *visit) message(kind string, private bool, sender object, content any) 
 		payload = object{
 			"event": "message_created", "id": ch.lastID, "content": content, "content_type": "text", "message_type": kind, "private": private,
 			"created_at": time.Now(), "content_attributes": object{}, "account": object{"id": ch.account}, "sender": sender,
-			"conversation": object{"id": ch.id, "status": ch.status, "meta": object{"assignee": nil, "hmac_verified": ch.verified}},
+			"conversation": object{
+				"id": ch.id, "status": ch.status, "channel": "Channel::WebWidget", "custom_attributes": ch.attributes,
+				"contact_inbox": object{"contact_id": ch.contact["id"], "source_id": ch.session, "hmac_verified": ch.validated},
+				"meta":          object{"sender": ch.contact, "assignee": nil, "hmac_verified": ch.validated},
+			},
 		}
 	})
 	return payload

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"net/url"
 
@@ -42,8 +43,30 @@ type Channel struct {
 	// Account and Token are a helpdesk's: the tenant's number there, and the bot's key to its API.
 	Account uint64     `yaml:"account"`
 	Token   secret.Ref `yaml:"token"`
+	// IdentitySecrets verify the tokens with which the shop says who a helpdesk's visitor is. There is more than one while they are rotated.
+	IdentitySecrets []secret.Ref `yaml:"identity_secrets"`
 	// Teams has the helpdesk's number for each team that policy or a skill may name.
 	Teams map[string]uint64 `yaml:"teams"`
+}
+
+// TrustsSignIn reports whether a helpdesk's own sign-in verifies a customer, in a folder of the given format.
+func (c Channel) TrustsSignIn(format int) bool {
+	return format == FirstFormat && len(c.IdentitySecrets) == 0
+}
+
+// ChannelWarnings names each helpdesk that has no sound way to verify a customer, in a folder of the given format.
+func (t *Tenant) ChannelWarnings(format int) (warnings []string) {
+	for name, c := range source.Sorted(t.Channels) {
+		if name == HTTPChannel || len(c.IdentitySecrets) > 0 {
+			continue
+		}
+		problem := "verifies nobody, so no skill that needs a customer can run"
+		if c.TrustsSignIn(format) {
+			problem = "trusts hmac_verified, so a visitor who merges into another customer's contact can reach that customer's records"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: channels.%s %s; add `identity_secrets` and have your site sign a token, as docs/channels.md shows", t.Folder(), name, problem))
+	}
+	return warnings
 }
 
 func checkChannels(at source.Node, channels map[string]Channel) map[string]Channel {
@@ -90,10 +113,13 @@ func (c Channel) checkHelpdesk(at source.Node) {
 	} else {
 		at.Key("token").Check(c.Token.Check())
 	}
+	for i, ref := range c.IdentitySecrets {
+		at.Key("identity_secrets").Index(i).Check(ref.Check())
+	}
 }
 
 func refuseHelpdeskKeys(at source.Node) {
-	for _, key := range []string{"account", "token", "teams"} {
+	for _, key := range []string{"account", "token", "identity_secrets", "teams"} {
 		if at.Key(key).Present() {
 			at.Key(key).Errorf("only a helpdesk has `%s`; remove it", key)
 		}

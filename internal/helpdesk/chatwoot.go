@@ -25,12 +25,26 @@ func init() { Kinds["chatwoot"] = func(s Settings) Desk { return chatwoot{s} } }
 type chatwoot struct{ Settings }
 
 type chatwootConversation struct {
-	ID     uint64
-	Status string
-	Meta   struct {
+	ID      uint64
+	Status  string
+	Channel string
+	Meta    struct {
 		HMACVerified bool `json:"hmac_verified"`
-		Sender       struct{ ID uint64 }
+		Sender       struct {
+			ID         uint64
+			Identifier string
+		}
 	}
+	// Session is the widget's, in the browser that began the conversation.
+	Session struct {
+		SourceID     string `json:"source_id"`
+		ContactID    uint64 `json:"contact_id"`
+		HMACVerified bool   `json:"hmac_verified"`
+	} `json:"contact_inbox"`
+	// A visitor can set an attribute to any JSON.
+	Attributes struct {
+		Token any `json:"interlock_token"`
+	} `json:"custom_attributes"`
 	Messages []struct {
 		ID        uint64
 		AccountID uint64 `json:"account_id"`
@@ -97,7 +111,8 @@ func (c chatwoot) readMessage(body []byte) (Event, error) {
 	switch {
 	case err != nil || m.Private:
 	case m.Type == "incoming":
-		e.Author, e.Ticket = Customer, &pb.Ticket{Requester: m.requester(), Subject: m.Attributes.Email.Subject, Body: m.Content}
+		e.Author, e.Ticket = Customer, &pb.Ticket{Subject: m.Attributes.Email.Subject, Body: m.Content}
+		e.Ticket.Requester, e.Proof = c.identify(m)
 		if m.Attributes.Email.AutoReply {
 			e.Ticket.Headers = map[string]string{"Auto-Submitted": "auto-replied"}
 		}
@@ -124,16 +139,6 @@ func (c chatwoot) event(conversation chatwootConversation, account, message uint
 		return Event{}, errors.New("the webhook lacks the id of its message or conversation")
 	}
 	return Event{Conversation: strconv.FormatUint(conversation.ID, 10), Position: message, WithPeople: conversation.Status != "pending"}, nil
-}
-
-// requester trusts only the identifier of the conversation's own contact. The address is whatever a visitor typed, or a mail's Reply-To.
-func (m chatwootMessage) requester() *pb.Requester {
-	meta, s := m.Conversation.Meta, m.Sender
-	isContact := (s.Type == "" || s.Type == "contact") && (meta.Sender.ID == 0 || meta.Sender.ID == s.ID)
-	if meta.HMACVerified && isContact && s.Identifier != "" {
-		return &pb.Requester{Id: s.Identifier, Verified: "id"}
-	}
-	return &pb.Requester{Email: s.Email}
 }
 
 // Chatwoot runs each outgoing message as a Liquid template, shows it as Markdown, and notifies whom a note mentions.

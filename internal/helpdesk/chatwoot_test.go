@@ -1,7 +1,6 @@
 package helpdesk
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -23,24 +22,6 @@ func TestChatwootShowsTextAsItIs(t *testing.T) {
 			t.Fatalf("%+q doesn't read as %q", note, text)
 		}
 	})
-}
-
-func TestChatwootVerifiesOnlyTheConversationsContact(t *testing.T) {
-	for sender, want := range map[string]string{
-		`{"id":55,"identifier":"c1","email":"bob@example.com"}`: "id:c1",
-		`{"id":56,"identifier":"c1"}`:                           "",
-		`{"id":55,"identifier":"c1","type":"user"}`:             "",
-		`{"id":55,"identifier":null,"email":"ana@example.com"}`: "",
-		`null`: "",
-	} {
-		var m chatwootMessage
-		if err := json.Unmarshal([]byte(`{"sender":`+sender+`,"conversation":{"meta":{"hmac_verified":true,"sender":{"id":55}}}}`), &m); err != nil {
-			t.Fatal(err)
-		}
-		if got := m.requester().Identity(); got != want {
-			t.Errorf("the sender %s is taken for %q, want %q", sender, got, want)
-		}
-	}
 }
 
 func TestChatwootReportsAConversationThatPeopleOpened(t *testing.T) {

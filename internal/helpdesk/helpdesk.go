@@ -21,6 +21,10 @@ type Settings struct {
 	Account uint64
 	Token   string
 	Secrets []string
+	// IdentitySecrets verify the tokens with which the shop says who a visitor is.
+	IdentitySecrets []string
+	// TrustSignIn takes the helpdesk's own word for who a visitor is.
+	TrustSignIn bool
 }
 
 // A Desk is one account in a helpdesk. It shows the texts that it is given as they are, and its calls fail as Post does.
@@ -59,4 +63,15 @@ type Event struct {
 	Author     Author
 	// Ticket has the text and the requester of a customer's or an agent's message, and no ids.
 	Ticket *pb.Ticket
+	Proof  Proof
+}
+
+// A Proof says how far the requester of a customer's message can be trusted.
+type Proof struct {
+	// Transferable means that the requester is verified only by the helpdesk's sign-in, which outlasts a merge into another's contact.
+	Transferable bool
+	// Session is the helpdesk's id for a verified requester's session, if it gives one.
+	Session string
+	// Refusal says why a token verified nobody. It is safe to log.
+	Refusal error
 }

@@ -18,6 +18,12 @@ const (
 	SignatureAge = 5 * time.Minute
 	// WebhookKeyBytes is the shortest key that Standard Webhooks allows.
 	WebhookKeyBytes = 24
+	// IdentityKeyBytes is the shortest key that HS256 allows.
+	IdentityKeyBytes = 32
+	// IdentityTokenLife bounds how long a chat stays verified after the shop's own session has ended.
+	IdentityTokenLife = time.Hour
+	// IdentityClockSkew allows for the shop's clock, and for the time that a webhook takes.
+	IdentityClockSkew = time.Minute
 	// DeliveryTimeout bounds one call to a helpdesk or a webhook.
 	DeliveryTimeout = 10 * time.Second
 	// DeliveryReplyBytes bounds what is read of its answer, which may repeat the longest note.

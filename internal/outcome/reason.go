@@ -25,6 +25,7 @@ const (
 // In a conversation.
 const (
 	AgentReply     Reason = "agent_reply"
+	SenderChanged  Reason = "sender_changed"
 	WithPerson     Reason = "with_a_person"
 	AskedForPerson Reason = "asked_for_person"
 	Greeting       Reason = "greeting"
@@ -92,6 +93,7 @@ var sentences = map[Reason]string{
 	NoSkill:          "No skill handles this intent.",
 	NoLanguage:       "There is no reply in the customer's language.",
 	AgentReply:       "The message is a human agent's, who now has the conversation.",
+	SenderChanged:    "The sender is no longer the customer who was verified here: their sign-in has ended, or the contact has changed.",
 	WithPerson:       "A person has this conversation.",
 	AskedForPerson:   "The customer asked for a person.",
 	Greeting:         "The customer has not yet said what they want.",

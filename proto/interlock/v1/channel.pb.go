@@ -316,6 +316,78 @@ func (x *CustodyRecord) GetHandedBackAt() uint64 {
 	return 0
 }
 
+// SenderRecord says who is verified in a helpdesk's conversation, or in a session of its widget. It counts in message ids too.
+type SenderRecord struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	// A salted digest of the customer's identity. It is empty while nobody is verified.
+	Digest string `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The first message with that digest.
+	Since uint64 `protobuf:"varint,3,opt,name=since,proto3" json:"since,omitempty"`
+	// The latest message at which a verified customer gave way to another, or to nobody.
+	ChangedAt     uint64 `protobuf:"varint,4,opt,name=changed_at,json=changedAt,proto3" json:"changed_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SenderRecord) Reset() {
+	*x = SenderRecord{}
+	mi := &file_interlock_v1_channel_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SenderRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SenderRecord) ProtoMessage() {}
+
+func (x *SenderRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_channel_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SenderRecord.ProtoReflect.Descriptor instead.
+func (*SenderRecord) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_channel_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SenderRecord) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *SenderRecord) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *SenderRecord) GetSince() uint64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *SenderRecord) GetChangedAt() uint64 {
+	if x != nil {
+		return x.ChangedAt
+	}
+	return 0
+}
+
 var File_interlock_v1_channel_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_channel_proto_rawDesc = "" +
@@ -338,7 +410,13 @@ const file_interlock_v1_channel_proto_rawDesc = "" +
 	"\rCustodyRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12$\n" +
 	"\x0ewith_people_at\x18\x02 \x01(\x04R\fwithPeopleAt\x12$\n" +
-	"\x0ehanded_back_at\x18\x03 \x01(\x04R\fhandedBackAt*o\n" +
+	"\x0ehanded_back_at\x18\x03 \x01(\x04R\fhandedBackAt\"s\n" +
+	"\fSenderRecord\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12\x16\n" +
+	"\x06digest\x18\x02 \x01(\tR\x06digest\x12\x14\n" +
+	"\x05since\x18\x03 \x01(\x04R\x05since\x12\x1d\n" +
+	"\n" +
+	"changed_at\x18\x04 \x01(\x04R\tchangedAt*o\n" +
 	"\n" +
 	"ReplyState\x12\x1b\n" +
 	"\x17REPLY_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
@@ -359,18 +437,19 @@ func file_interlock_v1_channel_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_channel_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_channel_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_interlock_v1_channel_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_interlock_v1_channel_proto_goTypes = []any{
 	(ReplyState)(0),               // 0: interlock.v1.ReplyState
 	(*Parcel)(nil),                // 1: interlock.v1.Parcel
 	(*DeliveryRecord)(nil),        // 2: interlock.v1.DeliveryRecord
 	(*CustodyRecord)(nil),         // 3: interlock.v1.CustodyRecord
-	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
-	(*Outcome)(nil),               // 5: interlock.v1.Outcome
+	(*SenderRecord)(nil),          // 4: interlock.v1.SenderRecord
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*Outcome)(nil),               // 6: interlock.v1.Outcome
 }
 var file_interlock_v1_channel_proto_depIdxs = []int32{
-	4, // 0: interlock.v1.Parcel.at:type_name -> google.protobuf.Timestamp
-	5, // 1: interlock.v1.Parcel.outcome:type_name -> interlock.v1.Outcome
+	5, // 0: interlock.v1.Parcel.at:type_name -> google.protobuf.Timestamp
+	6, // 1: interlock.v1.Parcel.outcome:type_name -> interlock.v1.Outcome
 	0, // 2: interlock.v1.DeliveryRecord.reply:type_name -> interlock.v1.ReplyState
 	3, // [3:3] is the sub-list for method output_type
 	3, // [3:3] is the sub-list for method input_type
@@ -391,7 +470,7 @@ func file_interlock_v1_channel_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_channel_proto_rawDesc), len(file_interlock_v1_channel_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

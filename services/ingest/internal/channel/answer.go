@@ -62,7 +62,11 @@ func (b *bot) deliver(ctx context.Context, p *pb.Parcel) error {
 func (a answer) speak(ctx context.Context, state pb.ReplyState, c custody) (o *pb.Outcome, err error) {
 	p := a.parcel
 	if p.Outcome == nil {
-		return outcome.New(outcome.Escalated, outcome.Reason(p.Reason)), nil
+		o = outcome.New(outcome.Escalated, outcome.Reason(p.Reason))
+		if p.Reason == string(outcome.SenderChanged) { // staff must be told, even if they have the conversation already
+			o.Note = handedOver + o.Detail
+		}
+		return o, nil
 	}
 	if o = p.Outcome; o.Status == outcome.Rejected && a.tenant.Live { // such as a picture without words
 		o.Reply, o.Note = a.tenant.Notice(notice.HandedOver, ""), handedOver+o.Detail

@@ -9,6 +9,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 )
 
@@ -27,8 +28,20 @@ func openBot(ctx context.Context, l *link, settings config.Channel, secrets []st
 	if err != nil {
 		return nil, err
 	}
+	identitySecrets, err := l.resolve(settings.IdentitySecrets)
+	if err != nil {
+		return nil, err
+	}
+	for i, key := range identitySecrets {
+		if len(key) < limit.IdentityKeyBytes {
+			return nil, fmt.Errorf("the secret %s must be at least %d bytes; make one with `openssl rand -hex 32`", settings.IdentitySecrets[i], limit.IdentityKeyBytes)
+		}
+	}
 	records, err := l.host.Records(ctx)
-	desk := helpdesk.Kinds[l.name](helpdesk.Settings{URL: settings.URL, Account: settings.Account, Token: token, Secrets: secrets})
+	desk := helpdesk.Kinds[l.name](helpdesk.Settings{
+		URL: settings.URL, Account: settings.Account, Token: token, Secrets: secrets,
+		IdentitySecrets: identitySecrets, TrustSignIn: settings.TrustsSignIn(l.host.Config.Format),
+	})
 	return &bot{l, desk, records, settings.Teams, fmt.Sprintf("%s-%d-", l.name, settings.Account)}, err
 }
 
@@ -49,7 +62,13 @@ func (b *bot) receive(ctx context.Context, header http.Header, body []byte) erro
 	}
 	t := e.Ticket
 	t.Id, t.ConversationId, t.FromAgent, t.HandBack = fmt.Sprint(b.prefix, e.Position), id, e.Author == helpdesk.Agent, c.handsBack(e)
+	senderChanged := false
+	if e.Author == helpdesk.Customer {
+		senderChanged, err = b.checkSender(ctx, id, e)
+	}
 	switch {
+	case err != nil:
+		return err
 	case (t.FromAgent || e.WithPeople) && e.Position < c.HandedBackAt:
 		return nil // a late webhook, from before people handed the conversation back
 	case t.FromAgent && !e.WithPeople: // the helpdesk would go on keeping it out of the people's queue
@@ -58,6 +77,8 @@ func (b *bot) receive(ctx context.Context, header http.Header, body []byte) erro
 		err = b.conversations.Take(ctx, b.tenant.Name, id)
 	case e.WithPeople && b.tenant.Live: // in shadow mode, each message still gets its draft
 		return b.conversations.Take(ctx, b.tenant.Name, id)
+	case senderChanged && !t.HandBack && b.tenant.Live: // or a "never mind" after a sign-in has ended would not stop the plan that waits
+		err = b.returnToPeople(ctx, t.Id, id, outcome.SenderChanged, 0)
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ package channel
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/secret"
 	"github.com/interlock/interlock/internal/service"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -69,6 +71,9 @@ func Start(ctx context.Context, h *service.Host, edges map[string]bus.Conn, conv
 		if len(t.Channels) == 0 {
 			continue
 		}
+		for _, warning := range t.ChannelWarnings(h.Config.Format) {
+			slog.Warn(warning, "tenant", t.Name)
+		}
 		parcels, err := edges[t.Name].DeclareChannels(ctx, h.Config, t)
 		if err != nil {
 			return nil, err
@@ -115,13 +120,11 @@ func (hub *Hub) run(ctx context.Context, listen string) error {
 func (hub *Hub) Wait() { hub.running.Wait() }
 
 // open resolves the channel's secrets.
-func (l *link) open(ctx context.Context) (err error) {
+func (l *link) open(ctx context.Context) error {
 	settings := l.tenant.Channels[l.name]
-	secrets := make([]string, len(settings.Secrets))
-	for i, ref := range settings.Secrets {
-		if secrets[i], err = ref.Resolve(l.host.Config.Dir); err != nil {
-			return err
-		}
+	secrets, err := l.resolve(settings.Secrets)
+	if err != nil {
+		return err
 	}
 	if l.name == config.HTTPChannel {
 		l.protocol, err = openWebhooks(l, settings, secrets)
@@ -129,4 +132,16 @@ func (l *link) open(ctx context.Context) (err error) {
 		l.protocol, err = openBot(ctx, l, settings, secrets)
 	}
 	return err
+}
+
+func (l *link) resolve(refs []secret.Ref) ([]string, error) {
+	secrets := make([]string, len(refs))
+	for i, ref := range refs {
+		resolved, err := ref.Resolve(l.host.Config.Dir)
+		if err != nil {
+			return nil, err
+		}
+		secrets[i] = resolved
+	}
+	return secrets, nil
 }
