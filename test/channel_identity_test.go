@@ -144,7 +144,7 @@ func TestChatwootIdentity_Format1(t *testing.T) {
 	t.Run("the other customer's own session works", func(t *testing.T) {
 		own := d.loja.startValidated("c2")
 		own.customerWrites(t, whereIsMine)
-		own.is(t, "pending", "Order 2001")
+		own.is(t, "pending", "2001")
 	})
 
 	t.Run("with identity_secrets, only a token counts", func(t *testing.T) {

@@ -4,24 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/erasure"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/source"
-	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 type eraseFlags struct {
-	tenant, customer string
-	age              time.Duration
-	yes              bool
+	tenant        string
+	customer      erasure.Name
+	age           time.Duration
+	noLookup, yes bool
 }
 
 func (a *app) eraseCommand() *cobra.Command {
@@ -35,20 +36,20 @@ func (a *app) eraseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			queries, err := f.queries(c)
-			if err != nil {
+			f.customer.Value = strings.TrimSpace(f.customer.Value)
+			if err := f.check(c); err != nil {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, erasure.Services, func(ops *bus.Party) (err error) {
-				for _, q := range queries {
-					err = errors.Join(err, a.erase(cmd.Context(), c, ops, q, f.yes))
-				}
-				return err
-			})
+			if f.customer.Value == "" {
+				return a.eraseOld(cmd.Context(), c, f)
+			}
+			return a.eraseCustomer(cmd.Context(), c, f)
 		},
 	}
 	cmd.Flags().StringVar(&f.tenant, "tenant", "", "only this tenant")
-	cmd.Flags().StringVar(&f.customer, "customer", "", "a requester's e-mail, id or phone, or the back office's id")
+	cmd.Flags().StringVar(&f.customer.Value, "customer", "", "a requester's e-mail, id or phone, or the back office's id")
+	cmd.Flags().StringVar(&f.customer.Field, "field", "", "which of those --customer is: email, id, phone, or customer for the back office's id")
+	cmd.Flags().BoolVar(&f.noLookup, "no-lookup", false, "don't ask the back office for the customer's other names; tickets under those may stay")
 	cmd.Flags().Func("older-than", "tickets to which nothing has happened for this `AGE`, such as 90d", func(text string) (err error) {
 		f.age, err = source.ParseDuration(text)
 		return err
@@ -57,50 +58,114 @@ func (a *app) eraseCommand() *cobra.Command {
 	return cmd
 }
 
-func (f eraseFlags) queries(c *config.Config) (all []*pb.ErasureQuery, err error) {
-	customer := strings.TrimSpace(f.customer)
-	if (customer == "") == (f.age == 0) {
-		return nil, errors.New("give either --customer or --older-than")
-	} else if c.Tenants[f.tenant] == nil && f.tenant+customer != "" {
-		return nil, fmt.Errorf("name the tenant with --tenant: %s", source.Choices(c.Tenants))
-	} else if customer != "" {
-		return []*pb.ErasureQuery{{Tenant: f.tenant, Customer: customer}}, nil
+func (f eraseFlags) check(c *config.Config) error {
+	switch {
+	case (f.customer.Value == "") == (f.age == 0):
+		return errors.New("give either --customer or --older-than")
+	case c.Tenants[f.tenant] == nil && f.tenant+f.customer.Value != "":
+		return fmt.Errorf("name the tenant with --tenant: %s", source.Choices(c.Tenants))
+	case f.customer.Value == "" && (f.customer.Field != "" || f.noLookup):
+		return errors.New("--field and --no-lookup go with --customer")
+	case f.customer.Field != "" && !slices.Contains(erasure.Fields, f.customer.Field):
+		return fmt.Errorf("--field is one of %s", strings.Join(erasure.Fields, ", "))
+	default:
+		return nil
 	}
+}
+
+func (a *app) eraseOld(ctx context.Context, c *config.Config, f eraseFlags) error {
+	var tenants []string
 	for name, t := range source.Sorted(c.Tenants) {
 		if f.tenant != "" && f.tenant != name {
 			continue
-		} else if window := t.Policy.CustomerWindow(); f.age < window {
-			return nil, fmt.Errorf("%s has a budget per customer that looks back %s, and would forget what was spent; keep tickets at least that long", name, window)
 		}
-		all = append(all, &pb.ErasureQuery{Tenant: name, Before: timestamppb.New(time.Now().Add(-f.age))})
+		if window := t.Policy.CustomerWindow(); f.age < window {
+			return fmt.Errorf("%s has a budget per customer that looks back %s, and would forget what was spent; keep tickets at least that long", name, window)
+		}
+		tenants = append(tenants, name)
 	}
-	return all, nil
+	before := time.Now().Add(-f.age)
+	return withParty(ctx, c, seal.Ops, erasure.Services, func(ops *bus.Party) (all error) {
+		for _, tenant := range tenants {
+			s, err := erasure.SelectOlder(ctx, ops, tenant, before)
+			if err == nil {
+				_, err = a.erase(ctx, c, ops, s, f.yes)
+			}
+			all = errors.Join(all, err)
+		}
+		return all
+	})
 }
 
-func (a *app) erase(ctx context.Context, c *config.Config, ops *bus.Party, q *pb.ErasureQuery, yes bool) error {
-	s, err := erasure.Select(ctx, ops, q)
-	if err != nil {
-		return err
+func (a *app) eraseCustomer(ctx context.Context, c *config.Config, f eraseFlags) error {
+	services, lookups := erasure.Services, []string(nil)
+	if t := c.Tenants[f.tenant]; !f.noLookup && len(t.Lookups) > 0 {
+		services, lookups = append(slices.Clone(services), seal.Sandbox), slices.Collect(maps.Keys(t.Lookups))
 	}
-	var open []string
+	return withParty(ctx, c, seal.Ops, services, func(ops *bus.Party) error {
+		s, err := erasure.SelectCustomer(ctx, ops, f.tenant, f.customer, lookups)
+		switch {
+		case errors.Is(err, erasure.ErrLookup):
+			return fmt.Errorf("%w; nothing was erased. Try again later, or add --no-lookup and erase each of their names yourself", err)
+		case errors.Is(err, erasure.ErrAmbiguous):
+			return fmt.Errorf("%w; nothing was erased. Say which with --field", err)
+		case err != nil:
+			return err
+		}
+		open, err := a.erase(ctx, c, ops, s, f.yes)
+		if len(open) > 0 {
+			err = errors.Join(err, fmt.Errorf("not erased, since they are under way, wait for approval or have a write in doubt: %s; erase again once they have ended", strings.Join(open, ", ")))
+		}
+		if f.yes {
+			err = errors.Join(err, doubts(s.Match, f.customer.Value))
+		}
+		if err != nil && s.Customer != "" { // the tickets that led from the given name to the customer may be gone
+			err = errors.Join(err, fmt.Errorf("to repeat this erasure, use --field customer --customer %s", printable(s.Customer)))
+		}
+		return err
+	})
+}
+
+// erase prints what a selection holds, and erases it if told to. It returns the tickets that were still open.
+func (a *app) erase(ctx context.Context, c *config.Config, ops *bus.Party, s erasure.Selection, yes bool) (open []string, err error) {
 	verb, next := "would erase", ""
 	if yes {
 		verb = "erased"
 		if open, err = erasure.Erase(ctx, c, ops, s, systemUser()); err != nil {
-			return fmt.Errorf("%w; %s's erasure is unfinished, and safe to repeat", err, s.Tenant)
+			return nil, fmt.Errorf("%w; %s's erasure is unfinished, and safe to repeat", err, s.Tenant)
 		}
 	} else if len(s.Tickets)+len(s.Loose) > 0 {
 		next = "\nAdd --yes to do it."
 	}
-	tickets, stillOpen := len(s.Tickets)-len(open), strings.Join(open, ", ")
-	err = a.print(object{"tenant": s.Tenant, "erased": yes, "tickets": tickets, "loose_events": len(s.Loose), "names": s.Names, "others": s.Others, "open": open},
-		"%s: %s %d tickets and %d events that belong to none.%s%s", s.Tenant, verb, tickets, len(s.Loose),
-		field("known as", strings.Join(s.Names, ", "))+field("also with", strings.Join(s.Others, ", "))+field("open", stillOpen), next)
-	if q.Customer != "" && len(open) > 0 {
-		err = errors.Join(err, fmt.Errorf("not erased, since they are under way, wait for approval or have a write in doubt: %s; erase again once they have ended", stillOpen))
+	tickets := len(s.Tickets) - len(open)
+	details := field("known as", strings.Join(s.Names, ", ")) + field("also with", firstFew(s.Others)) + field("shared by", firstFew(s.Sharers)) +
+		field("unchecked", firstFew(s.Unchecked)) + field("unknown", firstFew(s.Unknown)) + field("open", strings.Join(open, ", "))
+	return open, a.print(object{
+		"tenant": s.Tenant, "erased": yes, "tickets": tickets, "loose_events": len(s.Loose), "names": s.Names, "open": open,
+		"others": s.Others, "shared_by": s.Sharers, "unchecked": s.Unchecked, "unknown": s.Unknown,
+	}, "%s: %s %d tickets and %d events that belong to none.%s%s", s.Tenant, verb, tickets, len(s.Loose), details, next)
+}
+
+// doubts returns an error for each reason why something of a customer may be left.
+func doubts(m erasure.Match, name string) (all error) {
+	add := func(names []string, format string) {
+		if len(names) > 0 {
+			all = errors.Join(all, fmt.Errorf(format, firstFew(names), name))
+		}
 	}
-	if yes && len(s.Others) > 0 {
-		err = errors.Join(err, fmt.Errorf("tickets of %s also give %s; if that is the same person, erase them too", strings.Join(s.Others, ", "), q.Customer))
+	add(m.Others, "tickets of %s may also be from %s; if that is the same person, erase them too")
+	add(m.Sharers, "the customers %s all have or had the name %s, and their own tickets are left; erase the right one with --field customer")
+	add(m.Unchecked, "tickets of %s may be from %s: a look-up gave an error, or `customers` in tenant.yaml has none for one of those names' fields")
+	add(m.Unknown, "the back office knows neither %s nor %s; if that is one customer who was deleted there, erase their other names too")
+	return all
+}
+
+// firstFew lists names for a person to read. --json has them all.
+func firstFew(names []string) string {
+	const few = 20
+	text := printable(strings.Join(names[:min(few, len(names))], ", "))
+	if len(names) > few {
+		text += fmt.Sprintf(" and %d more", len(names)-few)
 	}
-	return err
+	return text
 }

@@ -38,6 +38,7 @@ const (
 	Redrives      = "interlock.ask.redrive"
 	ErasureSearch = "interlock.ask.erasable"
 	Erasures      = "interlock.ask.erase."
+	Customers     = "interlock.ask.customer"
 
 	TicketLists  = "interlock.ask.tickets"
 	Summaries    = "interlock.ask.summary"

@@ -59,7 +59,7 @@ var duties = map[string]duty{
 	seal.Risk: {takes: []Queue{Risk}, sends: []Queue{Sandbox, Results, Audit}},
 	seal.Sandbox: {
 		takes: []Queue{Sandbox}, sends: []Queue{Execute, Results, Audit},
-		answers: []string{Trials, DryRequests}, asks: []string{SkillReports}, more: read(Samples.Stream()),
+		answers: []string{Trials, DryRequests, Customers}, asks: []string{SkillReports}, more: read(Samples.Stream()),
 	},
 	seal.Executor: {
 		takes: []Queue{Execute, Wake}, sends: []Queue{Wake, Announce, Results, Audit},

@@ -7,7 +7,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/config"
@@ -29,51 +31,61 @@ type Selection struct {
 	Tickets []string
 	// Loose are events that belong to no ticket, such as those of rejected messages.
 	Loose []int64
-	// Names are those under which the log knows the customer.
-	Names []string
-	// Others are requesters whose tickets also gave the customer's name, unproven. They may or may not be the same person.
-	Others []string
+	// Match is empty unless the selection is a customer's.
+	Match
 
 	ground string
 }
 
-// Select changes nothing.
-func Select(ctx context.Context, ops *bus.Party, q *pb.ErasureQuery) (Selection, error) {
-	s := Selection{Tenant: q.Tenant, Tickets: []string{}, ground: "customer"}
-	if q.Customer == "" {
-		s.ground = "retention"
-	}
-	if err := catchUp(ctx, ops); err != nil {
+// SelectOlder selects the tickets to which nothing has happened since a time. It changes nothing.
+func SelectOlder(ctx context.Context, ops *bus.Party, tenant string, before time.Time) (Selection, error) {
+	s := Selection{Tenant: tenant, ground: "retention"}
+	err := search(ctx, ops, &pb.ErasureQuery{Tenant: tenant, Before: timestamppb.New(before)}, func(page *pb.ErasurePage) {
+		s.Tickets, s.Loose = append(s.Tickets, page.TicketIds...), append(s.Loose, page.LooseEvents...)
+	})
+	s.Tickets = sortedSet(s.Tickets)
+	return s, err
+}
+
+// SelectCustomer selects what one person sent, under any name. It changes nothing.
+// The sandbox asks the back office about names in the fields that lookups lists. With none, only the log is asked.
+func SelectCustomer(ctx context.Context, ops *bus.Party, tenant string, given Name, lookups []string) (Selection, error) {
+	s := Selection{Tenant: tenant, ground: "customer"}
+	entries, err := readEntries(ctx, ops, tenant)
+	if err != nil {
 		return s, err
+	}
+	d := newDirectory(entries, lookups)
+	meanings := d.meanings(given)
+	if d.backOffice, err = lookUp(ctx, ops, tenant, lookups, append(d.names(), meanings...)); err != nil {
+		return s, err
+	}
+	theirs, match, err := d.find(meanings)
+	for _, e := range theirs {
+		if e.ticket == "" {
+			s.Loose = append(s.Loose, e.looseEvent)
+		} else {
+			s.Tickets = append(s.Tickets, e.ticket)
+		}
+	}
+	s.Tickets, s.Match = sortedSet(s.Tickets), match
+	return s, err
+}
+
+// search visits each page of the log's answer, once the log has all that has happened so far.
+func search(ctx context.Context, ops *bus.Party, q *pb.ErasureQuery, visit func(*pb.ErasurePage)) error {
+	if err := catchUp(ctx, ops); err != nil {
+		return err
 	}
 	for more := true; more; more = q.Cursor != 0 {
 		page, err := bus.Ask[*pb.ErasurePage](ctx, ops, bus.ErasureSearch, q)
 		if err != nil {
-			return s, err
+			return fmt.Errorf("searching the audit log: %w", err)
 		}
-		s.Tickets, s.Loose, s.Names, q.Cursor = append(s.Tickets, page.TicketIds...), append(s.Loose, page.LooseEvents...), page.Names, page.Cursor
+		visit(page)
+		q.Cursor = page.Cursor
 	}
-	slices.Sort(s.Tickets)
-	if s.Tickets = slices.Compact(s.Tickets); q.Customer == "" {
-		return s, nil
-	}
-	return s, s.findOthers(ctx, ops, q.Customer)
-}
-
-// findOthers reads ingest's records, since the log knows a requester under one name only.
-func (s *Selection) findOthers(ctx context.Context, ops *bus.Party, customer string) error {
-	store, err := ops.Records(ctx)
-	if err != nil {
-		return err
-	}
-	record := &pb.TicketRecord{}
-	return store.ReadEach(ctx, s.Tenant, record, func() {
-		r := record.Header.GetRequester()
-		gave := r.GetId() == customer || r.GetPhone() == customer || strings.EqualFold(r.GetEmail(), customer)
-		if gave && !holds(s.Tickets, record.Header.TicketId) && !slices.Contains(s.Others, r.Name()) {
-			s.Others = append(s.Others, r.Name())
-		}
-	})
+	return nil
 }
 
 // Erase erases a selection in somebody's name, except for the tickets that it returns, which are still open.
@@ -119,6 +131,8 @@ func Erase(ctx context.Context, c *config.Config, ops *bus.Party, s Selection, b
 	}
 	return open, nil
 }
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
 func holds(sorted []string, id string) bool {
 	_, found := slices.BinarySearch(sorted, id)

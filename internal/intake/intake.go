@@ -118,13 +118,18 @@ func normalise(t *pb.Ticket) {
 	t.Subject, t.Body = strings.ReplaceAll(t.Subject, "\x00", ""), strings.ReplaceAll(t.Body, "\x00", "")
 	r := t.GetRequester()
 	t.Requester = &pb.Requester{Id: r.GetId(), Phone: r.GetPhone(), Verified: r.GetVerified()}
-	// Only ASCII is folded: Unicode's rules would turn the Kelvin sign into another customer's k.
-	t.Requester.Email = strings.Map(func(r rune) rune {
+	t.Requester.Email = FoldEmail(r.GetEmail())
+}
+
+// FoldEmail spells an address as tickets have it.
+// Only ASCII is folded: Unicode's rules would turn the Kelvin sign into another customer's k.
+func FoldEmail(address string) string {
+	return strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf {
 			return unicode.ToLower(r)
 		}
 		return r
-	}, strings.Trim(r.GetEmail(), " "))
+	}, strings.Trim(address, " "))
 }
 
 func validate(t *pb.Ticket) *outcome.Stop {

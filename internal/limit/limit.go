@@ -47,6 +47,8 @@ const (
 	Retention = 14 * 24 * time.Hour
 	// EventBatchBytes bounds the audit events of several tickets that share a message, and so the audit service's memory.
 	EventBatchBytes = 64 << 10
+	// ErasureLookups is how many names an erasure has the back office look up at once.
+	ErasureLookups = 8
 	// PageBytes is the size at which an answer is cut into pages.
 	PageBytes = 256 << 10
 	// BusTimeout bounds one request to the bus or to another service.

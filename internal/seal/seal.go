@@ -49,13 +49,13 @@ func authors(m proto.Message) []string {
 		return []string{Extractor}
 	case *pb.Permit:
 		return []string{Risk}
-	case *pb.Plan, *pb.Verdict:
+	case *pb.Plan, *pb.Verdict, *pb.CustomerMatch:
 		return []string{Sandbox}
 	case *pb.Claim, *pb.ApprovalPage, *pb.UnsettledPage, *pb.DecisionReceipt, *pb.RemarkReceipt, *pb.Announcement:
 		return []string{Executor}
 	case *pb.Wake:
 		return []string{Ingest, Executor, Ops}
-	case *pb.Redrive, *pb.ErasureQuery, *pb.Erasure:
+	case *pb.Redrive, *pb.ErasureQuery, *pb.Erasure, *pb.CustomerQuery:
 		return []string{Ops}
 	case *pb.ErasureReceipt:
 		return []string{Ingest, Executor, Audit}

@@ -50,6 +50,8 @@ func TestAKeyIsGoodOnlyForItsRole(t *testing.T) {
 	wantAuthors(t, dir, &pb.Redrive{}, "ops")
 	wantAuthors(t, dir, &pb.ErasureQuery{}, "ops")
 	wantAuthors(t, dir, &pb.Erasure{}, "ops")
+	wantAuthors(t, dir, &pb.CustomerQuery{}, "ops")
+	wantAuthors(t, dir, &pb.CustomerMatch{}, "sandbox")
 	wantAuthors(t, dir, &pb.Claim{}, "executor")
 	wantAuthors(t, dir, &pb.ApprovalPage{}, "executor")
 	wantAuthors(t, dir, &pb.DecisionReceipt{}, "executor")

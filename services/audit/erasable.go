@@ -18,6 +18,8 @@ const window = 2000
 // erasable returns the next page of what has personal data and matches. Pages may repeat a ticket.
 func (l *Log) erasable(ctx context.Context, query seal.Verified[*pb.ErasureQuery]) (*pb.ErasurePage, error) {
 	switch q := query.Message(); {
+	case q.Requesters:
+		return l.requesters(ctx, q)
 	case (q.Customer == "") == (q.Before == nil):
 		return nil, errors.New("name either a customer or a time")
 	case q.Before != nil:
@@ -66,7 +68,6 @@ func (l *Log) ofCustomer(ctx context.Context, q *pb.ErasureQuery) (*pb.ErasurePa
 }
 
 // gather adds rows to a page, and returns their number and the last one's id.
-// A rejected message may have carried the id of somebody else's ticket, so it stands alone.
 func (l *Log) gather(ctx context.Context, page *pb.ErasurePage, query string, args ...any) (n int, id int64, err error) {
 	rows, err := l.reader.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -79,7 +80,7 @@ func (l *Log) gather(ctx context.Context, page *pb.ErasurePage, query string, ar
 		if err := rows.Scan(&id, &ticket, &kind); err != nil {
 			return 0, 0, err
 		}
-		if !ticket.Valid || kind == event.Rejected || kind == event.Tried {
+		if isLoose(ticket.String, kind) {
 			page.LooseEvents = append(page.LooseEvents, id)
 		} else {
 			page.TicketIds = append(page.TicketIds, ticket.String)
@@ -88,4 +89,9 @@ func (l *Log) gather(ctx context.Context, page *pb.ErasurePage, query string, ar
 	slices.Sort(page.TicketIds)
 	page.TicketIds = slices.Compact(page.TicketIds)
 	return n, id, rows.Err()
+}
+
+// isLoose reports whether an event belongs to no ticket. A rejected message may have carried the id of somebody else's.
+func isLoose(ticket string, kind event.Kind) bool {
+	return ticket == "" || kind == event.Rejected || kind == event.Tried
 }

@@ -31,7 +31,8 @@ func Run(ctx context.Context, h *service.Host) error {
 	}
 	defer readers.Close()
 	s := sandbox{host: h, harmless: h.Halt.Guard(readers.Call)}
-	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Trials, s.try), bus.Answer(ctx, h.Party, bus.DryRequests, s.dryRun)); err != nil {
+	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Trials, s.try), bus.Answer(ctx, h.Party, bus.DryRequests, s.dryRun),
+		bus.Answer(ctx, h.Party, bus.Customers, s.findCustomers)); err != nil {
 		return err
 	}
 	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)

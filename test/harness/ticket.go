@@ -30,6 +30,7 @@ type Ticket struct {
 type Requester struct {
 	ID       string `json:"id,omitempty"`
 	Email    string `json:"email,omitempty"`
+	Phone    string `json:"phone,omitempty"`
 	Verified string `json:"verified,omitempty"`
 }
 

@@ -89,10 +89,12 @@ func (x *Redrive) GetAttempt() uint32 {
 type ErasureQuery struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Tenant string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
-	// As in an AuditQuery.
-	Customer      string                 `protobuf:"bytes,2,opt,name=customer,proto3" json:"customer,omitempty"`
-	Before        *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
-	Cursor        int64                  `protobuf:"varint,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// As in an AuditQuery. It matches the name in any field, so `interlock erase` asks for `requesters` instead.
+	Customer string                 `protobuf:"bytes,2,opt,name=customer,proto3" json:"customer,omitempty"`
+	Before   *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
+	Cursor   int64                  `protobuf:"varint,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Asks who sent each of the tenant's tickets, in place of a customer or a time.
+	Requesters    bool `protobuf:"varint,5,opt,name=requesters,proto3" json:"requesters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -155,6 +157,13 @@ func (x *ErasureQuery) GetCursor() int64 {
 	return 0
 }
 
+func (x *ErasureQuery) GetRequesters() bool {
+	if x != nil {
+		return x.Requesters
+	}
+	return false
+}
+
 // ErasurePage answers an ErasureQuery.
 type ErasurePage struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -164,7 +173,9 @@ type ErasurePage struct {
 	// For a customer: all the names under which the log knows them.
 	Names []string `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
 	// Where the next page starts, or 0 after the last.
-	Cursor        int64 `protobuf:"varint,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor int64 `protobuf:"varint,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// A ticket may come again on a later page, with more.
+	Requesters    []*LoggedRequester `protobuf:"bytes,5,rep,name=requesters,proto3" json:"requesters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -227,6 +238,210 @@ func (x *ErasurePage) GetCursor() int64 {
 	return 0
 }
 
+func (x *ErasurePage) GetRequesters() []*LoggedRequester {
+	if x != nil {
+		return x.Requesters
+	}
+	return nil
+}
+
+// LoggedRequester is what the log knows of who sent a ticket, or of who is behind an event that belongs to none.
+type LoggedRequester struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	TicketId   string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	LooseEvent int64                  `protobuf:"varint,2,opt,name=loose_event,json=looseEvent,proto3" json:"loose_event,omitempty"`
+	// The one name that the events are filed under, without its field.
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// Only the event of a ticket's acceptance has this.
+	Requester *Requester `protobuf:"bytes,4,opt,name=requester,proto3" json:"requester,omitempty"`
+	// The back office's id, if a skill looked the requester up.
+	Customer      string `protobuf:"bytes,5,opt,name=customer,proto3" json:"customer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LoggedRequester) Reset() {
+	*x = LoggedRequester{}
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LoggedRequester) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LoggedRequester) ProtoMessage() {}
+
+func (x *LoggedRequester) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LoggedRequester.ProtoReflect.Descriptor instead.
+func (*LoggedRequester) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *LoggedRequester) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *LoggedRequester) GetLooseEvent() int64 {
+	if x != nil {
+		return x.LooseEvent
+	}
+	return 0
+}
+
+func (x *LoggedRequester) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *LoggedRequester) GetRequester() *Requester {
+	if x != nil {
+		return x.Requester
+	}
+	return nil
+}
+
+func (x *LoggedRequester) GetCustomer() string {
+	if x != nil {
+		return x.Customer
+	}
+	return ""
+}
+
+// CustomerQuery has the sandbox call one of a tenant's look-ups.
+type CustomerQuery struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Tenant string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
+	// id, email or phone.
+	Field         string `protobuf:"bytes,2,opt,name=field,proto3" json:"field,omitempty"`
+	Value         string `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CustomerQuery) Reset() {
+	*x = CustomerQuery{}
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CustomerQuery) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CustomerQuery) ProtoMessage() {}
+
+func (x *CustomerQuery) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CustomerQuery.ProtoReflect.Descriptor instead.
+func (*CustomerQuery) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *CustomerQuery) GetTenant() string {
+	if x != nil {
+		return x.Tenant
+	}
+	return ""
+}
+
+func (x *CustomerQuery) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *CustomerQuery) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+// CustomerMatch answers a CustomerQuery.
+type CustomerMatch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The back office's ids of all who have that name.
+	Customers []string `protobuf:"bytes,1,rep,name=customers,proto3" json:"customers,omitempty"`
+	// The back office answered with an error, so nothing is known.
+	Refused       bool `protobuf:"varint,2,opt,name=refused,proto3" json:"refused,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CustomerMatch) Reset() {
+	*x = CustomerMatch{}
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CustomerMatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CustomerMatch) ProtoMessage() {}
+
+func (x *CustomerMatch) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CustomerMatch.ProtoReflect.Descriptor instead.
+func (*CustomerMatch) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *CustomerMatch) GetCustomers() []string {
+	if x != nil {
+		return x.Customers
+	}
+	return nil
+}
+
+func (x *CustomerMatch) GetRefused() bool {
+	if x != nil {
+		return x.Refused
+	}
+	return false
+}
+
 // Erasure has a service forget the personal data of some tickets.
 type Erasure struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -245,7 +460,7 @@ type Erasure struct {
 
 func (x *Erasure) Reset() {
 	*x = Erasure{}
-	mi := &file_interlock_v1_upkeep_proto_msgTypes[3]
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -257,7 +472,7 @@ func (x *Erasure) String() string {
 func (*Erasure) ProtoMessage() {}
 
 func (x *Erasure) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_upkeep_proto_msgTypes[3]
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -270,7 +485,7 @@ func (x *Erasure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Erasure.ProtoReflect.Descriptor instead.
 func (*Erasure) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Erasure) GetTenant() string {
@@ -326,7 +541,7 @@ type ErasureReceipt struct {
 
 func (x *ErasureReceipt) Reset() {
 	*x = ErasureReceipt{}
-	mi := &file_interlock_v1_upkeep_proto_msgTypes[4]
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +553,7 @@ func (x *ErasureReceipt) String() string {
 func (*ErasureReceipt) ProtoMessage() {}
 
 func (x *ErasureReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_upkeep_proto_msgTypes[4]
+	mi := &file_interlock_v1_upkeep_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +566,7 @@ func (x *ErasureReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasureReceipt.ProtoReflect.Descriptor instead.
 func (*ErasureReceipt) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_upkeep_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ErasureReceipt) GetOpenTicketIds() []string {
@@ -365,22 +580,42 @@ var File_interlock_v1_upkeep_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_upkeep_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/upkeep.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"X\n" +
+	"\x19interlock/v1/upkeep.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/ticket.proto\"X\n" +
 	"\aRedrive\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x18\n" +
-	"\aattempt\x18\x03 \x01(\rR\aattempt\"\x8e\x01\n" +
+	"\aattempt\x18\x03 \x01(\rR\aattempt\"\xae\x01\n" +
 	"\fErasureQuery\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1a\n" +
 	"\bcustomer\x18\x02 \x01(\tR\bcustomer\x122\n" +
 	"\x06before\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x06before\x12\x16\n" +
-	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\"}\n" +
+	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\x12\x1e\n" +
+	"\n" +
+	"requesters\x18\x05 \x01(\bR\n" +
+	"requesters\"\xbc\x01\n" +
 	"\vErasurePage\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12!\n" +
 	"\floose_events\x18\x02 \x03(\x03R\vlooseEvents\x12\x14\n" +
 	"\x05names\x18\x03 \x03(\tR\x05names\x12\x16\n" +
-	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\"\xa6\x01\n" +
+	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\x12=\n" +
+	"\n" +
+	"requesters\x18\x05 \x03(\v2\x1d.interlock.v1.LoggedRequesterR\n" +
+	"requesters\"\xb6\x01\n" +
+	"\x0fLoggedRequester\x12\x1b\n" +
+	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1f\n" +
+	"\vloose_event\x18\x02 \x01(\x03R\n" +
+	"looseEvent\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x125\n" +
+	"\trequester\x18\x04 \x01(\v2\x17.interlock.v1.RequesterR\trequester\x12\x1a\n" +
+	"\bcustomer\x18\x05 \x01(\tR\bcustomer\"S\n" +
+	"\rCustomerQuery\x12\x16\n" +
+	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x14\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\"G\n" +
+	"\rCustomerMatch\x12\x1c\n" +
+	"\tcustomers\x18\x01 \x03(\tR\tcustomers\x12\x18\n" +
+	"\arefused\x18\x02 \x01(\bR\arefused\"\xa6\x01\n" +
 	"\aErasure\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1d\n" +
 	"\n" +
@@ -404,22 +639,28 @@ func file_interlock_v1_upkeep_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_upkeep_proto_rawDescData
 }
 
-var file_interlock_v1_upkeep_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_interlock_v1_upkeep_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_interlock_v1_upkeep_proto_goTypes = []any{
 	(*Redrive)(nil),               // 0: interlock.v1.Redrive
 	(*ErasureQuery)(nil),          // 1: interlock.v1.ErasureQuery
 	(*ErasurePage)(nil),           // 2: interlock.v1.ErasurePage
-	(*Erasure)(nil),               // 3: interlock.v1.Erasure
-	(*ErasureReceipt)(nil),        // 4: interlock.v1.ErasureReceipt
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*LoggedRequester)(nil),       // 3: interlock.v1.LoggedRequester
+	(*CustomerQuery)(nil),         // 4: interlock.v1.CustomerQuery
+	(*CustomerMatch)(nil),         // 5: interlock.v1.CustomerMatch
+	(*Erasure)(nil),               // 6: interlock.v1.Erasure
+	(*ErasureReceipt)(nil),        // 7: interlock.v1.ErasureReceipt
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Requester)(nil),             // 9: interlock.v1.Requester
 }
 var file_interlock_v1_upkeep_proto_depIdxs = []int32{
-	5, // 0: interlock.v1.ErasureQuery.before:type_name -> google.protobuf.Timestamp
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	8, // 0: interlock.v1.ErasureQuery.before:type_name -> google.protobuf.Timestamp
+	3, // 1: interlock.v1.ErasurePage.requesters:type_name -> interlock.v1.LoggedRequester
+	9, // 2: interlock.v1.LoggedRequester.requester:type_name -> interlock.v1.Requester
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_upkeep_proto_init() }
@@ -427,13 +668,14 @@ func file_interlock_v1_upkeep_proto_init() {
 	if File_interlock_v1_upkeep_proto != nil {
 		return
 	}
+	file_interlock_v1_ticket_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_upkeep_proto_rawDesc), len(file_interlock_v1_upkeep_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,69 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/limit"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// requesters returns the next page of who sent a tenant's tickets.
+func (l *Log) requesters(ctx context.Context, q *pb.ErasureQuery) (*pb.ErasurePage, error) {
+	var end sql.NullInt64
+	const reach = `SELECT max(id) FROM (SELECT id FROM events WHERE id > $1 ORDER BY id LIMIT $2)`
+	if err := l.reader.QueryRowContext(ctx, reach, q.Cursor, window).Scan(&end); err != nil || !end.Valid {
+		return &pb.ErasurePage{}, err
+	}
+	// Only a ticket's acceptance has the whole requester, so no other event is decrypted.
+	rows, err := l.reader.QueryContext(ctx, `SELECT id, coalesce(ticket_id, ''), kind, e.requester, coalesce(customer, ''), iif(kind = $4, personal, NULL), k.key
+		FROM events e NOT INDEXED LEFT JOIN requester_keys k USING (tenant, requester)
+		WHERE id > $1 AND id <= $2 AND tenant = $3 AND (e.requester <> '' OR customer IS NOT NULL) ORDER BY id`, q.Cursor, end.Int64, q.Tenant, event.Accepted)
+	if err != nil {
+		return nil, fmt.Errorf("listing requesters: %w", err)
+	}
+	defer rows.Close()
+	page := &pb.ErasurePage{Cursor: end.Int64}
+	for size := 0; rows.Next(); {
+		id, logged, err := scanRequester(rows)
+		if err != nil {
+			return nil, fmt.Errorf("reading the requester of row %d: %w; run `interlock audit verify`", id, err)
+		}
+		page.Requesters = append(page.Requesters, logged)
+		size += proto.Size(logged)
+		if size >= limit.PageBytes {
+			page.Cursor = id
+			break
+		}
+	}
+	return page, rows.Err()
+}
+
+func scanRequester(rows *sql.Rows) (int64, *pb.LoggedRequester, error) {
+	var r row
+	var kind event.Kind
+	logged := &pb.LoggedRequester{}
+	if err := rows.Scan(&r.id, &logged.TicketId, &kind, &logged.Name, &logged.Customer, &r.personal, &r.key); err != nil {
+		return r.id, nil, err
+	}
+	if isLoose(logged.TicketId, kind) {
+		logged.TicketId, logged.LooseEvent = "", r.id
+	}
+	if r.personal == nil {
+		return r.id, logged, nil
+	}
+	personal, err := r.decrypt()
+	if err != nil {
+		return r.id, nil, err
+	}
+	given := personal.Fields["requester"].GetStructValue().GetFields()
+	logged.Requester = &pb.Requester{
+		Id: given["id"].GetStringValue(), Email: given["email"].GetStringValue(),
+		Phone: given["phone"].GetStringValue(), Verified: given["verified"].GetStringValue(),
+	}
+	return r.id, logged, nil
+}

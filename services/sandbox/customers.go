@@ -1,0 +1,51 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/interlock/interlock/internal/halt"
+	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/value"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// findCustomers tells an erasure whose a name is. The sandbox does this because it has the credentials and heeds the halt.
+func (s sandbox) findCustomers(ctx context.Context, verified seal.Verified[*pb.CustomerQuery]) (*pb.CustomerMatch, error) {
+	q := verified.Message()
+	t := s.host.Config.Tenants[q.Tenant]
+	if t == nil || t.Lookups[q.Field] == nil {
+		return nil, fmt.Errorf("the sandbox has no look-up by %s for the tenant %q", q.Field, q.Tenant)
+	}
+	lookup := t.Lookups[q.Field]
+	call := tool.Call{Subject: tool.Subject{Tenant: t.Name}, Step: "customer", Tool: lookup, Args: value.Row{q.Field: q.Value}}
+	rows, err := s.harmless(ctx, call)
+	if stoppedFor(err, outcome.StepFailed) { // as it does when several customers share the name
+		asList := *lookup
+		asList.Many, call.Tool = true, &asList
+		rows, err = s.harmless(ctx, call)
+	}
+	switch {
+	case stoppedFor(err, outcome.StepFailed):
+		return &pb.CustomerMatch{Refused: true}, nil
+	case stoppedFor(err, outcome.ToolHalted) || errors.Is(err, halt.ErrHalted):
+		return nil, fmt.Errorf("%s is not called during a halt", lookup.Name)
+	case err != nil:
+		return nil, fmt.Errorf("the back end of %s failed", lookup.Name) // its words may hold an address or a credential
+	}
+	match := &pb.CustomerMatch{}
+	for _, row := range rows {
+		if id, _ := row["id"].(string); id != "" {
+			match.Customers = append(match.Customers, id)
+		}
+	}
+	return match, nil
+}
+
+func stoppedFor(err error, reason outcome.Reason) bool {
+	stop, stopped := outcome.AsStop(err)
+	return stopped && stop.Reason == reason
+}
