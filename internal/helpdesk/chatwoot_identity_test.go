@@ -114,3 +114,12 @@ func TestChatwootsFlagVouchesOnlyForTheConversationsContact(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualsTokenIsAccepted(t *testing.T) {
+	// From the function in docs/channels.md, run with PyJWT 2.15.1 at madeAt.
+	const madeAt, fromPyJWT = 1798581280, "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJzdWIiOiI3Iiwic291cmNlX2lkIjoiczEiLCJleHAiOjE3OTg1ODIxODB9." +
+		"SFmhrxJkdKdvg56Z_ka_JyD-1iUN_SRTwOWd-IfmPkE"
+	if id, err := verifyToken(fromPyJWT, []string{oldSecret}, "s1", time.Unix(madeAt, 0)); id != "7" || err != nil {
+		t.Errorf("got %q and %v, want the customer 7", id, err)
+	}
+}
