@@ -17,7 +17,7 @@ import (
 var owners = backup.Owners{
 	SnapshotLedger: executor.Snapshot, RestoreLedger: executor.Restore,
 	SnapshotLog: audit.Snapshot, PrepareLog: audit.PrepareRestore, ErasedSince: audit.ErasedSince,
-	RestoreRecords: ingest.Restore,
+	RestoreRecords: ingest.Restore, OpenWitness: audit.OpenWitness, VouchForRecord: ingest.VouchRestored,
 }
 
 func (a *app) backupCommand() *cobra.Command {

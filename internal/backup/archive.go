@@ -20,7 +20,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const format = 1
+// format 1 has the records as the first release stored them.
+const format = 2
 
 // The entries of an archive. Those that end in .jsonl hold a message a line, oldest first.
 const (

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -66,6 +65,8 @@ type restoring struct {
 	installLog func() error
 	erased     map[string][]string
 	unfinished int
+	// versions counts the backup's records on each subject. Only the last is restored.
+	versions map[string]int
 }
 
 func (r *restoring) startAfresh() string {
@@ -82,6 +83,9 @@ func (r *restoring) prepare(ctx context.Context) error {
 		}
 	}
 	if err := r.checkBus(ctx); err != nil {
+		return err
+	}
+	if err := r.checkRecords(); err != nil {
 		return err
 	}
 	log := filepath.Join(r.scratch, logEntry)
@@ -132,7 +136,7 @@ func (r *restoring) databases(ctx context.Context) (err error) {
 }
 
 func (r *restoring) records(ctx context.Context) error {
-	if err := r.ops.PublishAll(ctx, r.messages(recordsEntry, within(bus.TicketRecords.Subjects(), bus.Skills.Subjects()))); err != nil {
+	if err := r.importRecords(ctx); err != nil {
 		return err
 	}
 	for tenant := range r.Intakes {
@@ -145,10 +149,8 @@ func (r *restoring) records(ctx context.Context) error {
 }
 
 // within keeps a file from using ops' login to publish anywhere else.
-func within(prefixes ...string) func(*nats.Msg) bool {
-	return func(msg *nats.Msg) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(msg.Subject, prefix) })
-	}
+func within(prefix string) func(*nats.Msg) bool {
+	return func(msg *nats.Msg) bool { return strings.HasPrefix(msg.Subject, prefix) }
 }
 
 func (r *restoring) intakes(ctx context.Context) error {

@@ -29,7 +29,13 @@ type Owners struct {
 	ErasedSince    func(ctx context.Context, dir string, since time.Time) (byTenant map[string][]string, err error)
 	RestoreLedger  func(ctx context.Context, c *config.Config, path string, erased map[string][]string) error
 	RestoreRecords func(ctx context.Context, ops *bus.Party, tenant string, erased []string) (unfinished int, err error)
+	// OpenWitness and VouchForRecord check ingest's records in a backup of format 1.
+	OpenWitness    func(dir string) (witness bus.Witness, release func() error)
+	VouchForRecord bus.Vouch
 }
+
+// stores lists those that a backup holds.
+var stores = []bus.Store{bus.TicketRecords, bus.Skills}
 
 // auditPatience bounds the wait for the log to have the events that are on the bus.
 const auditPatience = 5 * time.Minute
@@ -99,8 +105,15 @@ func (t taking) intakes(ctx context.Context) error {
 }
 
 func (t taking) records(ctx context.Context) error {
-	all := func(s bus.Store) stored { return t.ops.CatchUp(ctx, s.Stream(), s.Subjects()+"*.>") }
-	return t.messages(recordsEntry, all(bus.TicketRecords), all(bus.Skills))
+	var all []stored
+	for _, store := range stores {
+		records, err := t.ops.SignedRecords(ctx, store)
+		if err != nil {
+			return err
+		}
+		all = append(all, records.Export(ctx))
+	}
+	return t.messages(recordsEntry, all...)
 }
 
 func (t taking) ledger(ctx context.Context) error {

@@ -1,7 +1,10 @@
 package bus
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -85,7 +88,18 @@ func (p *Party) Send(ctx context.Context, m Message) error {
 	return err
 }
 
-const errorHeader = "Interlock-Error"
+const errorHeader, nonceHeader = "Interlock-Error", "Interlock-Nonce"
+
+// questionDigest names one asking of one question, so that no other's answer passes for its own.
+// It is empty for an asker that sent no nonce, as the first release's programs don't.
+func questionDigest(question *nats.Msg) []byte {
+	nonce := question.Header.Get(nonceHeader)
+	if nonce == "" {
+		return nil
+	}
+	sum := sha256.Sum256(append(fmt.Appendf(nil, "%q %q\n", question.Subject, nonce), question.Data...))
+	return sum[:]
+}
 
 // Ask sends a signed question to whichever instance of a service is free, and verifies its answer.
 func Ask[A proto.Message](ctx context.Context, p *Party, subject string, question proto.Message) (A, error) {
@@ -101,14 +115,19 @@ func AskForProof[A proto.Message](ctx context.Context, p *Party, subject string,
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit.BusTimeout)
 	defer cancel()
-	reply, err := p.NATS.RequestWithContext(ctx, subject, data)
+	asked := &nats.Msg{Subject: subject, Header: nats.Header{nonceHeader: {rand.Text()}}, Data: data}
+	reply, err := p.NATS.RequestMsgWithContext(ctx, asked)
 	if err != nil {
 		return answer, fmt.Errorf("asking %s: %w", subject, err)
 	}
 	if _, failed := reply.Header[errorHeader]; failed {
 		return answer, errors.New(string(reply.Data))
 	}
-	return seal.Unmarshal[A](p.Keys, reply.Data)
+	verified, err := seal.Unmarshal[A](p.Keys, reply.Data)
+	if err == nil && !bytes.Equal(verified.Sealed().GetInReplyTo(), questionDigest(asked)) {
+		return answer, fmt.Errorf("asking %s: the answer is to another question, or from an older release", subject)
+	}
+	return verified, err
 }
 
 // Unanswered reports whether a question failed because no instance of its service is at work.
@@ -118,8 +137,8 @@ func Unanswered(err error) bool {
 
 // Answer serves the questions on a subject, several at a time, until ctx ends.
 func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, answer func(context.Context, seal.Verified[Q]) (A, error)) error {
-	respond := func(data []byte) ([]byte, error) {
-		question, err := seal.Unmarshal[Q](p.Keys, data)
+	respond := func(asked *nats.Msg) ([]byte, error) {
+		question, err := seal.Unmarshal[Q](p.Keys, asked.Data)
 		if err != nil {
 			slog.Warn("refused a question", "subject", subject, "error", err)
 			return nil, err
@@ -130,7 +149,11 @@ func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, a
 		if err != nil {
 			return nil, err
 		}
-		return p.Signer.Marshal(a)
+		sealed, err := p.Signer.SealAnswer(a, questionDigest(asked))
+		if err != nil {
+			return nil, err
+		}
+		return proto.Marshal(sealed)
 	}
 	busy := make(chan struct{}, limit.Workers)
 	sub, err := p.NATS.QueueSubscribe(subject, "service", func(msg *nats.Msg) {
@@ -140,7 +163,7 @@ func Answer[Q, A proto.Message](ctx context.Context, p *Party, subject string, a
 		busy <- struct{}{}
 		go func() {
 			defer func() { <-busy }()
-			data, err := respond(msg.Data)
+			data, err := respond(msg)
 			reply := &nats.Msg{Data: data}
 			if err != nil {
 				reply = &nats.Msg{Header: nats.Header{errorHeader: {"true"}}, Data: []byte(err.Error())}

@@ -5,90 +5,98 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/outcome"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // longestPause is between tries at a record. A cluster reports a conflict for as long as an earlier write is undecided.
 const longestPause = 50 * time.Millisecond
 
-// Records is a key-value store on the bus. Unlike a NATS bucket it reads from the
-// stream's leader, so it is never stale, and it takes any text as a key.
+// Records is a key-value store on the bus. Unlike a NATS bucket it reads from the stream's leader, so it is
+// never stale, and it takes any text as a key. It signs what it writes, and checks what it reads.
 type Records struct {
-	conn   Conn
-	store  Store
-	stream jetstream.Stream
-	encode func(proto.Message) ([]byte, error)
-	decode func([]byte, proto.Message) error
+	party      *Party
+	store      Store
+	replicated bool
+	salvage    Salvage
 }
+
+// A Salvage says what takes the place of a record that failed its check. It is given what the record alleges in m,
+// and must leave there only what is safe to act on. If it returns true, that is stored at once.
+type Salvage func(ctx context.Context, name RecordName, m proto.Message) (store bool, err error)
+
+// A RecordName says which of a type's records is meant.
+type RecordName struct {
+	Tenant string
+	// Key is empty if the record was found in a walk through the store, which knows only its Digest.
+	Key, Digest string
+}
+
+// KeyDigest returns the last part of the subject of a key's records.
+func KeyDigest(key string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(key))) }
 
 // Records opens ingest's store.
-func (c Conn) Records(ctx context.Context) (Records, error) { return c.open(ctx, TicketRecords) }
-
-func (c Conn) open(ctx context.Context, store Store) (Records, error) {
-	s, err := c.Stream(ctx, store.Stream())
-	return Records{c, store, s, proto.Marshal, proto.Unmarshal}, err
+func (p *Party) Records(ctx context.Context) (Records, error) {
+	return p.SignedRecords(ctx, TicketRecords)
 }
 
-// SignedRecords opens a store of records that others rely on: it signs what it writes, and verifies what it reads.
+// SignedRecords opens a store. Reading a record that fails its check is an error, unless a Salvage is added.
 func (p *Party) SignedRecords(ctx context.Context, store Store) (Records, error) {
-	r, err := p.open(ctx, store)
-	r.encode, r.decode = p.Signer.Marshal, func(data []byte, m proto.Message) error {
-		if proto.Reset(m); len(data) == 0 {
-			return nil
-		}
-		if err := p.Keys.UnmarshalInto(data, m); store != Samples { // more of those will come, as after a key is retired
-			return err
-		}
-		return nil
+	s, err := p.Stream(ctx, store.Stream())
+	if err != nil {
+		return Records{}, fmt.Errorf("opening %s: %w", store.Stream(), err)
 	}
-	return r, err
+	return Records{party: p, store: store, replicated: s.CachedInfo().Config.Replicas > 1}, nil
+}
+
+// WithSalvage returns the store with a way past the records that fail their check.
+func (r Records) WithSalvage(s Salvage) Records {
+	r.salvage = s
+	return r
 }
 
 // Update reads a record into m, which is left empty if there is none, and calls change.
 // If that returns true, m is stored, unless someone else got there first: then it all starts again.
 func (r Records) Update(ctx context.Context, tenant, key string, m proto.Message, change func() (bool, error)) error {
-	return r.update(ctx, r.subject(tenant, key, m), m, change)
+	return r.update(ctx, RecordName{tenant, key, KeyDigest(key)}, m, change)
 }
 
-func (r Records) subject(tenant, key string, m proto.Message) string {
-	return fmt.Sprintf("%s%x", r.kind(tenant, m), sha256.Sum256([]byte(key)))
+func (r Records) subject(tenant, digest string, m proto.Message) string {
+	return fmt.Sprintf("%s%s.%s.%s", r.store.Subjects(), tenant, proto.MessageName(m).Name(), digest)
 }
 
-func (r Records) kind(tenant string, m proto.Message) string {
-	return fmt.Sprintf("%s%s.%s.", r.store.Subjects(), tenant, proto.MessageName(m).Name())
-}
-
-func (r Records) update(ctx context.Context, subject string, m proto.Message, change func() (bool, error)) error {
+func (r Records) update(ctx context.Context, name RecordName, m proto.Message, change func() (bool, error)) error {
 	for pause := time.Duration(0); ; pause = min(2*pause+time.Millisecond, longestPause) {
 		time.Sleep(pause)
-		stored, err := r.stream.GetLastMsgForSubject(ctx, subject)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			stored, err = &jetstream.RawStreamMsg{}, nil
-		}
-		if err == nil {
-			err = r.decode(stored.Data, m)
-		}
+		s, err := r.last(ctx, r.subject(name.Tenant, name.Digest, m))
 		if err != nil {
 			return err
+		}
+		if salvaged, err := r.load(ctx, name, s, m); err != nil {
+			return err
+		} else if salvaged {
+			continue
 		}
 		switch changed, err := change(); {
 		case err != nil:
 			return err
 		case changed:
-			data, err := r.encode(m)
-			if err == nil {
-				_, err = r.conn.Publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(stored.Sequence))
-			}
-			if !isConflict(err) {
+			if err := r.replace(ctx, s, m); !isConflict(err) {
 				return err
 			}
-		case r.store == TicketRecords && r.stream.CachedInfo().Config.Replicas > 1:
+		case r.store == TicketRecords && r.replicated:
 			// A leader that has been replaced answers until it finds out, and ingest would drop the result of a ticket that
 			// it seems not to know. So a majority must store an empty message, on condition that the record is the latest.
-			_, err := r.conn.Publish(ctx, r.store.Subjects()+"confirmed", nil, jetstream.WithExpectLastSequenceForSubject(stored.Sequence, subject))
+			_, err := r.party.Publish(ctx, r.store.Subjects()+"confirmed", nil, jetstream.WithExpectLastSequenceForSubject(s.Sequence, s.Subject))
 			if !isConflict(err) {
 				return err
 			}
@@ -98,19 +106,83 @@ func (r Records) update(ctx context.Context, subject string, m proto.Message, ch
 	}
 }
 
+// load fills m from a message. If it returns true, that message has been replaced, and the subject must be read again.
+func (r Records) load(ctx context.Context, name RecordName, s stored, m proto.Message) (replaced bool, err error) {
+	if s.vacant() {
+		proto.Reset(m)
+		return false, nil
+	}
+	record, fault := r.open(s)
+	if fault == nil {
+		return false, decode(record, m)
+	}
+	if errors.Is(fault, errFirstFormat) && r.store != TicketRecords && r.party.Signer.Name() != r.store.Owner() {
+		if err := r.needMigrated(ctx, name.Tenant); err != nil {
+			return false, err
+		}
+	}
+	return r.refuse(ctx, name, s, m, fault)
+}
+
+// refuse reports a record that failed its check, and fills m with what the Salvage has in its place.
+func (r Records) refuse(ctx context.Context, name RecordName, s stored, m proto.Message, fault error) (replaced bool, err error) {
+	if err := r.report(ctx, name.Tenant, s, fault); err != nil {
+		return false, err
+	}
+	if r.salvage == nil {
+		return false, fmt.Errorf("the record %s: %w", s.Subject, fault)
+	}
+	store, err := r.salvage(ctx, name, AllegedRecord(s.Data, m))
+	if err != nil || !store {
+		return false, err
+	}
+	if err := r.replace(ctx, s, m); !isConflict(err) {
+		return true, err
+	}
+	return true, nil
+}
+
+// report leaves out the subject, which can be the digest of a customer's address.
+func (r Records) report(ctx context.Context, tenant string, s stored, fault error) error {
+	_, kind, _ := splitSubject(s.Subject)
+	slog.Warn("refused a record", "tenant", tenant, "record", kind, "sequence", s.Sequence, "error", fault)
+	if !r.party.Signer.MaySign(&pb.Events{}) {
+		return nil
+	}
+	return r.party.Record(ctx, &pb.Header{Tenant: tenant}, event.Event{
+		Kind: event.RecordRefused, Incident: true, Reason: outcome.Unauthentic,
+		Facts: event.Facts{"record": kind, "sequence": strconv.FormatUint(s.Sequence, 10), "cause": fault.Error()},
+	})
+}
+
+// splitSubject returns nothing for a subject that is no record's.
+func splitSubject(subject string) (tenant, kind, digest string) {
+	if parts := strings.Split(subject, "."); len(parts) == 5 {
+		return parts[2], parts[3], parts[4]
+	}
+	return "", "", ""
+}
+
 // Read is Update without a change.
 func (r Records) Read(ctx context.Context, tenant, key string, m proto.Message) error {
 	return r.Update(ctx, tenant, key, m, func() (bool, error) { return false, nil })
 }
 
 // UpdateEach reads each of a tenant's records of m's type, and is Update for those of which wanted returns true.
+// It passes over those that fail their check.
 func (r Records) UpdateEach(ctx context.Context, tenant string, m proto.Message, wanted func() bool, change func() (bool, error)) error {
-	for msg, err := range r.conn.Held(ctx, r.store.Stream(), r.kind(tenant, m)+"*") {
-		if err == nil {
-			err = r.decode(msg.Data, m)
+	for s, err := range r.held(ctx, r.subject(tenant, "*", m), 0) {
+		if err != nil {
+			return err
 		}
+		record, fault := r.open(s)
+		if fault != nil {
+			continue
+		}
+		err = decode(record, m)
 		if err == nil && wanted() {
-			err = r.update(ctx, msg.Subject, m, change)
+			_, _, digest := splitSubject(s.Subject)
+			err = r.update(ctx, RecordName{Tenant: tenant, Digest: digest}, m, change)
 		}
 		if err != nil {
 			return err
@@ -126,13 +198,11 @@ func (r Records) ReadEach(ctx context.Context, tenant string, m proto.Message, v
 
 // Delete removes the record of m's type under a key, if there is one.
 func (r Records) Delete(ctx context.Context, tenant, key string, m proto.Message) error {
-	stored, err := r.stream.GetLastMsgForSubject(ctx, r.subject(tenant, key, m))
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return nil
-	} else if err != nil {
+	s, err := r.last(ctx, r.subject(tenant, KeyDigest(key), m))
+	if err != nil || s.Sequence == 0 {
 		return err
 	}
-	return r.conn.Shred(ctx, r.store.Stream(), stored.Sequence)
+	return r.party.Shred(ctx, r.store.Stream(), s.Sequence)
 }
 
 // CheckFormat refuses a record that a later release has written.

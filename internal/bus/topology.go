@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/seal"
 )
 
 // Subjects of the core account that no queue holds.
@@ -33,6 +34,7 @@ const (
 	Remarks     = "interlock.ask.remark"
 	Releases    = "interlock.ask.release"
 	AuditLog    = "interlock.ask.audit"
+	Evidence    = "interlock.ask.evidence"
 
 	// Only ops ask these. Erasures is followed by a service.
 	Redrives      = "interlock.ask.redrive"
@@ -93,6 +95,18 @@ const (
 	// Samples are recent requests, which the extractor keeps for the sandbox.
 	Samples Store = "sample"
 )
+
+// Owner returns the service that writes the store.
+func (s Store) Owner() string {
+	switch s {
+	case Skills:
+		return seal.Planner
+	case Samples:
+		return seal.Extractor
+	default:
+		return seal.Ingest
+	}
+}
 
 // Stream returns the name of the store's stream.
 func (s Store) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(s)) + "S" }

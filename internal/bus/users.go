@@ -66,7 +66,7 @@ var duties = map[string]duty{
 		answers: []string{Approvals, Decisions, Remarks, Unsettled, Settlements, Erasures + seal.Executor}, asks: []string{Claims, SkillReports},
 	},
 	seal.Audit: {
-		takes: []Queue{Audit}, answers: []string{AuditLog, TicketLists, Summaries, ResumeOrders, ErasureSearch, Erasures + seal.Audit},
+		takes: []Queue{Audit}, answers: []string{AuditLog, TicketLists, Summaries, ResumeOrders, ErasureSearch, Erasures + seal.Audit, Evidence},
 		more: append(pull(HaltStream), Resume),
 	},
 	seal.Planner: {
@@ -86,7 +86,10 @@ func read(stream string) []string {
 	return []string{"$JS.API.STREAM.INFO." + stream, "$JS.API.STREAM.MSG.GET." + stream}
 }
 
-func (s Store) write() []string { return append(read(s.Stream()), s.Subjects()+">") }
+// write includes what an owner needs to check its records against a log that has caught up.
+func (s Store) write() []string {
+	return append(read(s.Stream()), s.Subjects()+">", Evidence, "$JS.API.STREAM.INFO."+Audit.Stream(), "$JS.API.CONSUMER.INFO."+Audit.Stream()+".*")
+}
 
 func (s Store) delete() []string { return []string{"$JS.API.STREAM.MSG.DELETE." + s.Stream()} }
 

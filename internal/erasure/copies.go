@@ -50,7 +50,7 @@ func shredCopies(ctx context.Context, core, edge bus.Conn, tenant string, ticket
 
 // sampled names all of an intent's samples, which go together since only the extractor could sign the rest. More will come.
 func sampled(msg *jetstream.RawStreamMsg) (tickets []string) {
-	for _, r := range seal.Alleged[*pb.Samples](msg.Data).Requests {
+	for _, r := range bus.AllegedRecord(msg.Data, &pb.Samples{}).Requests {
 		tickets = append(tickets, r.Header.GetTicketId())
 	}
 	return tickets

@@ -34,6 +34,8 @@ const (
 	Outcome           Kind = "outcome"
 	Tried             Kind = "ticket_tried"
 	Refused           Kind = "message_refused"
+	RecordRefused     Kind = "record_refused"
+	RecordsSigned     Kind = "records_signed"
 	Erased            Kind = "personal_data_erased"
 	Halted            Kind = "halt"
 	Resumed           Kind = "resume"

@@ -75,6 +75,9 @@ func (f *Fleet) startAll(ctx context.Context) error {
 	ctx, failed := context.WithCancelCause(ctx)
 	defer failed(nil)
 	for _, name := range f.services {
+		if f.running[name] != nil {
+			continue
+		}
 		running, stop := context.WithCancel(context.Background())
 		var done sync.WaitGroup
 		c := child{name, f.config, f.logs, f.log}
@@ -126,12 +129,19 @@ func lockFile(c *config.Config, name string) (*flock.Flock, error) {
 }
 
 func awaitReady(ctx context.Context, conn bus.Conn, services []string) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
+	deadline, written := time.Now().Add(startTimeout), recordsWritten(ctx, conn)
 	for {
 		absent, err := missing(ctx, conn, services, 50*time.Millisecond)
 		if len(absent) == 0 || err != nil {
 			return err
+		}
+		if time.Now().After(deadline) {
+			// Ingest may be signing its records, which takes as long as there are many.
+			before := written
+			deadline, written = time.Now().Add(startTimeout), recordsWritten(ctx, conn)
+			if written <= before || !slices.Contains(absent, seal.Ingest) {
+				return fmt.Errorf("waiting for %v: %w", absent, context.DeadlineExceeded)
+			}
 		}
 		select {
 		case <-ctx.Done():
@@ -139,6 +149,15 @@ func awaitReady(ctx context.Context, conn bus.Conn, services []string) error {
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
+}
+
+// recordsWritten is 0 if the bus can't say.
+func recordsWritten(ctx context.Context, conn bus.Conn) uint64 {
+	stream, err := conn.Stream(ctx, bus.TicketRecords.Stream())
+	if err != nil {
+		return 0
+	}
+	return stream.CachedInfo().State.LastSeq
 }
 
 func missing(ctx context.Context, conn bus.Conn, services []string, patience time.Duration) ([]string, error) {

@@ -65,6 +65,9 @@ func host(ctx context.Context, c *config.Config, services []string, users *flock
 	if err != nil {
 		return nil, errors.Join(err, lastWords(io.NewSectionReader(logs, earlier, limit.FileBytes)), logs.Close())
 	}
+	if err := f.migrateSkills(ctx); err != nil {
+		f.log.Warn("migrating the learned skills", "error", err) // a command that reads them will say so too
+	}
 	return func() {
 		_, _ = users.TryLockContext(ctx, 20*time.Millisecond) // an interrupt stops the services at once
 		f.Stop()
@@ -73,6 +76,19 @@ func host(ctx context.Context, c *config.Config, services []string, users *flock
 		}
 		_, _ = users.Unlock(), logs.Close()
 	}, nil
+}
+
+// migrateSkills adds the planner if the learned skills are of the first format, since nobody else can read them until it has run.
+func (f *Fleet) migrateSkills(ctx context.Context) error {
+	skills, err := f.ops.SignedRecords(ctx, bus.Skills)
+	if err != nil {
+		return err
+	}
+	if needed, err := skills.HasFirstFormat(ctx); !needed {
+		return err
+	}
+	f.services = slices.Compact(slices.Sorted(slices.Values(append([]string{seal.Audit, seal.Planner}, f.services...))))
+	return f.startAll(ctx)
 }
 
 // lastWords returns the errors with which services exited: the lines of their log that aren't JSON.

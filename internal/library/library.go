@@ -7,7 +7,6 @@ package library
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -29,9 +28,10 @@ type Library struct {
 }
 
 // Open reads nothing yet.
-func Open(ctx context.Context, c *config.Config, p *bus.Party) (*Library, error) {
-	records, err := p.SignedRecords(ctx, bus.Skills)
-	return &Library{config: c, party: p, records: records}, err
+func Open(ctx context.Context, c *config.Config, p *bus.Party) (l *Library, err error) {
+	l = &Library{config: c, party: p}
+	l.records, err = l.open(ctx, bus.Skills)
+	return l, err
 }
 
 // History returns all that was learned for an intent, as it stands now.
@@ -43,7 +43,7 @@ func (l *Library) History(ctx context.Context, tenant, intent string) (*pb.Skill
 func (l *Library) Change(ctx context.Context, tenant, intent string, edit func(*pb.SkillHistory) (bool, error)) (*pb.SkillHistory, error) {
 	h := &pb.SkillHistory{}
 	return h, l.records.Update(ctx, tenant, intent, h, func() (bool, error) {
-		if err := belongs(h, tenant, intent); err != nil {
+		if err := bus.CheckFormat(h.Format, Format); err != nil {
 			return false, err
 		}
 		h.Format, h.Tenant, h.Intent = Format, tenant, intent
@@ -51,29 +51,9 @@ func (l *Library) Change(ctx context.Context, tenant, intent string, edit func(*
 	})
 }
 
-// Resign has the planner sign a tenant's records again, so that they outlive the key that it had before.
-func (l *Library) Resign(ctx context.Context, t *config.Tenant) error {
-	use := &pb.ModelUse{}
-	err := l.records.Update(ctx, t.Name, "", use, func() (bool, error) { return use.Format != 0, nil })
-	for intent := range t.Intents {
-		h := &pb.SkillHistory{}
-		err = cmp.Or(err, l.records.Update(ctx, t.Name, intent, h, func() (bool, error) { return h.Format != 0, nil }))
-	}
-	return err
-}
-
-type record interface {
-	GetFormat() uint32
-	GetTenant() string
-	GetIntent() string
-}
-
-// belongs catches a record that was copied from one key to another, with its signature intact.
-func belongs(r record, tenant, intent string) error {
-	if r.GetFormat() != 0 && (r.GetTenant() != tenant || r.GetIntent() != intent) {
-		return errors.New("a record of learning is about another tenant or intent")
-	}
-	return bus.CheckFormat(r.GetFormat(), Format)
+// UpdateModelUse lets the planner edit what a tenant has spent, which is stored if edit returns true.
+func (l *Library) UpdateModelUse(ctx context.Context, tenant string, use *pb.ModelUse, edit func() (bool, error)) error {
+	return l.records.Update(ctx, tenant, "", use, edit)
 }
 
 // Learned reports whether a header names a learned skill.

@@ -13,26 +13,26 @@ import (
 // Samples returns an intent's recent requests. They are for the sandbox, and never for the planner.
 func (l *Library) Samples(ctx context.Context, tenant, intent string) ([]*pb.Request, error) {
 	s := &pb.Samples{}
-	samples, err := l.party.SignedRecords(ctx, bus.Samples)
+	samples, err := l.open(ctx, bus.Samples)
 	if err == nil {
 		err = samples.Read(ctx, tenant, intent, s)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.Requests, belongs(s, tenant, intent)
+	return s.Requests, bus.CheckFormat(s.Format, Format)
 }
 
 // Sample lets the extractor keep a request, if there is room or it may displace the oldest.
 // A requester has one place, so that nobody can fill them all with tickets that fail.
 func (l *Library) Sample(ctx context.Context, r *pb.Request, displace bool) error {
 	s, h := &pb.Samples{}, r.Header
-	samples, err := l.party.SignedRecords(ctx, bus.Samples)
+	samples, err := l.open(ctx, bus.Samples)
 	if err != nil {
 		return err
 	}
 	return samples.Update(ctx, h.Tenant, h.Intent, s, func() (bool, error) {
-		if err := belongs(s, h.Tenant, h.Intent); err != nil {
+		if err := bus.CheckFormat(s.Format, Format); err != nil {
 			return false, err
 		}
 		sameRequester := func(old *pb.Request) bool { return old.Header.GetRequester().Identity() == h.GetRequester().Identity() }

@@ -125,7 +125,7 @@ var sentences = map[Reason]string{
 	ConfigChanged:    "The configuration changed while the ticket was on its way.",
 	ToolHalted:       "The skill needs a tool that is halted.",
 	KeptFailing:      "A service failed on this ticket again and again.",
-	Unauthentic:      "A message about this ticket failed its checks and was refused.",
+	Unauthentic:      "A message or record about this ticket failed its checks and was refused.",
 	Replayed:         "A plan for this ticket had already arrived.",
 	Restored:         "The ticket was unfinished in the backup that was restored. Check whether it has been dealt with since.",
 }

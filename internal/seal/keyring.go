@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -57,6 +58,17 @@ func (k *Keyring) find(id string) (publicKey, bool) {
 		key, known = (*k.byID.Load())[id]
 	}
 	return key, known
+}
+
+// IDs returns those of a name's present and retired keys, sorted.
+func (k *Keyring) IDs(name string) (ids []string) {
+	for id, key := range *k.byID.Load() {
+		if key.name == name {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // Trusts reports whether the keyring has the public half of a signer's key.

@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,6 +68,8 @@ func authors(m proto.Message) []string {
 		return append(slices.Clone(stages), Planner)
 	case *pb.SkillHistory, *pb.Trial, *pb.ModelUse:
 		return []string{Planner}
+	case *pb.SignedRecord, *pb.EvidenceQuery: // the receiver says whose records are whose
+		return []string{Ingest, Extractor, Planner, Ops}
 	case *pb.SkillReport:
 		return []string{Sandbox, Executor}
 	case *pb.Decision, *pb.ApprovalQuery, *pb.Settlement, *pb.UnsettledQuery, *pb.Proposal, *pb.Activation, *pb.Release,
@@ -78,7 +81,7 @@ func authors(m proto.Message) []string {
 		return []string{Ops, user}
 	case *pb.Resume:
 		return []string{Ops, Audit}
-	case *pb.AuditPage, *pb.Heads, *pb.Summary, *pb.TicketPage, *pb.ResumeReceipt, *pb.ErasurePage:
+	case *pb.AuditPage, *pb.Heads, *pb.Summary, *pb.TicketPage, *pb.ResumeReceipt, *pb.ErasurePage, *pb.Evidence:
 		return []string{Audit}
 	default:
 		return nil
@@ -91,13 +94,30 @@ type Signer struct {
 	key ed25519.PrivateKey
 }
 
+// ID names the key in what it signs.
+func (s *Signer) ID() string { return s.id }
+
+// Name returns whose key it is.
+func (s *Signer) Name() string { return s.id[:strings.LastIndex(s.id, ":")] }
+
+// MaySign reports whether others would take a message from this key.
+func (s *Signer) MaySign(m proto.Message) bool { return maySign(s.Name(), m) }
+
+func maySign(name string, m proto.Message) bool {
+	role, _, _ := strings.Cut(name, ".")
+	return slices.Contains(authors(m), role)
+}
+
 // Seal signs a message's exact bytes.
-func (s *Signer) Seal(m proto.Message) (*pb.Sealed, error) {
+func (s *Signer) Seal(m proto.Message) (*pb.Sealed, error) { return s.SealAnswer(m, nil) }
+
+// SealAnswer also signs the digest of the question that the message answers.
+func (s *Signer) SealAnswer(m proto.Message, question []byte) (*pb.Sealed, error) {
 	payload, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
 	if err != nil {
 		return nil, fmt.Errorf("sealing a %s: %w", proto.MessageName(m).Name(), err)
 	}
-	sealed := &pb.Sealed{Purpose: string(proto.MessageName(m)), KeyId: s.id, Payload: payload}
+	sealed := &pb.Sealed{Purpose: string(proto.MessageName(m)), KeyId: s.id, Payload: payload, InReplyTo: question}
 	sealed.Signature = ed25519.Sign(s.key, signed(sealed))
 	return sealed, nil
 }
@@ -119,7 +139,11 @@ func (s *Signer) Digest(content []byte) string {
 }
 
 func signed(s *pb.Sealed) []byte {
-	return append(fmt.Appendf(nil, "interlock seal %q %q\n", s.GetPurpose(), s.GetKeyId()), s.GetPayload()...)
+	heading := fmt.Appendf(nil, "interlock seal %q %q", s.GetPurpose(), s.GetKeyId())
+	if len(s.GetInReplyTo()) > 0 {
+		heading = fmt.Appendf(heading, " %x", s.InReplyTo)
+	}
+	return slices.Concat(heading, []byte("\n"), s.GetPayload())
 }
 
 // A Verified is a message whose author had the right to send it. Only Open and Unmarshal make one.
@@ -141,6 +165,9 @@ func (v Verified[M]) Signer() string { return strings.TrimPrefix(v.signer, user+
 // By reports whether the named key signed. A user who is called like a service is not that service.
 func (v Verified[M]) By(key string) bool { return v.signer == key }
 
+// ErrUnknownKey means that keys/ lacks the public key which a message names.
+var ErrUnknownKey = errors.New("an unknown key")
+
 // Open verifies a sealed message of type M.
 func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error) {
 	return open(keys, sealed, blank[M]())
@@ -149,13 +176,12 @@ func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error
 func open[M proto.Message](keys *Keyring, sealed *pb.Sealed, m M) (Verified[M], error) {
 	purpose := proto.MessageName(m)
 	key, known := keys.find(sealed.GetKeyId())
-	role, _, _ := strings.Cut(key.name, ".")
 	switch {
 	case !known:
-		return Verified[M]{}, fmt.Errorf("the %s is signed with an unknown key", purpose.Name())
+		return Verified[M]{}, fmt.Errorf("the %s is signed with %w", purpose.Name(), ErrUnknownKey)
 	case sealed.GetPurpose() != string(purpose):
 		return Verified[M]{}, fmt.Errorf("the message is not a %s", purpose.Name())
-	case !slices.Contains(authors(m), role):
+	case !maySign(key.name, m):
 		return Verified[M]{}, fmt.Errorf("%s may not sign a %s", key.name, purpose.Name())
 	case !ed25519.Verify(key.public, signed(sealed), sealed.GetSignature()):
 		return Verified[M]{}, fmt.Errorf("the signature doesn't match the %s", purpose.Name())

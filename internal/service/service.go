@@ -96,7 +96,10 @@ func Run(ctx context.Context, c *config.Config, name, address string, workers in
 	}); err != nil {
 		return err
 	}
-	if err := work(ctx, h); ctx.Err() == nil || !errors.Is(err, context.Canceled) {
+	if err = h.Library.Resign(ctx); err == nil {
+		err = work(ctx, h)
+	}
+	if ctx.Err() == nil || !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

@@ -34,7 +34,7 @@ func PrepareRestore(ctx context.Context, dir, path string, sealedHeads []byte) (
 	}
 	if _, err := os.Stat(logPath(dir)); !errors.Is(err, fs.ErrNotExist) {
 		if _, err = verify(ctx, logPath(dir), keys, anchored); err == nil {
-			_, err = Verify(ctx, dir)
+			_, err = verifyChains(ctx, dir)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("this folder has a log that is not the backup's or a later state of it (%w); move data/audit.* aside", err)

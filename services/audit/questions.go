@@ -21,6 +21,7 @@ func answerQuestions(ctx context.Context, h *service.Host, log *Log) error {
 		bus.Answer(ctx, h.Party, bus.AuditLog, forViewers(h.Config, log.Search)),
 		bus.Answer(ctx, h.Party, bus.TicketLists, forViewers(h.Config, log.Tickets)),
 		bus.Answer(ctx, h.Party, bus.Summaries, forViewers(h.Config, log.Summarise)),
+		bus.Answer(ctx, h.Party, bus.Evidence, log.testify),
 		bus.Answer(ctx, h.Party, bus.ErasureSearch, log.erasable), bus.Answer(ctx, h.Party, bus.Erasures+seal.Audit, log.erase),
 		bus.Answer(ctx, h.Party, bus.ResumeOrders, func(ctx context.Context, order seal.Verified[*pb.ResumeOrder]) (*pb.ResumeReceipt, error) {
 			return &pb.ResumeReceipt{}, resume(ctx, h, order)

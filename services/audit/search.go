@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 
@@ -47,15 +48,22 @@ func (l *Log) Search(ctx context.Context, q *pb.AuditQuery) (*pb.AuditPage, erro
 	defer rows.Close()
 	page := &pb.AuditPage{}
 	for size := 0; size < limit.PageBytes && rows.Next(); {
-		r, err := scanRow(rows)
+		entry, id, err := scanEntry(rows)
 		if err != nil {
 			return nil, err
 		}
-		entry, err := r.entry()
-		if err != nil {
-			return nil, fmt.Errorf("event %d of %s: %w; run `interlock audit verify`", r.seq, r.tenant, err)
-		}
-		page.Entries, page.Cursor, size = append(page.Entries, entry), r.id, size+proto.Size(entry)
+		page.Entries, page.Cursor, size = append(page.Entries, entry), id, size+proto.Size(entry)
 	}
 	return page, rows.Err()
+}
+
+func scanEntry(rows *sql.Rows) (entry *pb.AuditEntry, id int64, err error) {
+	r, err := scanRow(rows)
+	if err != nil {
+		return nil, 0, err
+	}
+	if entry, err = r.entry(); err != nil {
+		return nil, 0, fmt.Errorf("event %d of %s: %w; run `interlock audit verify`", r.seq, r.tenant, err)
+	}
+	return entry, r.id, nil
 }

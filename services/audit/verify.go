@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock/interlock/internal/event"
 	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/internal/source"
 	"github.com/interlock/interlock/internal/sqlite"
@@ -28,8 +29,41 @@ type Report struct {
 }
 
 // Verify checks the whole log in an operator's folder, with public keys alone and whether or not
-// the service is running. Its error names the first edit, gap, reordering or cut tail.
+// the service is running. Its error names the first edit, gap, reordering or cut tail, or else an effect that no ticket asked for.
 func Verify(ctx context.Context, dir string) (Report, error) {
+	report, err := verifyChains(ctx, dir)
+	if err != nil {
+		return report, err
+	}
+	return report, checkAcceptances(ctx, logPath(dir))
+}
+
+// checkAcceptances finds the effects of tickets that ingest didn't accept, or accepted from another requester.
+func checkAcceptances(ctx context.Context, path string) error {
+	db := sqlite.Open(path, sqlite.ReadOnly)
+	defer db.Close()
+	const unasked = `SELECT e.seq, e.tenant, coalesce(e.ticket_id, ''), coalesce(e.tool, ''), count(*) OVER () FROM events e
+		WHERE e.kind IN ($1, $2, $3) AND NOT EXISTS (SELECT 1 FROM events a INDEXED BY events_by_ticket
+			WHERE a.ticket_id = e.ticket_id AND a.tenant = e.tenant AND a.kind = $4 AND a.record ->> 'service' = $5
+			AND coalesce(a.requester = e.requester, true)) -- an erasure leaves none to compare
+		ORDER BY e.id LIMIT 1`
+	var r row
+	var ticket, tool string
+	var all int
+	err := db.QueryRowContext(ctx, unasked, event.EffectStarted, event.EffectDone, event.EffectPending, event.Accepted, seal.Ingest).
+		Scan(&r.seq, &r.tenant, &ticket, &tool, &all)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil:
+		return fmt.Errorf("matching effects to tickets: %w", err)
+	default:
+		return fmt.Errorf("the chains are intact, but event %d of %s is an effect with no acceptance: %s ran for the ticket %q, "+
+			"which was never accepted from that requester (%d such events in all)", r.seq, r.tenant, tool, ticket, all)
+	}
+}
+
+func verifyChains(ctx context.Context, dir string) (Report, error) {
 	keys, err := seal.LoadKeyring(dir)
 	if err != nil {
 		return Report{}, err

@@ -132,7 +132,7 @@ func (e *executor) admit(ctx context.Context, d *stage.Delivery[*pb.Plan]) (*pb.
 
 func (e *executor) woken(ctx context.Context, d *stage.Delivery[*pb.Wake]) (*pb.Job, error) {
 	if !d.By(seal.Executor) {
-		return e.restored(ctx, d.Header)
+		return e.restored(ctx, d.Header, d.Message().Reason)
 	}
 	job, err := e.ledger.Job(ctx, ledger.KeyOf(d.Header))
 	if errors.Is(err, ledger.ErrOtherAttempt) {

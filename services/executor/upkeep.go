@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,10 +59,10 @@ func Restore(ctx context.Context, c *config.Config, path string, erased map[stri
 	return errors.Join(err, book.Close())
 }
 
-// restored stands in for the job of a ticket that was unfinished in a backup. Its outcome has all that the ledger knows
+// restored stands in for the job of a ticket that was unfinished in a backup, or whose record was lost. Its outcome has all that the ledger knows
 // to have been done, by whichever attempt, and no reply, since the customer may have had that.
-func (e *executor) restored(ctx context.Context, h *pb.Header) (*pb.Job, error) {
-	why := &outcome.Stop{Reason: outcome.Restored}
+func (e *executor) restored(ctx context.Context, h *pb.Header, reason string) (*pb.Job, error) {
+	why := &outcome.Stop{Reason: cmp.Or(outcome.Reason(reason), outcome.Restored)}
 	o := why.Ending()
 	switch job, err := e.ledger.Abort(ctx, ledger.Key{Tenant: h.Tenant, Ticket: h.TicketId}, why); {
 	case errors.Is(err, ledger.ErrNoJob):

@@ -27,7 +27,7 @@ type ingest struct {
 
 // Run is the ingest service.
 func Run(ctx context.Context, h *service.Host) error {
-	store, err := h.Records(ctx)
+	store, err := openRecords(ctx, h)
 	if err != nil {
 		return err
 	}

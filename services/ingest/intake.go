@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -108,7 +107,7 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 		return in.reject(ctx, a, &outcome.Stop{Reason: outcome.Erased})
 	case !bytes.Equal(record.Digest, digest):
 		return in.reject(ctx, a, &outcome.Stop{Reason: outcome.IDReused})
-	case first && record.Outcome == nil:
+	case first && record.Outcome == nil && record.Attempt != noMoreAttempts:
 		return in.accept(ctx, a)
 	case first && intake.Ignore(a.ticket) != nil:
 		return in.publish(ctx, a.header, a.envelope, event.Outcome, record.Outcome)
@@ -125,7 +124,7 @@ func (in *ingest) accept(ctx context.Context, a arrival) error {
 	t := a.ticket
 	if err := in.host.Record(ctx, a.header, event.Event{
 		Kind:     event.Accepted,
-		Facts:    event.Facts{"intake": strconv.FormatUint(a.intake, 10), "verified": t.Requester.Verified},
+		Facts:    a.acceptanceFacts(),
 		Personal: event.Personal{"subject": t.Subject, "body": t.Body, "conversation_id": t.ConversationId, "requester": t.Requester},
 	}); err != nil {
 		return err

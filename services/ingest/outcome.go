@@ -36,7 +36,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 		return nil, stage.Refusef("only the executor reports replies and effects, and %s signed this", d.Signer())
 	}
 	var next *pb.Outcome
-	record, err := in.records.ticket(ctx, d.Tenant.Name, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
+	record, err := in.acceptedTicket(ctx, d.Tenant.Name, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
 		if next, changed = advance(r, result); changed {
 			err = in.dress(ctx, d.Tenant, result, next)
 		}

@@ -3,6 +3,8 @@ package ingest
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/interlock/interlock/internal/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -18,6 +20,11 @@ func Restore(ctx context.Context, ops *bus.Party, tenant string, erased []string
 	if err != nil {
 		return 0, err
 	}
+	// Erasing may meet a record that failed its check. It counts as none, and ingest will report it.
+	store = store.WithSalvage(func(_ context.Context, _ bus.RecordName, m proto.Message) (bool, error) {
+		proto.Reset(m)
+		return false, nil
+	})
 	c, r := conversation{&pb.ConversationRecord{}}, &pb.TicketRecord{}
 	if err := store.UpdateEach(ctx, tenant, c.ConversationRecord, c.underWay, func() (bool, error) {
 		c.breakOff()

@@ -48,7 +48,7 @@ func (in *ingest) passTurn(ctx context.Context, result *pb.Result, o *pb.Outcome
 	if err != nil || len(c.Line) == 0 || c.PassedBy != nameOf(o) {
 		return err
 	}
-	next, err := in.records.ticket(ctx, o.Tenant, c.Line[0].TicketId, nil)
+	next, err := in.acceptedTicket(ctx, o.Tenant, c.Line[0].TicketId, nil)
 	if err != nil || next.Message == nil {
 		return err
 	}

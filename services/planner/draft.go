@@ -112,11 +112,7 @@ func (p *planner) ask(ctx context.Context, held lease, chat []message, schema ob
 // spend takes one request from the tenant's budget, and audits it, before it is sent.
 func (p *planner) spend(ctx context.Context, held lease) error {
 	t, use := held.tenant, &pb.ModelUse{}
-	records, err := p.host.SignedRecords(ctx, bus.Skills)
-	if err != nil {
-		return err
-	}
-	if err := records.Update(ctx, t.Name, "", use, func() (bool, error) {
+	if err := p.host.Library.UpdateModelUse(ctx, t.Name, use, func() (bool, error) {
 		recent := slices.DeleteFunc(use.Requests, func(at *timestamppb.Timestamp) bool { return time.Since(at.AsTime()) > 24*time.Hour })
 		if len(recent) >= t.Learning.RequestsPerDay {
 			return false, fmt.Errorf("the tenant's budget of %d requests a day to the model is spent", t.Learning.RequestsPerDay)

@@ -46,9 +46,6 @@ func Run(ctx context.Context, h *service.Host) (err error) {
 	}
 	// The folder may have changed since the last start, and any change of a history begins with a review.
 	for _, t := range h.Config.Tenants {
-		if err := h.Library.Resign(ctx, t); err != nil {
-			slog.Error("signing a tenant's skills again", "tenant", t.Name, "error", err)
-		}
 		for intent := range t.Intents {
 			if _, err := p.change(ctx, t.Name, intent, func(*life) error { return nil }); err != nil {
 				slog.Error("reviewing an intent's skills", "tenant", t.Name, "intent", intent, "error", err)

@@ -83,13 +83,13 @@ func TestChaosExecutorCutOffFromTheBusStartsNoCall(t *testing.T) {
 	t.Run("its node loses the others", func(t *testing.T) {
 		c, err := config.LoadSettings(shop.Dir)
 		harness.Check(t, err)
-		ops, err := bus.ConnectCore(c, seal.Ops)
+		ops, err := bus.Join(c, seal.Ops)
 		harness.Check(t, err)
 		defer ops.Close()
 		records, err := ops.Records(t.Context())
 		harness.Check(t, err)
-		nodes[0].lead(t, ops, bus.HaltStream)
-		nodes[0].lead(t, ops, bus.TicketRecords.Stream())
+		nodes[0].lead(t, ops.Conn, bus.HaltStream)
+		nodes[0].lead(t, ops.Conn, bus.TicketRecords.Stream())
 		const lastHeartbeat = 250 * time.Millisecond // one that passed before the cut may be read after it
 		cutOff(t, "node", 2*time.Second+lastHeartbeat, func() {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

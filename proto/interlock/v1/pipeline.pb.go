@@ -84,10 +84,12 @@ func (Mode) EnumDescriptor() ([]byte, []int) {
 type Sealed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The full name of the payload's type, so that no message passes for another.
-	Purpose       string `protobuf:"bytes,1,opt,name=purpose,proto3" json:"purpose,omitempty"`
-	KeyId         string `protobuf:"bytes,2,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
-	Payload       []byte `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
-	Signature     []byte `protobuf:"bytes,4,opt,name=signature,proto3" json:"signature,omitempty"`
+	Purpose   string `protobuf:"bytes,1,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	KeyId     string `protobuf:"bytes,2,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	Payload   []byte `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
+	Signature []byte `protobuf:"bytes,4,opt,name=signature,proto3" json:"signature,omitempty"`
+	// Set in an answer, and signed: a digest of the one asking that it answers.
+	InReplyTo     []byte `protobuf:"bytes,5,opt,name=in_reply_to,json=inReplyTo,proto3" json:"in_reply_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,6 +148,13 @@ func (x *Sealed) GetPayload() []byte {
 func (x *Sealed) GetSignature() []byte {
 	if x != nil {
 		return x.Signature
+	}
+	return nil
+}
+
+func (x *Sealed) GetInReplyTo() []byte {
+	if x != nil {
+		return x.InReplyTo
 	}
 	return nil
 }
@@ -1069,12 +1078,14 @@ func (x *Read) GetRows() []*structpb.Struct {
 }
 
 // Wake goes from the executor to itself when a parked plan is decided or has expired.
-// After a restore, ops or ingest send one to end each ticket that was unfinished.
+// Ops or ingest send one to end a ticket that was unfinished in a backup, or whose record failed its check.
 type Wake struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	// Tells one wake from the last, which the bus would otherwise drop as a repeat.
-	Due           *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=due,proto3" json:"due,omitempty"`
+	Due *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=due,proto3" json:"due,omitempty"`
+	// Why ops or ingest end the ticket; `restored` if empty.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1121,6 +1132,13 @@ func (x *Wake) GetDue() *timestamppb.Timestamp {
 		return x.Due
 	}
 	return nil
+}
+
+func (x *Wake) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
 }
 
 // Result goes to ingest from whichever stage ends the ticket.
@@ -1602,12 +1620,13 @@ var File_interlock_v1_pipeline_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/pipeline.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/ticket.proto\"q\n" +
+	"\x1binterlock/v1/pipeline.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19interlock/v1/ticket.proto\"\x91\x01\n" +
 	"\x06Sealed\x12\x18\n" +
 	"\apurpose\x18\x01 \x01(\tR\apurpose\x12\x15\n" +
 	"\x06key_id\x18\x02 \x01(\tR\x05keyId\x12\x18\n" +
 	"\apayload\x18\x03 \x01(\fR\apayload\x12\x1c\n" +
-	"\tsignature\x18\x04 \x01(\fR\tsignature\"\x95\x03\n" +
+	"\tsignature\x18\x04 \x01(\fR\tsignature\x12\x1e\n" +
+	"\vin_reply_to\x18\x05 \x01(\fR\tinReplyTo\"\x95\x03\n" +
 	"\x06Header\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x18\n" +
@@ -1690,10 +1709,11 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x04step\x18\x01 \x01(\tR\x04step\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12+\n" +
 	"\x04args\x18\x03 \x01(\v2\x17.google.protobuf.StructR\x04args\x12+\n" +
-	"\x04rows\x18\x04 \x03(\v2\x17.google.protobuf.StructR\x04rows\"b\n" +
+	"\x04rows\x18\x04 \x03(\v2\x17.google.protobuf.StructR\x04rows\"z\n" +
 	"\x04Wake\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12,\n" +
-	"\x03due\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\"\x95\x02\n" +
+	"\x03due\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x95\x02\n" +
 	"\x06Result\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12/\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x15.interlock.v1.OutcomeR\aoutcome\x12\x1f\n" +

@@ -29,7 +29,7 @@ func openBot(ctx context.Context, l *link, settings config.Channel, secrets []st
 	}
 	records, err := l.host.Records(ctx)
 	desk := helpdesk.Kinds[l.name](helpdesk.Settings{URL: settings.URL, Account: settings.Account, Token: token, Secrets: secrets})
-	return &bot{l, desk, records, settings.Teams, fmt.Sprintf("%s-%d-", l.name, settings.Account)}, err
+	return &bot{l, desk, records.WithSalvage(l.salvage), settings.Teams, fmt.Sprintf("%s-%d-", l.name, settings.Account)}, err
 }
 
 func (b *bot) receive(ctx context.Context, header http.Header, body []byte) error {

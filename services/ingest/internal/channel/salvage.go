@@ -1,0 +1,29 @@
+package channel
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/bus"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// Salvage fills an empty record to replace one that failed its check, and reports whether it could.
+// A reply counts as in doubt, so it is not sent again and goes to a person.
+func Salvage(m proto.Message) bool {
+	r, ok := m.(*pb.DeliveryRecord)
+	if ok {
+		r.Format, r.Reply = format, pb.ReplyState_REPLY_STATE_BEGUN
+	}
+	return ok
+}
+
+// salvage is the bus.Salvage of a bot, which also knows the conversation that a custody record is about.
+func (l *link) salvage(ctx context.Context, name bus.RecordName, m proto.Message) (store bool, err error) {
+	proto.Reset(m)
+	if Salvage(m) {
+		return true, nil
+	}
+	return true, l.conversations.Take(ctx, name.Tenant, name.Key)
+}
