@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/interlock/interlock/internal/seal"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/audit"
 )
 
@@ -46,6 +48,33 @@ func TestTamperingShowsEvenAfterARestart(t *testing.T) {
 			f.must(f.append(entry("acme", 6), entry("loja", 7)))
 			if _, err := audit.Verify(t.Context(), f.dir); err == nil {
 				t.Error("the writer signed over it")
+			}
+		})
+	}
+}
+
+func TestAnEffectNeedsAnAcceptance(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit    func(accepted *pb.AuditEntry)
+		flagged bool
+	}{
+		"accepted":               {func(*pb.AuditEntry) {}, false},
+		"never accepted":         {func(a *pb.AuditEntry) { a.Event.TicketId = "another" }, true},
+		"from another requester": {func(a *pb.AuditEntry) { a.Event.Requester = "another" }, true},
+		"for another tenant":     {func(a *pb.AuditEntry) { a.Event.Tenant = "loja" }, true},
+		"by another service":     {func(a *pb.AuditEntry) { a.Service = seal.Executor }, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			accepted, effect := entry("acme", 6), entry("acme", 8)
+			accepted.Event.Kind, accepted.Event.TicketId = "ticket_accepted", effect.Event.TicketId
+			effect.Service, effect.Event.Kind = seal.Executor, "effect_started"
+			c.edit(accepted)
+			f := newFolder(t)
+			f.must(f.append(effect, accepted)) // as they may come after a crash
+			_, err := audit.Verify(t.Context(), f.dir)
+			if c.flagged != (err != nil) || c.flagged && !strings.Contains(err.Error(), "event 5 of acme is an effect with no acceptance") {
+				t.Errorf("got the error %v", err)
 			}
 		})
 	}
