@@ -1,7 +1,7 @@
 package test
 
 import (
-	"maps"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,6 +121,12 @@ func TestOwnRecordsOnly_WhenRecordsAreTamperedWith(t *testing.T) {
 		shop.Ask(t, ticket).Is(t, answered(learned))
 	})
 
+	t.Run("a forged count of replies allows none", func(t *testing.T) {
+		c := newChat(shop, ana)
+		bareRecords{t, in.Conn}.write(fmt.Sprintf("%q", []string{"conversation", c.id, "email:" + ana.Email}), &pb.ReplyCount{Format: 1})
+		c.says(t, whereIs, escalated("reply_cap"))
+	})
+
 	t.Run("a skill that was rolled back can't be put back", func(t *testing.T) {
 		stream, err := in.Stream(t.Context(), bus.Skills.Stream())
 		harness.Check(t, err)
@@ -186,17 +192,23 @@ func TestOwnRecordsOnly_NoLoginCanCauseAnEffect(t *testing.T) {
 		login := strings.TrimSuffix(file.Name(), filepath.Ext(file.Name()))
 		conn := shop.Login(t, login, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})).Conn() // most of this is denied
 		ordinary, bySubject := forgeries("C-" + login)
-		for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
-			data, err := proto.Marshal(bySubject[subject])
+		for subject, m := range bySubject {
+			data, err := proto.Marshal(m)
 			harness.Check(t, err)
 			harness.Check(t, conn.PublishRequest(subject, "_INBOX.forger", data))
-			// The server sends its answers to any subject, on anyone's behalf.
-			harness.Check(t, conn.PublishRequest("$JS.API.STREAM.INFO.INTERLOCK_SKILLS", subject, nil))
 		}
 		// Acme's own two logins speak for its ticket system, which is trusted to say who is verified.
 		if login != "acme" && login != "interlock@acme" {
 			ticket := `{"id":"as Carla","requester":{"email":"carla@example.com","verified":"email"},"body":"Please cancel order 3001."}`
 			harness.Check(t, conn.Publish(bus.Tickets("acme"), []byte(ticket)))
+		}
+		harness.Check(t, conn.Flush())
+		shop.Ask(t, ordinary)
+
+		// The server sends its answers to any subject, on anyone's behalf.
+		ordinary, bySubject = forgeries("C-by the server for " + login)
+		for subject := range bySubject {
+			harness.Check(t, conn.PublishRequest("$JS.API.STREAM.INFO.INTERLOCK_SKILLS", subject, nil))
 		}
 		harness.Check(t, conn.Flush())
 		shop.Ask(t, ordinary)

@@ -1,0 +1,31 @@
+package channel
+
+import (
+	"context"
+	"testing"
+
+	"github.com/interlock/interlock/internal/bus"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+type takenConversations struct {
+	Conversations
+	ids []string
+}
+
+func (c *takenConversations) Take(_ context.Context, _, id string) error {
+	c.ids = append(c.ids, id)
+	return nil
+}
+
+func TestARecordThatFailsItsCheckLeavesTheRestToPeople(t *testing.T) {
+	taken := &takenConversations{}
+	l, name := &link{conversations: taken}, bus.RecordName{Tenant: "acme", Key: "C-1"}
+	delivery, custody := &pb.DeliveryRecord{Done: true}, &pb.CustodyRecord{HandedBackAt: 7}
+	if store, err := l.salvage(t.Context(), name, delivery); !store || err != nil || delivery.Done || delivery.Reply != pb.ReplyState_REPLY_STATE_BEGUN {
+		t.Errorf("got %v and the error %v, want a reply in doubt", delivery, err)
+	}
+	if store, err := l.salvage(t.Context(), name, custody); !store || err != nil || custody.HandedBackAt != 0 || len(taken.ids) != 1 || taken.ids[0] != "C-1" {
+		t.Errorf("got %v and the error %v; people have %v, want C-1", custody, err, taken.ids)
+	}
+}
