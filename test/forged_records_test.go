@@ -168,7 +168,7 @@ func TestOwnRecordsOnly_NoLoginCanCauseAnEffect(t *testing.T) {
 		return sealed
 	}
 	forgeries := func(conversation string) (ordinary harness.Ticket, bySubject map[string]proto.Message) {
-		accepted := forgedRequest(conversation)
+		accepted := forgedRequest("a queue of " + conversation) // its refusal must not end the ticket in the records
 		h := accepted.Header
 		permit := &pb.Permit{Header: h, State: &pb.State{Arrival: accepted.Arrival}}
 		bySubject = map[string]proto.Message{
