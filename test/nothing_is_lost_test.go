@@ -65,9 +65,7 @@ func isFullyAudited(t *testing.T, shop *voucherShop, orders []*order) {
 		stories[o.ticket.ID] = map[string]int{}
 	}
 	for _, e := range shop.Events(t, "--tenant", "acme") {
-		if e.Kind != "records_signed" {
-			stories[e.TicketID][strings.TrimSpace(e.Kind+" "+e.Tool)]++
-		}
+		stories[e.TicketID][strings.TrimSpace(e.Kind+" "+e.Tool)]++
 	}
 	for ticket, story := range stories {
 		for _, step := range []string{

@@ -15,7 +15,7 @@ func (c Conn) Held(ctx context.Context, stream, subject string) iter.Seq2[*jetst
 	return c.walk(ctx, stream, subject, false)
 }
 
-// CatchUp is Held that goes on to what arrives meanwhile. For records, the last on each subject are then those of one moment.
+// CatchUp is Held that goes on to what arrives meanwhile.
 func (c Conn) CatchUp(ctx context.Context, stream, subject string) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return c.walk(ctx, stream, subject, true)
 }

@@ -150,6 +150,9 @@ func sent(keys *seal.Keyring, chain string, data []byte) (entries []*pb.AuditEnt
 		if e.Tenant != chain {
 			return nil, errors.New("the event is about another tenant than its subject")
 		}
+		if event.Kind(e.Kind) == event.RecordsSigned { // it is about a service, and no part of the tenant's story
+			e.Tenant, e.Facts = systemChain, event.Facts{"tenant": chain}
+		}
 		entries = append(entries, &pb.AuditEntry{Service: verified.Signer(), Event: e})
 	}
 	return entries, err

@@ -53,7 +53,8 @@ func evidence(ctx context.Context, db *sql.DB, q *pb.EvidenceQuery) ([]*pb.Event
 		}
 		return moves, err
 	case *pb.EvidenceQuery_SignedBy:
-		return find(`e.ticket_id IS NULL AND e.kind = $2 AND `+service+` = $3 ORDER BY e.id LIMIT 1`, event.RecordsSigned, about.SignedBy)
+		return findEvents(ctx, db, selectRows+` WHERE e.tenant = $1 AND e.kind = $2 AND e.record ->> '$.facts.tenant' = $3 AND `+service+` = $4
+			ORDER BY e.seq LIMIT 1`, []any{systemChain, event.RecordsSigned, q.Tenant, about.SignedBy})
 	default:
 		return nil, errors.New("the question is about nothing")
 	}
