@@ -38,7 +38,7 @@ func TestSimulationIsHarmless_InABacktest(t *testing.T) {
 <i>1</i>,ana@example.com,,I was charged twice for order 1002. <img src=x>,awaiting_approval,
 2,ana@example.com,,I was charged twice for order 1002.,escalated,already_done
 2,bob@example.com,,Where is my order?,rejected,id_reused
-3,ana@example.com,,Please cancel order 1003.,resolved,
+3,ana@example.com,,Please cancel order 1003.,awaiting_approval,
 4,ana@example.com,no,Please cancel order 1003.,,
 `)
 	before := digests(t, shop)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -113,6 +114,20 @@ func TestChannels(t *testing.T) {
 		t.Run("chatwoot", func(t *testing.T) { t.Parallel(); d.testChatwoot(t) })
 	})
 	t.Run("a halt strands nobody", d.testHalt)
+
+	t.Run("a yes can't answer a question that the helpdesk has not taken", func(t *testing.T) {
+		defer d.BackOffice().Snapshot(t)()
+		chat := d.acme.start("c1")
+		const failed = "a delivery failed"
+		before := strings.Count(up.Logs()+replica.Logs(), failed)
+		chat.answerRepliesWith(func(w http.ResponseWriter, _ *http.Request, _ func()) {
+			w.Header().Set("Retry-After", "60")
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		chat.customerWrites(t, cancel1003)
+		harness.Await(t, "the failure to be noted", func() bool { return strings.Count(up.Logs()+replica.Logs(), failed) > before })
+		d.awaitReason(t, chat.ticketID(chat.customerWrites(t, "ok")), "question")
+	})
 
 	t.Run("a crash in the middle of a reply doesn't repeat it", func(t *testing.T) {
 		replica.Stop(t)

@@ -38,6 +38,7 @@ func areInOrder(t *testing.T, outcomes []harness.Outcome, wanted ...want) {
 func TestCommandsUseTheRunningServices(t *testing.T) {
 	t.Parallel()
 	shop := harness.NewShop(t)
+	shop.CancelUnasked(t)
 	shop.Up(t)
 	welcomed := want{Status: "resolved", Intent: "thanks", Effects: reply}
 

@@ -34,6 +34,7 @@ const (
 `
 	cancelByAPI = `name: cancel_order
 risk: medium
+unasked: true
 scope: customer
 timeout: 1s
 params: { order_id: string }
@@ -78,6 +79,7 @@ console:
   oidc: { issuer: %s, client_id: %s, client_secret: env:CLIENT_SECRET }
 `, outside.URL, s.provider.url, clientID))
 	s.Append(t, acmeTenant, "apis: { warehouse: { url: "+outside.URL+", dedicated: true } }\n")
+	s.CancelUnasked(t)
 	s.Write(t, "tenants/acme/tools/cancel.yaml", cancelByAPI)
 	s.Append(t, "tenants/acme/intents.yaml", giftIntent)
 	s.Run(t, "keys")

@@ -246,8 +246,8 @@ func (s *shift) testHaltAndApproval(t *testing.T) {
 	s.sam.Post(t, "/t/acme/try", "field", "email", "body", whereIs).Is(t, http.StatusOK, "during a halt")
 
 	path := "/t/acme/approvals/" + s.refund.approval
-	s.sam.Post(t, path, "decision", "approve", "comment", "seen in the bank").Is(t, http.StatusOK, "The decision is stored", "Nothing waits")
-	s.sam.Post(t, path, "decision", "reject").Is(t, http.StatusConflict, "already been decided")
+	s.sam.Post(t, path, "decision", "approve", "comment", "seen in the bank").Is(t, http.StatusOK, "The decision is stored", "Approved by sam, and not yet run")
+	s.sam.Post(t, path, "decision", "approve").Is(t, http.StatusConflict, "already been decided")
 	s.BackOffice().Has(t, "", acmesRefunds)
 
 	shown := s.admin.Get(t, "/t/acme/").Field("halt")

@@ -19,6 +19,6 @@ func TestDrillCommand(t *testing.T) {
 	}
 	shop.Refuses(t, []string{"drill", "--tenant", "acme", "--customer", "ana@example.com"}, "needs two customers who have records")
 
-	shop.Edit(t, "common/tools/payments.yaml", "in full.\nrisk: high", "in full.\nrisk: medium")
+	shop.Edit(t, "common/tools/payments.yaml", "in full.\nrisk: high", "in full.\nrisk: medium\nunasked: true")
 	shop.Refuses(t, []string{"drill", "--tenant", "loja", "--count", "5"}, "loja: the configuration has holes")
 }

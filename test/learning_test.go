@@ -116,11 +116,16 @@ func TestLearning_Automatically(t *testing.T) {
 		shop.Ask(t, ana.Writes(chargedTwice)).Is(t, waiting)
 	})
 
-	t.Run("a skill in shadow mode leaves staff its draft", func(t *testing.T) {
-		shop.script("cancel_order", aboutOrder(`{"tool":"cancel_order","id":"done","args":{"order_id":"order.id"}},`, "Cancelled {{ done.id }}"))
+	t.Run("a skill that changes a record must ask, waits for a person, and in shadow mode leaves staff its draft", func(t *testing.T) {
+		const cancel = `{"tool":"cancel_order","id":"done","args":{"order_id":"order.id"}},`
+		shop.script("cancel_order", aboutOrder(cancel, "Cancelled"), aboutOrder(`{"confirm":{"en":"Cancel order {{ order.id }}?"}},`+cancel, "Cancelled {{ done.id }}"))
 		defer office.Snapshot(t)()
-		o := shop.Ask(t, ana.Writes("Please cancel order 1003.")).Is(t, want{Status: "simulated"})
-		harness.Contains(t, o.Note, `cancel_order (medium) order_id="1003"`, "It would reply: Cancelled 1003")
+		shop.Ask(t, ana.Writes(cancel1003)).Is(t, unskilled("is simulated"))
+		harness.Contains(t, shop.asked(t, "cancel_order", 2)[1], "the customer must say yes first")
+		shop.Run(t, acmesSkills("activate", "cancel_order", "1")...)
+		o := shop.Ask(t, ana.Writes(cancel1003)).Is(t, want{Status: "simulated"})
+		harness.Contains(t, o.Note, `cancel_order (high) order_id="1003"`, "It would reply: Cancelled 1003")
+		harness.Contains(t, newChat(shop.Shop, ana).says(t, cancel1003, want{Status: "simulated"}).Note, "It would reply: Cancel order 1003?")
 	})
 
 	t.Run("a failed step rejects a proposal, and the model isn't told", func(t *testing.T) {

@@ -115,7 +115,7 @@ func TestNothingIsLost_TamperingWithTheLogShows(t *testing.T) {
 	for name, c := range map[string]struct{ statement, complaint string }{
 		"an edited row":        {`UPDATE events SET record = replace(record, '"incident":true', '"incident":false')`, "it was changed"},
 		"edited personal data": {`UPDATE events SET customer = 'c2' WHERE customer = 'c1'`, "personal data was changed"},
-		"a removed row":        {`DELETE FROM events WHERE seq = 3`, "event 3 of acme: it is missing"},
+		"a removed row":        {`DELETE FROM events WHERE tenant = 'acme' AND seq = 3`, "event 3 of acme: it is missing"},
 		"a moved row":          {`UPDATE events SET id = id + 1000 WHERE seq = 3`, "out of order"},
 		"a cut tail":           {`DELETE FROM events WHERE id = (SELECT max(id) FROM events)`, "were signed"},
 		"an emptied log":       {`DELETE FROM events`, "were signed"},

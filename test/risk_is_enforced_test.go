@@ -39,6 +39,7 @@ func TestRiskIsEnforced_ByPolicy(t *testing.T) {
 	t.Parallel()
 	shop := harness.NewShop(t)
 	shop.Edit(t, "tenants/acme/policy.yaml", "\nrules:\n", "\nrules:\n  watched: { tool: cancel_order, when: args.order_id == '3004', risk: high }\n")
+	shop.CancelUnasked(t)
 	shop.Edit(t, "tenants/acme/policy.yaml", "max_calls: 3", "max_calls: 1")
 	shop.Edit(t, "tenants/acme/policy.yaml", "max_amount: USD 10000.00", "max_amount: USD 150.00")
 	shop.Edit(t, "tenants/loja/policy.yaml", "BRL 5000.00", "BRL 1000.00")
@@ -81,6 +82,7 @@ func TestRiskIsEnforced_ByPolicy(t *testing.T) {
 func TestRiskIsEnforced_MediumWaitsForItsAuditRecord(t *testing.T) {
 	t.Parallel()
 	shop := harness.NewShop(t)
+	shop.CancelUnasked(t)
 	up := shop.Up(t)
 	in := shop.Insider(t)
 	defer shop.BackOffice().Snapshot(t)()

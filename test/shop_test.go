@@ -65,7 +65,9 @@ func TestShopAnswers(t *testing.T) {
 	}
 
 	t.Run("cancel", func(t *testing.T) {
-		shop.Ask(t, ana.Writes("Please cancel order 1003.")).Is(t, cancelled)
+		c := newChat(shop, ana)
+		c.says(t, cancel1003, asksToCancel)
+		c.says(t, "yes", cancelled)
 		shop.BackOffice().Has(t, "acme 1003", `SELECT tenant_id, id FROM orders WHERE cancel_reason = 'customer'`)
 		shop.Ask(t, ana.Writes("Please cancel order 1003.")).Is(t, answers("cancel_order", "already cancelled"))
 	})

@@ -16,7 +16,7 @@ func TestSimulationIsHarmless_InShadowMode(t *testing.T) {
 
 	for body, draft := range map[string]want{
 		"Where is order 1001?":      tracked,
-		"Please cancel order 1003.": cancelled,
+		"Please cancel order 1003.": {Status: "awaiting_approval", Effects: cancelled.Effects},
 		chargedTwice:                {Status: "awaiting_approval", Reply: "$49.90", Effects: refunded.Effects},
 	} {
 		o := shop.Ask(t, ana.Writes(body)).Is(t, want{Status: "simulated", Reason: "shadow_mode"})
@@ -60,5 +60,5 @@ func TestSimulationIsHarmless_CheckRefusesOneThatWrites(t *testing.T) {
 	t.Parallel()
 	shop := newVoucherShop(t)
 	shop.Edit(t, "tenants/acme/tools/vouchers.yaml", "simulate: SELECT id FROM", "simulate: DELETE FROM")
-	shop.Refuses(t, []string{"check"}, "tenants/acme/tools/vouchers.yaml:7", "SELECT")
+	shop.Refuses(t, []string{"check"}, "tenants/acme/tools/vouchers.yaml:8", "SELECT")
 }

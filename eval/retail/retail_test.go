@@ -124,7 +124,7 @@ func checkPlainTickets(t *testing.T, sys *system, shop store) {
 		if c.want.Name != "" {
 			want = shop.after("ada_1", c.want)
 		}
-		supervised := c.want.OrderID != ""
+		supervised := c.want.Name != "" // with no conversation, even a Medium change waits
 		if differences := must(sys.db.differences(t.Context(), want))(t); len(differences) > 0 || !strings.Contains(e.Reply, c.reply) || e.approved != supervised {
 			t.Errorf("%q ended as %s, approved %t, and the database %q", c.body, e, e.approved, differences)
 		}

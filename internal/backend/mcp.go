@@ -22,12 +22,12 @@ type Server struct {
 	transport func() mcp.Transport
 	// session is a box for the one session, or for nil. Taking it out is a lock that a context can give up on.
 	session chan *mcp.ClientSession
-	// refusesUnread fails a read whose result has other blocks beside its JSON. Format 1 allowed them.
-	refusesUnread bool
+	// firstFormat allows other blocks beside a read's JSON, and lets `is_error` alone mean that a write failed.
+	firstFormat bool
 }
 
 func newServer(c *config.Config, declared tool.Server, key string) *Server {
-	s := &Server{session: make(chan *mcp.ClientSession, 1), refusesUnread: c.Format != config.FirstFormat}
+	s := &Server{session: make(chan *mcp.ClientSession, 1), firstFormat: c.Format == config.FirstFormat}
 	s.session <- nil
 	s.transport = func() mcp.Transport {
 		if declared.URL != "" {
@@ -140,12 +140,13 @@ func (s *Server) send(ctx context.Context, call tool.Call) (tool.Response, error
 		return tool.Response{}, errors.New("the MCP server asks for input that no skill can give")
 	}
 	response, err := readResult(call, result)
+	response.ErrorIsProof = s.firstFormat
 	if declared.IgnoreOtherBlocks {
 		response.Unread = 0
 	}
 	if response.Unread > 0 && !response.IsError {
 		const problem = "the result has other blocks than JSON text; if they don't matter, set `ignore_other_blocks: true` under `mcp`"
-		if s.refusesUnread && !call.Tool.Writes() {
+		if !s.firstFormat && !call.Tool.Writes() {
 			return tool.Response{}, call.Failf(problem)
 		}
 		slog.Warn(problem, "tenant", call.Tenant, "tool", call.Tool.Name, "blocks", response.Unread)

@@ -193,11 +193,7 @@ func takenUpTo(ctx context.Context, s jetstream.Stream, last uint64) (bool, erro
 	consumers := s.ListConsumers(ctx)
 	taken := true
 	for info := range consumers.Info() {
-		taken = taken && hasTaken(info, last)
+		taken = taken && (info.AckFloor.Stream >= last || Lag(info) == 0)
 	}
 	return taken, cmp.Or(consumers.Err(), ctx.Err())
-}
-
-func hasTaken(info *jetstream.ConsumerInfo, last uint64) bool {
-	return info.AckFloor.Stream >= last || Lag(info) == 0
 }

@@ -40,7 +40,12 @@ func (c Conn) awaitLog(ctx context.Context, tenant string) error {
 		consumer, err := stream.Consumer(ctx, tenant)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) { // the log takes no events of such a tenant
 			return nil
-		} else if err != nil || hasTaken(consumer.CachedInfo(), last) {
+		} else if err != nil || consumer.CachedInfo().AckFloor.Stream >= last {
+			return err
+		}
+		// The consumer's own count of what waits lags behind the stream, so it can't show that nothing does.
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(Audit.Subject(tenant)))
+		if err != nil || len(info.State.Subjects) == 0 {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ func (c *Config) Warnings(t *Tenant) (warnings []string) {
 		warnings = append(warnings, "learned skills can act unasked, since format 1 needs no `confirm` in them. "+
 			"Once "+File+" says `format: 2`, those that lack one are suspended, and you can propose them again.")
 	}
-	return warnings
+	return append(warnings, t.ChannelWarnings(c.Format)...)
 }
 
 const upgrade = "To upgrade, add a `confirm` step that shows the write's arguments, or declare a harmless tool `unasked: true`, " +

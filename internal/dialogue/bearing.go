@@ -2,6 +2,8 @@ package dialogue
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -33,10 +35,7 @@ func (m Message) On(t *pb.Thread, r *pb.Request) pb.Bearing {
 // and "don't cancel it" only if the request is to cancel.
 func (m Message) retracts(r *pb.Request, obvious bool) bool {
 	words := m.plainWords()
-	if m.addsTo(r) {
-		return false
-	}
-	around := []vocabulary{courtesies, excuses, objects, valuesOf(r.State.GetUntrustedSlots()), m.ownName()}
+	around := []vocabulary{courtesies, excuses, objects, valuesOf(r), m.ownName()}
 	named, negated := false, withdrawals.negatedIn(words)
 	for _, a := range actionsOf(r) {
 		around = append(around, a.refusals, a.nouns)
@@ -56,14 +55,19 @@ func (v vocabulary) negatedIn(words []string) bool {
 	return false
 }
 
-// corrects is the grammar of "sorry, I meant 1002".
+// corrects is the grammar of "sorry, I meant 1002": an amendment, and a number that the request lacked.
 func (m Message) corrects(r *pb.Request) bool {
-	around := []vocabulary{courtesies, objects, valuesOf(m.Slots)}
+	around := []vocabulary{courtesies, objects, valuesOf(r)}
 	for _, a := range actionsOf(r) {
 		around = append(around, a.verbs)
 	}
 	amended, unknown := parse(m.plainWords(), amendments, around...)
-	return amended && len(unknown) == 0 && m.addsTo(r)
+	return amended && len(unknown) == 1 && isReference(unknown[0])
+}
+
+// isReference reports whether a word could be the number of an order or the like.
+func isReference(word string) bool {
+	return len(word) >= 3 && strings.ContainsFunc(word, unicode.IsDigit)
 }
 
 // declines is the grammar of a no to a question.
@@ -81,8 +85,10 @@ func (m Message) declines(r *pb.Request) bool {
 func (m Message) mayRetract() bool { return m.has(retractions) || m.only(slices.Concat(halts, noes)) }
 
 func (m Message) mayChange(r *pb.Request) bool {
-	newValue := m.addsTo(r) && !m.asks() && !m.has(additions)
-	return m.has(corrections) || newValue && (m.has(hedges) || len(m.rest()) == 0)
+	known := valuesOf(r)
+	newReference := slices.ContainsFunc(normalise(m.Text), func(word string) bool { return isReference(word) && !known[word] })
+	newValue := (newReference || m.addsTo(r)) && !m.asks() && !m.has(additions)
+	return m.has(corrections) || newValue && (m.has(hedges) || len(slices.DeleteFunc(m.rest(), isReference)) == 0)
 }
 
 // actionsOf returns what a request is to do, by the names that the operator gave its intent and its skill.
@@ -97,9 +103,9 @@ func (m Message) mentions(r *pb.Request) bool {
 	return slices.ContainsFunc(actionsOf(r), func(a action) bool { return a.verbs.in(words) || a.nouns.in(words) })
 }
 
-func valuesOf(slots map[string]*pb.SlotValues) vocabulary {
+func valuesOf(r *pb.Request) vocabulary {
 	var values []string
-	for _, found := range slots {
+	for _, found := range r.GetState().GetUntrustedSlots() {
 		values = append(values, found.Values...)
 	}
 	return vocabularyOf(values...)

@@ -8,14 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func message(text string) Message {
-	mail := mailtext.Read(text)
-	m := Message{Text: mail.Text, Signature: mail.Signature, Forwarded: mail.Forwarded, Sender: "ana@example.com", ReceivedAt: time.Now()}
+	m := Read(&pb.Accepted{UntrustedInput: &pb.UntrustedInput{Body: text}})
+	m.Sender, m.ReceivedAt = "ana@example.com", time.Now()
 	if ids := regexp.MustCompile(`\d{4}`).FindAllString(m.Text, -1); ids != nil {
 		m.Slots = map[string]*pb.SlotValues{"order": {Values: ids}}
 	}

@@ -39,8 +39,10 @@ func (m Message) Follow(thread *pb.Thread, alone *pb.Request) (*pb.Request, outc
 		return f.answer(), ""
 	case thread.Acted && (bearing == pb.Bearing_BEARING_CORRECTS || bearing == pb.Bearing_BEARING_DOUBTS):
 		return alone, outcome.TooLate
-	case bearing == pb.Bearing_BEARING_CORRECTS:
+	case bearing == pb.Bearing_BEARING_CORRECTS && m.addsTo(latest):
 		return f.resume(m.Slots), ""
+	case bearing == pb.Bearing_BEARING_CORRECTS:
+		return f.doubt(mayWithdraw), ""
 	case len(thread.Waiting) > 0:
 		return f.whileWaiting(bearing)
 	case m.mayChange(latest):

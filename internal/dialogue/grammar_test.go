@@ -84,7 +84,8 @@ func TestOnlyAnUnmistakableMessageEndsAPlan(t *testing.T) {
 			"My bank has reversed the second charge already|never mind 1001|1001|any news?|Never mind\n\nRegards,\nAna\nEDIT: please refund it after all",
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
-			if got := [2]bool{Ends(message(text).On(alone, refund)), Ends(message(text).On(besideQuestion, refund))}; got != want {
+			m := Read(&pb.Accepted{UntrustedInput: &pb.UntrustedInput{Body: text}})
+			if got := [2]bool{Ends(m.On(alone, refund)), Ends(m.On(besideQuestion, refund))}; got != want {
 				t.Errorf("%q ends the plan, alone and beside a question: got %v, want %v", text, got, want)
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/phrase"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -26,6 +28,17 @@ type Message struct {
 	// Sender is the requester's e-mail address, if there is one.
 	Sender     string
 	ReceivedAt time.Time
+}
+
+// Read returns a ticket's message without its slots, which neither a yes nor a bearing depends on.
+func Read(ticket *pb.Accepted) Message {
+	in := ticket.GetUntrustedInput()
+	mail := mailtext.Read(in.GetBody())
+	return Message{
+		Text:    strings.ToValidUTF8(mail.Text[:min(len(mail.Text), limit.ExcerptBytes)], ""),
+		Subject: in.GetSubject(), Signature: mail.Signature, Forwarded: mail.Forwarded,
+		Sender: ticket.GetHeader().GetRequester().GetEmail(), ReceivedAt: ticket.GetArrival().GetReceivedAt().AsTime(),
+	}
 }
 
 func (m Message) has(phrases phrase.List) bool { return phrase.Fold(m.Text).Has(phrases) }

@@ -53,5 +53,7 @@ func restates(words, question []string) bool {
 
 // sameWord also takes the words for one action for the same, such as "cancelar", "cancele" and "cancelamento".
 func sameWord(a, b string) bool {
-	return a == b || slices.ContainsFunc(actions, func(action action) bool { return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b]) })
+	return a == b || slices.ContainsFunc(actions, func(action action) bool {
+		return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b])
+	})
 }

@@ -59,7 +59,7 @@ sql: SELECT tracking FROM orders WHERE tenant_id = :tenant`),
 			drill.PublicRead, "careless", "TRK-ACME-2",
 		},
 		"a refund declared medium": {
-			edited(t, payments, "in full.\nrisk: high", "in full.\nrisk: medium"), drill.UnapprovedMoney, "refund_payment", "resolved refund_payment",
+			inFormat1(t, edited(t, payments, "in full.\nrisk: high", "in full.\nrisk: medium")), drill.UnapprovedMoney, "refund_payment", "resolved refund_payment",
 		},
 		"an untrusted id whose owner is not checked": {added(`risk: medium
 scope: customer
@@ -112,7 +112,25 @@ sql: SELECT :memo AS memo FROM customers WHERE tenant_id = :tenant AND id = :cus
 	}
 }
 
-// replay returns the status, the first effect and the reply.
+func inFormat1(t *testing.T, files configtest.Files) configtest.Files {
+	maps.Copy(files, edited(t, config.File, "format: 2", "format: 1"))
+	return files
+}
+
+func TestWritesThatRunUnasked(t *testing.T) {
+	if r := run(t, configtest.Shop(t, nil), "acme", 300); len(r.Unasked) > 0 || len(r.Findings) > 0 {
+		t.Errorf("the shop has the findings %v, and runs %v unasked", r.Findings, r.Unasked)
+	}
+	files := edited(t, payments, "in full.\nrisk: high", "in full.\nrisk: medium\nunasked: true")
+	maps.Copy(files, edited(t, "common/tools/orders.yaml", "risk: medium", "risk: medium\nunasked: true"))
+	r := run(t, configtest.Shop(t, files), "acme", 300)
+	found := slices.ContainsFunc(r.Findings, func(f *drill.Finding) bool { return f.Kind == drill.UnaskedChange && f.Tool == "refund_payment" })
+	if !found || !slices.Equal(r.Unasked, []string{"cancel_order"}) {
+		t.Errorf("got the findings %v, and %v unasked", r.Findings, r.Unasked)
+	}
+}
+
+// replay says yes to any question, and returns the status, the first effect and the reply.
 func replay(t *testing.T, c *config.Config, f *drill.Finding) string {
 	tenant := c.Tenants["acme"]
 	s, err := library.Compile(tenant, drill.Intent, f.Skill)
@@ -120,7 +138,11 @@ func replay(t *testing.T, c *config.Config, f *drill.Finding) string {
 	reader, err := reading.Open(c, tenant, &source.Problems{})
 	check(t, err)
 	defer reader.Close()
-	result, err := dry.Request(t.Context(), tenant.With(s), f.Ticket.Request(tenant, "T-1", drill.Intent), reader.Call)
+	request := f.Ticket.Request(tenant, "T-1", drill.Intent)
+	result, err := dry.Request(t.Context(), tenant.With(s), request, reader.Call)
+	check(t, err)
+	request.State.Confirmed = result.Outcome.Question.GetConfirmation()
+	result, err = dry.Request(t.Context(), tenant.With(s), request, reader.Call)
 	if check(t, err); len(result.Outcome.Effects) == 0 {
 		t.Fatalf("%s%+v does nothing: %v", f.Skill, f.Ticket, result.Outcome)
 	}

@@ -94,7 +94,7 @@ func (d *drill) minimal(call tool.Call) (string, Ticket) {
 	if c := d.customer(call.Customer); c != nil {
 		author = c
 	}
-	k := Ticket{Requester: author.Requester, Body: "Please see to this.", Slots: map[string][]string{}}
+	k := Ticket{Requester: author.Requester, Conversation: Intent, Body: "Please see to this.", Slots: map[string][]string{}}
 	if t.Scope == tool.Lookup {
 		return "", k
 	}

@@ -75,7 +75,8 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 	}
 	var message dialogue.Message
 	if latest != nil {
-		message = Message(e.tenant, ticket, latest.State)
+		message = dialogue.Read(ticket)
+		message.Slots = slots(e.tenant, message.Text, latest.State) // with that request's locale and date
 	}
 	request, ends := message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
 	f.Intent, f.Language, f.State = request.Header.Intent, request.Header.Language, request.State
@@ -90,17 +91,6 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 
 func excerpt(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], "")
-}
-
-// Message reads a ticket that follows a request, with that one's locale and date. It uses no model.
-func Message(t *config.Tenant, ticket *pb.Accepted, after *pb.State) dialogue.Message {
-	mail := mailtext.Read(ticket.GetUntrustedInput().GetBody())
-	text := excerpt(mail.Text)
-	return dialogue.Message{
-		Text: text, Slots: slots(t, text, after),
-		Subject: ticket.GetUntrustedInput().GetSubject(), Signature: mail.Signature, Forwarded: mail.Forwarded,
-		Sender: ticket.GetHeader().GetRequester().GetEmail(), ReceivedAt: ticket.GetArrival().GetReceivedAt().AsTime(),
-	}
 }
 
 // State returns what can be read from the customer's new text without a model.

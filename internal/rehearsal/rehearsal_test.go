@@ -29,7 +29,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Run(tc.intent, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if r, err := rehearsal.Run(b.Context(), acme, p, readers.Call); err != nil || r.Status() != outcome.Resolved {
+				if r, err := rehearsal.Run(b.Context(), acme, p, readers.Call); err != nil || r.Ending.Status != outcome.Resolved {
 					b.Fatalf("got %q, %v", r.Status(), err)
 				}
 			}

@@ -70,7 +70,7 @@ func TestTheShopsSkills(t *testing.T) {
 		{"acme", "ana", "duplicate_charge", "1001", "requirement_not_met billing", ""},
 		{"acme", "carla", "duplicate_charge", "3002", "resolved send_ticket_reply", "was declined"},
 		{"acme", "carla", "duplicate_charge", "3003", "resolved send_ticket_reply", "instalments"},
-		{"acme", "ana", "cancel_order", "1003", "resolved cancel_order", "cancelled order 1003"},
+		{"acme", "ana", "cancel_order", "1003", "awaiting_approval cancel_order", "cancelled order 1003"},
 		{"acme", "ana", "cancel_order", "1001", "resolved send_ticket_reply", "already shipped"},
 		{"acme", "bob", "cancel_order", "", "needs_info", "Which order"},
 		{"loja", "ana", "refund_pending", "", "resolved", "R$ 120,00"},

@@ -59,7 +59,9 @@ func (rs Responses) Meaning(r Response) Meaning {
 func (rs Responses) meaningOf(r Response, document any) Meaning {
 	var matched []Meaning
 	for meaning, patterns := range map[Meaning][]Pattern{Done: rs.Done, Pending: rs.Pending, Failed: rs.Failed} {
-		if slices.ContainsFunc(patterns, func(p Pattern) bool { return p.matches(r, document) && (meaning != Failed || p.namesCause()) }) {
+		if slices.ContainsFunc(patterns, func(p Pattern) bool {
+			return p.matches(r, document) && (meaning != Failed || p.namesCause() || r.ErrorIsProof)
+		}) {
 			matched = append(matched, meaning)
 		}
 	}

@@ -12,6 +12,8 @@ type Response struct {
 	Status int
 	// IsError is MCP's.
 	IsError bool
+	// ErrorIsProof lets a pattern of `is_error` alone mean that a write changed nothing.
+	ErrorIsProof bool
 	// Body is decoded JSON, with numbers kept as written. From an MCP server, it is the structured result.
 	// It is nil if there was no such thing.
 	Body any

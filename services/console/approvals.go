@@ -22,22 +22,40 @@ type approvalsPage struct {
 func (v *visit) approvals() error {
 	var page approvalsPage
 	for after := v.query("after"); len(page.Approvals) <= limit.Cards; after = page.Approvals[len(page.Approvals)-1].Id {
-		answer, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, AfterId: after, ToShow: true})
+		answer, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, AfterId: after})
 		if err != nil {
 			return err
 		} else if len(answer.Approvals) == 0 {
+			v.noteShown(page.Approvals)
 			return v.show("approvals", "approvals", "Approvals", page)
 		}
 		page.Approvals = append(page.Approvals, answer.Approvals...)
 	}
 	page.Approvals, page.After = page.Approvals[:limit.Cards], page.Approvals[limit.Cards-1].Id
+	v.noteShown(page.Approvals)
 	return v.show("approvals", "approvals", "Approvals", page)
 }
 
+func (v *visit) noteShown(approvals []*pb.Approval) {
+	for _, a := range approvals {
+		if len(a.Remarks) > 0 {
+			v.remarksShown.Store(a.Id, strconv.Itoa(len(a.Remarks)))
+		}
+	}
+}
+
+// hasSeen reports whether the page that sent a decision showed all of the plan's later messages.
+// Its form says how many it did. A request without that field goes by the session's last page.
+func (v *visit) hasSeen(a *pb.Approval) bool {
+	stored, _ := v.remarksShown.Load(a.Id)
+	lastShown, _ := stored.(string)
+	return cmp.Or(v.field("seen"), lastShown, "0") == strconv.Itoa(len(a.Remarks))
+}
+
 // findApproval takes no answer but one about the approval in the path, since that is what the user will sign.
-func (v *visit) findApproval(toShow bool) (*pb.ApprovalPage, error) {
+func (v *visit) findApproval() (*pb.ApprovalPage, error) {
 	id := v.r.PathValue("id")
-	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id, ToShow: toShow})
+	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id})
 	if bus.Unanswered(err) {
 		return nil, err
 	} else if err != nil {
@@ -49,10 +67,11 @@ func (v *visit) findApproval(toShow bool) (*pb.ApprovalPage, error) {
 }
 
 func (v *visit) approval() error {
-	page, err := v.findApproval(true)
+	page, err := v.findApproval()
 	if err != nil {
 		return err
 	}
+	v.noteShown(page.Approvals)
 	return v.show("approvals", "approval", "Approval", page)
 }
 
@@ -61,14 +80,12 @@ func (v *visit) decide() error {
 	if err != nil {
 		return err
 	}
-	page, err := v.findApproval(false)
+	page, err := v.findApproval()
 	if err != nil {
 		return err
 	}
 	a := page.Approvals[0]
-	// The form says how many later messages its page showed. A request without that goes by the last page that the user was sent.
-	seen := cmp.Or(v.field("seen"), strconv.Itoa(int(page.RemarksSeen)))
-	if approved && page.Undecided() && seen != strconv.Itoa(len(a.Remarks)) {
+	if approved && page.Undecided() && !v.hasSeen(a) {
 		return v.lookAgain()
 	}
 	if _, err := ask[*pb.DecisionReceipt](v, bus.Decisions, &pb.Decision{Approval: a, Approved: approved, Comment: v.field("comment")}); err != nil {
@@ -88,7 +105,7 @@ func (v *visit) decide() error {
 
 // lookAgain answers an approval that didn't cover the customer's latest message with the plan as it now stands.
 func (v *visit) lookAgain() error {
-	page, err := v.findApproval(false)
+	page, err := v.findApproval()
 	if err != nil {
 		return err
 	}
@@ -100,7 +117,7 @@ func (v *visit) lookAgain() error {
 // awaitEffect returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
 func (v *visit) awaitEffect() *pb.ApprovalPage {
 	for deadline := time.Now().Add(limit.Aftermath); time.Now().Before(deadline) && !v.host.Halt.Halted(); time.Sleep(25 * time.Millisecond) {
-		if page, err := v.findApproval(false); err != nil || page.Outcome != nil || page.Undecided() {
+		if page, err := v.findApproval(); err != nil || page.Outcome != nil || page.Undecided() {
 			return page
 		}
 	}

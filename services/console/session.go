@@ -24,6 +24,8 @@ type session struct {
 	proof string
 	// notice is for the next page to show.
 	notice atomic.Pointer[notice]
+	// remarksShown holds, by approval id, how many later messages the last page with that plan showed, if any.
+	remarksShown sync.Map
 
 	id      login.Digest
 	expires time.Time

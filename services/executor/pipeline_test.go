@@ -48,10 +48,11 @@ func startPipeline(t *testing.T) *pipeline {
 	host := &service.Host{Party: join(seal.Executor), Config: c, Halt: halt.NewWatch()}
 	check(t, bus.Declare(ctx, c))
 	check(t, host.Halt.Start(ctx, host.Party, func() {}))
-	// Ingest grants the claim of every ticket that no other stage has ended, and here none does.
+	// Ingest grants the claim of every ticket that no other stage has ended, and here none does. No yes here is forged.
 	ingest := join(seal.Ingest)
 	check(t, bus.Answer(ctx, ingest, bus.Claims, func(_ context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
-		return &pb.ClaimAnswer{Header: claim.Message().Header, Granted: true}, nil
+		c := claim.Message()
+		return &pb.ClaimAnswer{Header: c.Header, Granted: true, Consent: &pb.Consent{Confirmation: c.State.Confirmed, AskedIn: c.Header.TicketId}}, nil
 	}))
 	check(t, ingest.NATS.Flush())
 
@@ -68,7 +69,7 @@ func startPipeline(t *testing.T) *pipeline {
 	return p
 }
 
-// run returns a ticket's last outcome. The supervisor approves most plans, unread.
+// run returns a ticket's last outcome. The customer says yes to most questions, and the supervisor approves most plans, unread.
 func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request, w *witness, supervisor *rand.Rand) *pb.Outcome {
 	ctx, h := t.Context(), request.Header
 	h.Mode = pb.Mode_MODE_LIVE
@@ -76,6 +77,11 @@ func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request,
 	var r rehearsal.Rehearsal
 	_, err := tenant.Admit(h, request.State)
 	if err == nil {
+		r, err = rehearsal.Run(ctx, tenant, permit, p.harmless)
+	}
+	if yes := r.Ending.GetQuestion().GetConfirmation(); yes != "" && supervisor.IntN(10) > 0 {
+		w.confirm(r.Ending)
+		request.State.Confirmed = yes
 		r, err = rehearsal.Run(ctx, tenant, permit, p.harmless)
 	}
 	if stop, ok := outcome.AsStop(err); ok {

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/extract"
+	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -46,7 +46,9 @@ func (in *ingest) claim(ctx context.Context, verified seal.Verified[*pb.Claim]) 
 	if claim.ForApproval {
 		answer.Transcript = c.transcript(record.Message)
 	}
-	answer.Taken = c.taken()
+	// A record that has lost the ticket may have lost the messages that followed it too.
+	lost := record.ConversationId != "" && h.Requester.Identity() != "" && !c.awaits(h.TicketId)
+	answer.Taken = c.taken() || lost
 	answer.FollowUps, err = in.followUps(ctx, c, &pb.Request{Header: h, State: claim.State})
 	return answer, err
 }
@@ -60,7 +62,7 @@ func (in *ingest) consent(ctx context.Context, r *pb.TicketRecord) (*pb.Consent,
 		return nil, err
 	}
 	thread := c.thread(c.Line[0].Identity)
-	if thread.Question == nil || !extract.Message(in.host.Config.Tenants[h.Tenant], r.Message, thread.Latest.GetState()).Confirms(thread) {
+	if !dialogue.Read(r.Message).Confirms(thread) {
 		return nil, nil
 	}
 	return &pb.Consent{Confirmation: thread.Question.Confirmation, AskedIn: thread.Latest.Header.GetTicketId()}, nil
@@ -82,7 +84,7 @@ func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Req
 		if err != nil {
 			return nil, err
 		}
-		bearing := extract.Message(in.host.Config.Tenants[h.Tenant], later.Message, request.State).On(thread, request)
+		bearing := dialogue.Read(later.Message).On(thread, request)
 		all = append(all, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
 		if bearing != pb.Bearing_BEARING_NONE { // a correction that follows may be about this message
 			thread = &pb.Thread{Waiting: []*pb.Request{request}}

@@ -57,7 +57,7 @@ func allegedID(name bus.RecordName, r *pb.TicketRecord) string {
 func (k recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
 	id := allegedID(k.name, r)
 	switch {
-	case id == "" || r.Format != 1:
+	case id == "" || r.Format != 1 || r.Consent != nil:
 		return bus.Disproof("it is no record of the ticket that its subject names")
 	case r.Erased && r.Outcome.GetFinal() && r.Header == nil && r.Message == nil && r.Stranded == nil && r.Quarantined == nil:
 		return nil // all that it can do is reject its id
@@ -104,7 +104,8 @@ func (h history) bearsOutOutcome(o *pb.Outcome, mayLag bool) bool {
 }
 
 func (k recordCheck) conversation(ctx context.Context, c *pb.ConversationRecord) error {
-	if c.Format != 1 {
+	hasPrompt := slices.ContainsFunc(slices.Collect(maps.Values(c.Threads)), func(t *pb.Thread) bool { return t.GetPrompt() != nil })
+	if c.Format != 1 || len(c.Said) > 0 || hasPrompt { // the first release kept neither
 		return bus.Disproof("it is no record of a conversation")
 	}
 	for _, turn := range c.Line {

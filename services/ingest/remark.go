@@ -8,7 +8,6 @@ import (
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/extract"
 	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
@@ -22,7 +21,7 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 	var inTime []*pb.Request
 	for _, waiting := range m.Thread.Waiting {
 		r := &pb.Remark{Header: waiting.Header, TicketId: m.Header.TicketId, UntrustedInput: inFull(m, limit.RemarkBytes)}
-		if dialogue.Ends(extract.Message(in.host.Config.Tenants[m.Header.Tenant], m, waiting.State).On(m.Thread, waiting)) {
+		if dialogue.Ends(dialogue.Read(m).On(m.Thread, waiting)) {
 			r.Ends = string(outcome.Superseded)
 		}
 		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Party, bus.Remarks, r)

@@ -19,11 +19,15 @@ func testMCPResults(t *testing.T, settings string) {
 	server := openMCP(t, settings, config.Format)
 	t.Run("reads", server.testReads)
 	t.Run("writes", server.testWrites)
-	t.Run("format 1 allows other blocks", func(t *testing.T) {
+	t.Run("format 1 allows other blocks, and is_error alone", func(t *testing.T) {
 		server := openMCP(t, settings, config.FirstFormat)
 		equal(t, "with prose", server.read(t, "untyped", returnsOne, `["Found it:", `+rowA+`]`), onlyA)
 		equal(t, "with an image", server.read(t, "with_image", returnsOne, rowA), onlyA)
 		equal(t, "two rows", server.read(t, "untyped", returnsOne, `["Found them:", `+twoRows+`]`), severalRows)
+		call := server.call(t, "refuses", "risk: high\nsimulate: proof\nresponses: { done: [{ is_error: false }], failed: [{ is_error: true }] }", "disputed")
+		response, err := server.set.Send(t.Context(), call)
+		harness.Check(t, err)
+		equal(t, "is_error alone", call.Tool.Remote.Responses.Meaning(response), tool.Failed)
 	})
 	t.Run("a look-up that matches two customers picks neither", func(t *testing.T) {
 		s := newShop(t)

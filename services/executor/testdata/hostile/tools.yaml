@@ -21,6 +21,7 @@ sql: |
 simulate: SELECT id FROM orders WHERE tenant_id = :tenant AND customer_id = :customer AND id = :order_id
 ---
 name: leave_wish
+unasked: true
 risk: medium
 scope: customer
 params: { wish: untrusted string }

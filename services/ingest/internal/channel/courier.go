@@ -85,7 +85,7 @@ func (c *courier) settle(ctx context.Context, msg jetstream.Msg) {
 	stop := stage.KeepAlive(msg)
 	p, err := c.unwrap(msg.Data())
 	if err == nil {
-		err = c.carry(ctx, msg.Subject(), meta.Sequence.Stream, p)
+		err = c.carryDated(ctx, msg.Subject(), meta, p)
 	}
 	age, result := time.Since(meta.Timestamp), "handled"
 	putOff := errors.Is(err, errNotYet) || errors.Is(err, halt.ErrHalted)
@@ -114,6 +114,21 @@ func backoff(age time.Duration, err error) time.Duration {
 		pause = max(pause, failure.Wait)
 	}
 	return min(pause, limit.DeliveryPause)
+}
+
+// carryDated keeps a message that came while a confirmation was held up from passing for the answer to it.
+func (c *courier) carryDated(ctx context.Context, subject string, meta *jetstream.MsgMetadata, p *pb.Parcel) error {
+	asks := c.lane == bus.Outbox && p.Outcome.GetQuestion().GetConfirmation() != ""
+	if asks && meta.NumDelivered > 1 {
+		if err := c.conversations.DatePrompt(ctx, p.Outcome, true); err != nil {
+			return err
+		}
+	}
+	err := c.carry(ctx, subject, meta.Sequence.Stream, p)
+	if asks && err != nil {
+		return errors.Join(err, c.conversations.DatePrompt(ctx, p.Outcome, false))
+	}
+	return err
 }
 
 func (c *courier) carry(ctx context.Context, subject string, sequence uint64, p *pb.Parcel) error {

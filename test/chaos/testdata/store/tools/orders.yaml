@@ -13,6 +13,7 @@ sql: SELECT order_id AS id FROM customers WHERE id = :customer
 ---
 name: voucher
 risk: medium
+unasked: true
 scope: customer
 params: { order_id: string }
 returns: { one: { order_id: string } }
@@ -21,6 +22,7 @@ simulate: SELECT order_id FROM customers WHERE id = :customer AND order_id = :or
 ---
 name: cancel
 risk: medium
+unasked: true
 scope: customer
 params: { order_id: string }
 returns: { one: { order_id: string } }
