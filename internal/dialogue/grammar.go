@@ -25,7 +25,9 @@ func vocabularyOf(lists ...string) vocabulary {
 	v := vocabulary{}
 	for _, list := range lists {
 		for p := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-			v[strings.Join(normalise(p), " ")] = true
+			if words := normalise(p); len(words) > 0 {
+				v[strings.Join(words, " ")] = true
+			}
 		}
 	}
 	return v
@@ -70,6 +72,18 @@ func (v vocabulary) in(words []string) bool {
 		}
 	}
 	return false
+}
+
+// without returns the words less the vocabulary's phrases.
+func (v vocabulary) without(words []string) (rest []string) {
+	for len(words) > 0 {
+		n := v.match(words)
+		if n == 0 {
+			rest = append(rest, words[0])
+		}
+		words = words[max(1, n):]
+	}
+	return rest
 }
 
 // parse reads words as phrases, always the longest. It reports whether one was of the wanted kind, and returns the words of no phrase.
@@ -128,11 +142,19 @@ func isAfterthought(line string) bool {
 	})
 }
 
-// ownName holds the words of the sender's address, with which they may sign.
+// ownName holds the ways in which the sender may sign: their address, its words, and a line in capitals that starts with one of those.
 func (m Message) ownName() vocabulary {
 	local, _, _ := strings.Cut(m.Sender, "@")
-	words := strings.FieldsFunc(local, func(r rune) bool { return !unicode.IsLetter(r) })
-	return vocabularyOf(slices.DeleteFunc(words, func(word string) bool { return reservations.in(normalise(word)) })...)
+	names := strings.FieldsFunc(local, func(r rune) bool { return !unicode.IsLetter(r) })
+	own := vocabularyOf(names...)
+	for line := range strings.Lines(m.Text) {
+		const longestName = 4
+		if words := normalise(line); len(words) > 0 && len(words) <= longestName && own[words[0]] && !isAfterthought(line) && !isReference(line) {
+			names = append(names, line)
+		}
+	}
+	names = append(names, strings.Split(m.Sender, ".")...) // as its full stops divide it
+	return vocabularyOf(slices.DeleteFunc(names, func(name string) bool { return reservations.in(normalise(name)) })...)
 }
 
 // isCourtesy reports whether the whole message only thanks, greets or agrees.

@@ -24,9 +24,9 @@ func TestTheGrammarOfAYes(t *testing.T) {
 		{
 			question,
 			"yes|Y|yessss!!|yes thats the one, thanks|Yes, please cancel it.|yeah go ahead and cancel order #1003|👍|ok 🙏|Yes I want to cancel the whole order|" +
-				"Yes\nAna|Yes please\n\nKind regards,\nAna Lima\nHead of Sales\n+1 555 0100\nana@example.com|yes\n\nSent from my iPhone|<p>Yes</p>|Yes" + quoted,
+				"yes, I don't need it anymore|Yes\n\nAna Lima\nana@example.com|Yes\nAna|Yes please\n\nKind regards,\nAna Lima\nHead of Sales\n+1 555 0100\nana@example.com|yes\n\nSent from my iPhone|<p>Yes</p>|Yes" + quoted,
 			"|thanks|cancel|yes?|yes but not today|yes, if it's free|yes cancel 1002|yes, cancel the gift wrap|yes cancel it tomorrow|yeah right|yes 🙄|ok :(|" +
-				"yes I want the order|ok keep it|that's ok, I'll wait|yes no|s y|Yes\nTomorrow|" +
+				"yes I want the order|ok keep it|that's ok, I'll wait|yes no|s y|Yes\nTomorrow|Yes\nAna needs it|yes, I changed my mind|I don't need it anymore|" +
 				"Yes\n\nRegards,\nAna\n\nEDIT: don't cancel!|Yes\n\n--\nAna\nreally just the pens|Yes\n\nThanks,\nAna\nP.S. only the pens|" +
 				"> yes|---------- Forwarded message ---------\nyes|yes" + strings.Repeat(" ", 500) + "please",
 		},

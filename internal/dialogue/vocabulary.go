@@ -3,7 +3,7 @@ package dialogue
 // The phrases of the grammars, in English, Portuguese and Spanish. Apostrophes, accents and doubled letters make no difference.
 var (
 	affirmations = vocabularyOf(`
-		yes, yeah, yea, yeh, ya, yah, yep, yup, aye, sure, sure thing, for sure, of course, absolutely, definitely, certainly, indeed, affirmative
+		yes, yse, yeah, yea, yeh, ya, yah, yep, yup, aye, sure, sure thing, for sure, of course, absolutely, definitely, certainly, indeed, affirmative
 		ok, okay, okey, alright, all right, agreed, I agree, correct, exactly, confirm, confirmed, confirming, I confirm, approved, I approve
 		go ahead, go on, go for it, proceed, do it, do that, do so, please do, let's do it, sounds good, looks good, I'm sure, I am sure
 		that one, this one, that's the one, that is the one, that's right, that is right, that's what I want, that is what I want
@@ -14,17 +14,17 @@ var (
 	initials = vocabularyOf("y, s")
 
 	courtesies = vocabularyOf(`
-		please, pls, plz, kindly, thanks, thank you, thankyou, thank u, thx, ty, cheers, many thanks, thanks a lot, much appreciated, appreciate it, I appreciate it
+		please, pleas, pls, plz, kindly, thanks, thank you, thankyou, thank u, thx, ty, cheers, many thanks, thanks a lot, much appreciated, appreciate it, I appreciate it
 		so much, very much, again, in advance, for your help, for the help, for checking, for asking, for confirming, great, perfect, lovely, awesome
 		hi, hello, hey, hi there, hello there, hi team, good morning, good afternoon, good evening, regards, best regards, kind regards, have a nice day, have a good day
 		sorry for the trouble, sorry for the hassle, sorry for the inconvenience, sorry about that, that would be great, that'd be great
-		por favor, por gentileza, pf, pfv, obrigado, obrigada, muito obrigado, muito obrigada, obg, grato, grata, valeu, agradeço, pela ajuda, perfeito, ótimo
+		por favor, por gentileza, pf, pfv, obrigado, obrigada, muito obrigado, muito obrigada, obg, grato, grata, valeu, vlw, agradeço, pela ajuda, perfeito, ótimo
 		oi, olá, bom dia, boa tarde, boa noite, abraço, atenciosamente, desculpa o transtorno, desculpe o transtorno
-		porfa, gracias, muchas gracias, mil gracias, perfecto, genial, hola, buenos días, buenas tardes, buenas noches, saludos, perdón por las molestias`)
+		porfa, xfa, gracias, muchas gracias, mil gracias, perfecto, genial, hola, buenos días, buenas tardes, buenas noches, saludos, perdón por las molestias`)
 
 	// connectives join a yes to the words of its question.
 	connectives = vocabularyOf(`
-		it, that, this, the, my, and, with, now, right now, right away, asap, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, all, everything, the whole thing, number, the answer is, I said
+		it, that, this, the, my, and, with, now, right now, right away, asap, as soon as possible, in, on, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, all, everything, the whole thing, number, the answer is, I said
 		it's, it is, that's, that is, that's it, that's all, I do, I would, I want to, I want you to, I'd like to, I'd like you to, I would like to, I would like you to, you can, you may
 		o, a, e, é, do, da, meu, minha, esse, essa, este, está, tá, mesmo, agora, então, tudo, quero, desejo, que, seguir, prosseguir, fazer, número, com, td, inteiro, gostaria de, eu
 		el, la, lo, mi, ese, es, ahora, todo, quiero, pueden`)
@@ -37,15 +37,24 @@ var (
 		quero o, quero a, quero meu, quero minha, quero esse, quero essa, quero este, quero tudo
 		pero, solo, salvo, excepto, cuando, después, mantener, quizás, quiero el, quiero la, quiero mi, quiero ese, lo quiero, si pueden, si es`)
 
+	// groundsToCancel may stand beside a yes to cancelling. "I changed my mind" is not one, since it could mean either.
+	groundsToCancel = vocabularyOf(
+		pairs("I ordered it, ordered it, I bought it, I ordered them, ordered", "by mistake, by accident, twice"),
+		pairs("I don't, don't, I do not", "need it anymore, need them anymore, want it anymore, want them anymore, need it any more"),
+		pairs("I no longer, no longer", "need it, need them, want it, want them"),
+		pairs("I found, found", "it cheaper, them cheaper, it cheaper elsewhere, it cheaper somewhere else, them cheaper somewhere else"), `
+		comprei errado, comprei por engano, pedi errado, desisti da compra, achei mais barato, não preciso mais dele, não quero mais o pedido
+		lo pedí por error, lo compré por error, ya no lo necesito, ya no lo quiero`)
+
 	denials = vocabularyOf("no, nope, nah, n, no way, not anymore, not now, not at all, absolutely not, definitely not, I don't, I do not, don't, do not, não, não quero, negativo, no quiero")
 
 	negators = vocabularyOf("don't, do not, not, never, não, nunca")
 
 	withdrawals = vocabularyOf(`
-		never mind, nevermind, nvm, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
-		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother, I take back, retract
+		never mind, nevermind, nvm, forget, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
+		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother, I take back, retract, withdrawing, retracting
 		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, pare, retirar, abro mão
-		olvídalo, olvídelo, olvida, déjalo, no importa, cambié de opinión, cambié de idea, he cambiado de opinión, no hace falta, no es necesario, ignora, retiro`,
+		olvídalo, olvídelo, olvida, déjalo, no importa, cambié de opinión, cambié de idea, he cambiado de opinión, no hace falta, no es necesario, ignora, ignoren, retiro`,
 		pairs("cancel, drop, close, undo", "my request, the request, that request, this request"),
 		pairs("cancele, cancelar, cancela, cancelem, cancelen, anulen, anular, retirar, encerrar", "minha solicitação, a solicitação, mi solicitud, la solicitud"),
 		pairs("don't, do not", "do it, do that, do anything, proceed, go ahead"),
@@ -55,8 +64,8 @@ var (
 	excuses = vocabularyOf(`
 		oh, ah, oops, no, ok, okay, wait, hold on, actually, sorry, my mistake, my bad, on second thought, on second thoughts, after all, anymore, any more, then, just
 		I, I've, I have, you can, I want to, I'd like to, I would like to, for the trouble, for the confusion, anyway, all good, it's fine, it's ok
-		it's sorted, sorted, all sorted, I sorted it out, sorted it out, it's resolved, it's been resolved, problem solved, I found it, found it, I was wrong, false alarm, we're good, so, me, it was my mistake, my fault
-		não, espera, desculpa, desculpe, na verdade, pode, eu, quero, gostaria de, mais, foi mal, alarme falso, foi engano meu, foi engano, me enganei, já resolvi, já foi resolvido, já está resolvido, já achei
+		it's sorted, sorted, all sorted, I sorted it out, sorted it out, it's resolved, it's been resolved, problem solved, I found it, found it, I was wrong, false alarm, we're good, it's all good, my error, I made a mistake, I'm, so, me, it was my mistake, my fault
+		não, espera, desculpa, desculpe, na verdade, pode, eu, quero, gostaria de, mais, foi mal, erro meu, tá tudo certo, está tudo certo, favor, alarme falso, foi engano meu, foi engano, me enganei, já resolvi, já foi resolvido, já está resolvido, já achei
 		perdón, lo siento, ya, mejor, me equivoqué, falsa alarma, fue error mío, fue un error, quiero, ya está resuelto, ya lo resolví`)
 
 	// objects are what a retraction or a correction may speak of.
@@ -82,7 +91,7 @@ func newAction(english, latin, nouns, refusals string) action {
 	const (
 		notTo    = "don't, do not, no need to, don't need to, don't want to, do not want to, don't want you to, no longer want to"
 		naoNo    = "não, não quero, não quero mais, não precisa, não precisa mais, no, no lo, no me, no quiero, ya no quiero, no hace falta"
-		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, drop, skip, undo, don't send, do not send, don't process, do not process, don't issue, " +
+		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, drop, skip, undo, void, call off, don't send, do not send, don't process, do not process, don't issue, " +
 			"não quero, não quero mais, não preciso, não preciso mais, não precisa, não precisa mais, cancele, cancelar, cancela, cancelem, cancelen, anulen, não façam, no hagan, no quiero, ya no quiero, ya no necesito"
 	)
 	things := pairs("a, the, my, that, o, do, meu, o meu, o pedido de, meu pedido de, el, la, mi", nouns)
@@ -93,7 +102,7 @@ const keeping = "keep it, keep the order, keep my order, keep order, I'll keep i
 	"vou ficar com ele, vou ficar com o pedido, mantenha o pedido, quero manter o pedido, me lo quedo"
 
 var actions = []action{
-	newAction("cancel", "cancelar, cancele, cancela, cancelem, cancelen, canceles, cancelemos, cancélalo, cancélenlo, cancelarlo", "cancellation, cancelamento, cancelación",
+	newAction("cancel, cancle", "cancelar, canselar, cancele, cancela, cancelem, cancelen, canceles, cancelemos, cancélalo, cancélenlo, cancelarlo", "cancellation, cancelamento, cancelación",
 		keeping+", don't need it cancelled, don't want it cancelled"),
 	newAction("refund", "estornar, estorne, estornem, reembolsar, reembolse, reembolsem, reembolsen", "refund, estorno, reembolso", "no refund needed"),
 	newAction("return", "devolver, devolva, devuelvan", "return, devolução, devolución", keeping),

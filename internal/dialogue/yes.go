@@ -23,6 +23,9 @@ func (m Message) Confirms(t *pb.Thread) bool {
 // agrees is the grammar of a yes: affirmations and courtesies, and perhaps words of the question, as in "yes, cancel order 1003".
 func (m Message) agrees(question string, r *pb.Request) bool {
 	words := m.plainWords()
+	if slices.ContainsFunc(actionsOf(r), func(a action) bool { return a.verbs["cancel"] }) {
+		words = groundsToCancel.without(words)
+	}
 	if reservations.in(words) || m.subjectHasNewReservation(r) {
 		return false
 	}
