@@ -45,7 +45,7 @@ func describeApproval(a *pb.Approval) string {
 	text := fmt.Sprintf("%s  %s  ticket %s  %s", a.Id, a.Tenant, a.TicketId, a.Skill) +
 		field("state", approvalState(a)) + field("from", a.Requester.Name()) + field("wrote", a.UntrustedInput)
 	for _, message := range a.Transcript {
-		text += field("in full", message)
+		text += field("and", message)
 	}
 	for _, remark := range a.Remarks {
 		text += field("since", remark)

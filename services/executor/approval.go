@@ -40,9 +40,7 @@ func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r re
 		UntrustedInput: job.Permit.GetState().GetUntrustedInput(), Reads: r.Simulation.Reads, Effects: r.Simulation.Effects,
 		Grounds: r.Grounds(), ExpiresAt: timestamppb.New(time.Now().Add(t.Policy.ApprovalExpiry)),
 	}
-	if slices.ContainsFunc(answer.Transcript, func(text string) bool { return !strings.Contains(a.UntrustedInput, text) }) {
-		a.Transcript = answer.Transcript
-	}
+	a.Transcript = slices.DeleteFunc(answer.Transcript, func(text string) bool { return strings.Contains(a.UntrustedInput, text) })
 	content, err := proto.Marshal(a)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ type Approval struct {
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// What the requester has written since. The id doesn't depend on it, but an approval holds only while this is all.
 	Remarks []string `protobuf:"bytes,14,rep,name=remarks,proto3" json:"remarks,omitempty"`
-	// The requester's messages up to the request, in full, if untrusted_input leaves anything out.
+	// The requester's messages up to the request, in full, but for those that untrusted_input holds whole.
 	Transcript []string `protobuf:"bytes,15,rep,name=transcript,proto3" json:"transcript,omitempty"`
 	// Who has approved the plan. Until its first write, a rejection takes that back.
 	ApprovedBy string `protobuf:"bytes,16,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
