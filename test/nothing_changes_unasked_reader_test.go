@@ -185,7 +185,7 @@ func (s *shopper) write(t *testing.T, shop *harness.Shop, random *rand.Rand, hal
 
 // supervise looks at each of the shopper's plans, or approves it as it was at the last look, or does both.
 func (s *shopper) supervise(t *testing.T, shop *harness.Shop, supervisor *bus.Party, random *rand.Rand, halt int) {
-	look, approve := random.IntN(3) > 0, random.IntN(2) > 0
+	look, approve := random.IntN(3) == 0, random.IntN(3) == 0
 	for _, m := range s.sent {
 		outcomes := shop.Outcomes(t, m.receipt)
 		if len(outcomes) == 0 || outcomes[len(outcomes)-1].Final {

@@ -79,7 +79,7 @@ func TestOnlyAnUnmistakableMessageEndsAPlan(t *testing.T) {
 		{true, true}: "Please don't refund it|I don't need the refund anymore|cancel my refund|Não precisa estornar, obrigada|no refund needed",
 		{true, false}: "never mind|Nevermind, thanks!|forget about my request|Oh sorry, ignore my last message, I found it|cancel my request for order 1002|" +
 			"deixa pra lá|olvídalo|sorry, I meant 1001",
-		{}: "Don't forget about my refund!|Please stop charging me twice|Never mind the delay, just refund me|don't cancel it|Please don't ignore this|please don't cancel my refund|Não, estorne|no refund!|" +
+		{}: "Don't forget about my refund!|Please stop charging me twice|Never mind the delay, just refund me|don't cancel it|Please don't ignore this|please don't cancel my refund|Não, estorne|no refund!|no cancelen la solicitud|" +
 			"never mind?|no|wait|keep it|I haven't changed my mind|No need to reply, just refund it|não esquece do meu estorno|" +
 			"My bank has reversed the second charge already|never mind 1001|1001|any news?|Never mind\n\nRegards,\nAna\nEDIT: please refund it after all",
 	} {

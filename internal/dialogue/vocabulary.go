@@ -48,7 +48,7 @@ var (
 
 	denials = vocabularyOf("no, nope, nah, n, no way, not anymore, not now, not at all, absolutely not, definitely not, I don't, I do not, don't, do not, não, não quero, negativo, no quiero")
 
-	negators = vocabularyOf("don't, do not, not, never, não, nunca")
+	negators = vocabularyOf("don't, do not, not, never, não, no, nunca")
 
 	withdrawals = vocabularyOf(`
 		never mind, nevermind, nvm, forget, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
