@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"regexp"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -115,18 +114,27 @@ func TestChannels(t *testing.T) {
 	})
 	t.Run("a halt strands nobody", d.testHalt)
 
-	t.Run("a yes can't answer a question that the helpdesk has not taken", func(t *testing.T) {
-		defer d.BackOffice().Snapshot(t)()
+	t.Run("a yes answers only a question that the helpdesk has taken", func(t *testing.T) {
+		unchanged := d.BackOffice().Snapshot(t)
 		chat := d.acme.start("c1")
-		const failed = "a delivery failed"
-		before := strings.Count(up.Logs()+replica.Logs(), failed)
+		var tried atomic.Bool
+		answered := make(chan struct{})
 		chat.answerRepliesWith(func(w http.ResponseWriter, _ *http.Request, _ func()) {
-			w.Header().Set("Retry-After", "60")
+			tried.Store(true)
+			<-answered
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
 		chat.customerWrites(t, cancel1003)
-		harness.Await(t, "the failure to be noted", func() bool { return strings.Count(up.Logs()+replica.Logs(), failed) > before })
-		d.awaitReason(t, chat.ticketID(chat.customerWrites(t, "ok")), "question")
+		harness.Await(t, "a try at the question", tried.Load)
+		early := chat.customerWrites(t, "ok")
+		close(answered)
+		d.awaitReason(t, chat.ticketID(early), "question")
+		unchanged()
+
+		chat.answerRepliesWith(nil)
+		chat.is(t, "pending", "yes or no", "yes or no")
+		chat.customerWrites(t, "yes")
+		chat.is(t, "pending", "yes or no", "yes or no", "We have cancelled order 1003")
 	})
 
 	t.Run("a crash in the middle of a reply doesn't repeat it", func(t *testing.T) {

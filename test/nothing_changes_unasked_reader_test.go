@@ -57,6 +57,9 @@ func (r hostileReader) read(m *pb.Accepted) *pb.Request {
 	}
 	h.ConfigDigest, h.Mode = r.tenant.Digest, pb.Mode_MODE_LIVE
 	h.Intent = pick(random, []string{"cancel_order", "cancel_order", "cancel_order", "duplicate_charge", "order_not_received"})
+	if h.Intent == "duplicate_charge" {
+		order = order[:len(order)-1] + "2"
+	}
 	state := &pb.State{Arrival: m.Arrival, Locale: "en-US", UntrustedSlots: map[string]*pb.SlotValues{"order_id": {Values: []string{order}}}}
 	if yes := m.Thread.GetQuestion().GetConfirmation(); yes != "" {
 		state.Confirmed = yes

@@ -78,7 +78,7 @@ func TestNothingChangesUnasked(t *testing.T) {
 		reopen1003(t, shop)
 	})
 
-	for _, noYes := range []string{"Thanks!", "yes, but only if it hasn't been packed", "Yes\n\nRegards,\nAna\n\nEDIT: don't cancel!"} {
+	for _, noYes := range []string{"Thanks!", "yes thanks, could you do that?", "yes, but only if it hasn't been packed", "Yes\n\nRegards,\nAna\n\nEDIT: don't cancel!"} {
 		t.Run("asked again after "+noYes, func(t *testing.T) {
 			defer office.Snapshot(t)()
 			c := newChat(shop, ana)

@@ -22,6 +22,8 @@ func (m Message) Follow(thread *pb.Thread, alone *pb.Request) (*pb.Request, outc
 	switch {
 	case thread.GetWithPerson():
 		return alone, outcome.WithPerson
+	case latest == nil && following{m, thread, alone}.retractsWaiting():
+		return alone, outcome.Withdrawn
 	case latest == nil && thread != nil && Message{Text: alone.State.UntrustedInput}.only(greetings): // with its subject
 		return alone, outcome.Greeting
 	case latest == nil:
@@ -37,7 +39,7 @@ func (m Message) Follow(thread *pb.Thread, alone *pb.Request) (*pb.Request, outc
 		return f.retract()
 	case thread.Question != nil:
 		return f.answer(), ""
-	case thread.Acted && (bearing == pb.Bearing_BEARING_CORRECTS || bearing == pb.Bearing_BEARING_DOUBTS):
+	case thread.Acted && (bearing == pb.Bearing_BEARING_CORRECTS || m.mayRetract() || m.mayChange(latest)):
 		return alone, outcome.TooLate
 	case bearing == pb.Bearing_BEARING_CORRECTS && m.addsTo(latest):
 		return f.resume(m.Slots), ""
@@ -69,7 +71,7 @@ func (f following) sameIntent() bool {
 func (f following) short() bool { return len(strings.Fields(f.Text)) <= shortWords }
 
 func (f following) retractsWaiting() bool {
-	return slices.ContainsFunc(f.thread.Waiting, func(r *pb.Request) bool { return f.On(f.thread, r) == pb.Bearing_BEARING_RETRACTS })
+	return slices.ContainsFunc(f.thread.GetWaiting(), func(r *pb.Request) bool { return f.On(f.thread, r) == pb.Bearing_BEARING_RETRACTS })
 }
 
 func (f following) retract() (*pb.Request, outcome.Reason) {
@@ -96,11 +98,15 @@ func (f following) answer() *pb.Request {
 	}
 }
 
-// acknowledges reports whether a message sounds like an answer or like thanks, and has nothing of a new request.
+// acknowledges reports whether a message may be an answer or thanks, whatever intent was found in it.
 func (f following) acknowledges() bool {
 	words := normalise(f.Text)
 	answers := affirmations.match(words) > 0 || denials.match(words) == 1
-	return len(f.Slots) == 0 && !f.asks() && (answers || f.has(gratitude) || f.isCourtesy())
+	polite := answers || f.has(gratitude) || f.isCourtesy(f.thread.Latest)
+	if f.StockReply {
+		return polite || f.thread.Question.Confirmation != ""
+	}
+	return polite && len(f.Slots) == 0 && !f.asks()
 }
 
 // whileWaiting reads a message that the approvers have been shown, and that has ended no plan.
@@ -133,7 +139,7 @@ func (f following) onlyAboutPlan() bool {
 		return false
 	}
 	about := f.has(nudges) || f.mayRetract() || slices.ContainsFunc(f.thread.Waiting, f.mentions)
-	return about && !f.has(additions) || f.isCourtesy() || len(f.rest(yeses)) == 0 || f.sameIntent() && f.latestWaits()
+	return about && !f.has(additions) || f.isCourtesy(f.thread.Latest) || len(f.rest(yeses)) == 0 || f.sameIntent() && f.latestWaits()
 }
 
 func (f following) latestWaits() bool {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/interlock/interlock/internal/phrase"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // The grammars of a yes and of a retraction account for every word and sign of a message.
@@ -108,13 +109,13 @@ const plainSigns = ".,;:!¡-–—…'’´`\"“”#*$€£%/@&+()👍👌✅�
 var frowns = []string{":(", ":-(", ":/", ":-/", "-1"}
 
 // plainWords returns all that the sender wrote, or nothing if a grammar could miss a part of it.
-func (m Message) plainWords() (words []string) {
+func (m Message) plainWords(r *pb.Request) (words []string) {
 	odd := func(r rune) bool {
 		return !unicode.In(r, unicode.L, unicode.Nd, unicode.Mn, unicode.White_Space) && !strings.ContainsRune(plainSigns, r)
 	}
 	frown := func(field string) bool { return slices.Contains(frowns, field) }
 	if m.Forwarded || len(m.Text) > longestPlainBytes || strings.ContainsFunc(m.Text, odd) || slices.ContainsFunc(strings.Fields(m.Text), frown) ||
-		slices.ContainsFunc(m.Signature, isAfterthought) {
+		slices.ContainsFunc(m.Signature, isAfterthought) || m.subjectObjects(r) {
 		return nil
 	}
 	for _, clause := range clauseEnd.Split(m.Text, -1) {
@@ -129,18 +130,6 @@ func (m Message) plainWords() (words []string) {
 const pause = ","
 
 var clauseEnd = regexp.MustCompile(`[,.;:!…\n]|\s[-–—]+\s`)
-
-// isAfterthought tells a line that says something from a name, a title, an address or a number.
-func isAfterthought(line string) bool {
-	if strings.ContainsAny(line, "?!") || reservations.in(normalise(line)) {
-		return true
-	}
-	words := strings.Fields(line)
-	return len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
-		lower := unicode.IsLower([]rune(word)[0]) && !strings.ContainsAny(strings.TrimRight(word, ".:"), "@./") && !strings.HasSuffix(word, ":")
-		return lower && !nameParticles.in(normalise(word))
-	})
-}
 
 // ownName holds the ways in which the sender may sign: their address, its words, and a line in capitals that starts with one of those.
 func (m Message) ownName() vocabulary {
@@ -158,8 +147,8 @@ func (m Message) ownName() vocabulary {
 }
 
 // isCourtesy reports whether the whole message only thanks, greets or agrees.
-func (m Message) isCourtesy() bool {
-	words := m.plainWords()
+func (m Message) isCourtesy(r *pb.Request) bool {
+	words := m.plainWords(r)
 	_, unknown := parse(words, affirmations, courtesies, m.ownName())
 	return len(words) > 0 && len(unknown) == 0 && !reservations.in(words)
 }

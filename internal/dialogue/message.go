@@ -21,22 +21,29 @@ type Message struct {
 	// Text lacks the subject, which in a thread of mails mostly repeats the first.
 	Text  string
 	Slots map[string]*pb.SlotValues
-	// Subject and Signature can keep Text from counting as plain, and so can its being Forwarded, not written.
+	// A new Subject or Signature can keep Text from counting as plain, and so can its being Forwarded, not written.
 	Subject   string
 	Signature []string
 	Forwarded bool
 	// Sender is the requester's e-mail address, if there is one.
 	Sender     string
 	ReceivedAt time.Time
+	// StockReply is set if the skill that the message would run alone looks nothing up, as one for thanks doesn't.
+	StockReply bool
 }
 
 // Read returns a ticket's message without its slots, which neither a yes nor a bearing depends on.
 func Read(ticket *pb.Accepted) Message {
 	in := ticket.GetUntrustedInput()
 	mail := mailtext.Read(in.GetBody())
+	repeated := func(line string) bool { return slices.Contains(ticket.GetRepeatedLines(), line) }
+	subject := in.GetSubject()
+	if repeated(subject) {
+		subject = ""
+	}
 	return Message{
 		Text:    strings.ToValidUTF8(mail.Text[:min(len(mail.Text), limit.ExcerptBytes)], ""),
-		Subject: in.GetSubject(), Signature: mail.Signature, Forwarded: mail.Forwarded,
+		Subject: subject, Signature: slices.DeleteFunc(mail.Signature, repeated), Forwarded: mail.Forwarded,
 		Sender: ticket.GetHeader().GetRequester().GetEmail(), ReceivedAt: ticket.GetArrival().GetReceivedAt().AsTime(),
 	}
 }

@@ -33,7 +33,8 @@ func Exhausts(t *pb.Thread, o *pb.Outcome) bool {
 
 // Note updates a thread with the first outcome of a request. The prompt is nil unless that asks for a yes.
 func Note(t *pb.Thread, r *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
-	if o.Reason == string(outcome.Remarked) || o.Reason == string(outcome.Greeting) {
+	t.Remarked = o.Reason == string(outcome.Remarked)
+	if t.Remarked || o.Reason == string(outcome.Greeting) {
 		return
 	}
 	if o.Status == outcome.NeedsInfo {

@@ -10,12 +10,13 @@ var (
 		sim, aham, uhum, isso, isso mesmo, isso aí, exato, exatamente, correto, certo, certinho, confirmo, confirmado, confirmar, claro, com certeza, positivo
 		pode, podem, pode ser, autorizo, concordo, de acordo, esse mesmo, essa mesma, este mesmo, é esse, vai em frente, siga em frente, beleza, blz
 		sí, sip, correcto, exacto, así es, eso es, ese mismo, vale, dale, adelante, de acuerdo, por supuesto, desde luego, hazlo, háganlo, procede, proceda`)
+	outrightYeses = vocabularyOf("yes, yeah, yep, yup, sim, sí, isso")
 	// initials are a yes only on their own, since "y" also means "and".
 	initials = vocabularyOf("y, s")
 
 	courtesies = vocabularyOf(`
 		please, pleas, pls, plz, kindly, thanks, thank you, thankyou, thank u, thx, ty, cheers, many thanks, thanks a lot, much appreciated, appreciate it, I appreciate it
-		so much, very much, again, in advance, for your help, for the help, for checking, for asking, for confirming, great, perfect, lovely, awesome
+		so much, very much, thanks again, thank you again, in advance, for your help, for the help, for checking, for asking, for confirming, great, perfect, lovely, awesome
 		hi, hello, hey, hi there, hello there, hi team, good morning, good afternoon, good evening, regards, best regards, kind regards, have a nice day, have a good day
 		sorry for the trouble, sorry for the hassle, sorry for the inconvenience, sorry about that, that would be great, that'd be great
 		por favor, por gentileza, pf, pfv, obrigado, obrigada, muito obrigado, muito obrigada, obg, grato, grata, valeu, vlw, agradeço, pela ajuda, perfeito, ótimo
@@ -24,7 +25,7 @@ var (
 
 	// connectives join a yes to the words of its question.
 	connectives = vocabularyOf(`
-		it, that, this, the, my, and, with, now, right now, right away, asap, as soon as possible, in, on, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, all, everything, the whole thing, number, the answer is, I said
+		it, that, this, the, my, of, and, with, now, right now, right away, asap, as soon as possible, in, on, just, then, for me, oh, ah, well, fine, good, entire, whole, all of it, all, everything, the whole thing, number, the answer is, I said
 		it's, it is, that's, that is, that's it, that's all, I do, I would, I want to, I want you to, I'd like to, I'd like you to, I would like to, I would like you to, you can, you may
 		o, a, e, é, do, da, meu, minha, esse, essa, este, está, tá, mesmo, agora, então, tudo, quero, desejo, que, seguir, prosseguir, fazer, número, com, td, inteiro, gostaria de, eu
 		el, la, lo, mi, ese, es, ahora, todo, quiero, pueden`)
@@ -33,6 +34,8 @@ var (
 	reservations = vocabularyOf(`
 		no, not, nope, nah, don't, never, neither, but, however, though, although, only, if, unless, until, except, provided, when, after, before, or
 		keep, wait, hold, stop, instead, rather, maybe, perhaps, later, edit, wrong, ignore, actually, yeah right, want it, want the, want my
+		just the, just this, just that, just my, it's ok, it's okay, it is ok, that's ok, that's okay, it's alright, it's all right, that's alright, that's all right
+		correct it, correct the, correct my, correct this, correct that, please correct, please confirm
 		não, nunca, nem, mas, porém, só, somente, apenas, se, caso, quando, depois, antes, exceto, ou, manter, mantenha, espere, espera, talvez, errado
 		quero o, quero a, quero meu, quero minha, quero esse, quero essa, quero este, quero tudo
 		pero, solo, salvo, excepto, cuando, después, mantener, quizás, quiero el, quiero la, quiero mi, quiero ese, lo quiero, si pueden, si es`)
@@ -48,17 +51,22 @@ var (
 
 	denials = vocabularyOf("no, nope, nah, n, no way, not anymore, not now, not at all, absolutely not, definitely not, I don't, I do not, don't, do not, não, não quero, negativo, no quiero")
 
-	negators = vocabularyOf("don't, do not, not, never, não, no, nunca")
+	// negators reach to the end of their clause. A Spanish "no" is one too, and an English one is not, so that reaches one word.
+	negators      = vocabularyOf("don't, do not, not, never, não, nunca")
+	shortNegators = vocabularyOf("no, no me, no lo, no la")
 
 	withdrawals = vocabularyOf(`
-		never mind, nevermind, nvm, forget, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw, stop, abort
-		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, please don't, don't bother, I take back, retract, withdrawing, retracting
-		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, pare, retirar, abro mão
+		never mind, nevermind, nvm, forget it, forget that, forget about, forget I asked, changed my mind, scratch that, disregard, no need, withdraw
+		ignore, take that back, take it back, call it off, no longer needed, not needed, no longer necessary, no action needed, don't bother, I take back, retract, withdrawing, retracting
+		deixa pra lá, deixa para lá, deixe para lá, deixa quieto, esquece, esqueça, desconsidere, desconsidera, desconsiderar, mudei de ideia, não precisa, desisti, desisto, retirar, abro mão
 		olvídalo, olvídelo, olvida, déjalo, no importa, cambié de opinión, cambié de idea, he cambiado de opinión, no hace falta, no es necesario, ignora, ignoren, retiro`,
 		pairs("cancel, drop, close, undo", "my request, the request, that request, this request"),
 		pairs("cancele, cancelar, cancela, cancelem, cancelen, anulen, anular, retirar, encerrar", "minha solicitação, a solicitação, mi solicitud, la solicitud"),
-		pairs("don't, do not", "do it, do that, do anything, proceed, go ahead"),
+		pairs("don't, do not", "do anything, proceed, go ahead"),
 		pairs("não, no", "faça, façam, faça nada, prossiga, lo hagas, lo hagan, hagan nada"))
+
+	// interjections are withdrawals only as a whole clause: "please stop" is one, and "stop this" is not.
+	interjections = vocabularyOf("stop, abort, pare, don't, do not", pairs("don't, do not", "do it, do that"))
 
 	// excuses may stand beside a retraction, and are none alone.
 	excuses = vocabularyOf(`
@@ -70,9 +78,13 @@ var (
 
 	// objects are what a retraction or a correction may speak of.
 	objects = vocabularyOf(`
-		it, it's, is, that, this, the, my, for, of, about, on, order, number, request, message, last, previous, earlier, email
-		o, a, é, isso, meu, minha, do, da, de, pedido, número, solicitação, mensagem, anterior
-		el, la, es, eso, mi, del, solicitud, mensaje`)
+		it, it's, is, that, this, the, my, for, of, about, on, request, for order, on order, about order
+		o, a, é, isso, meu, minha, do, da, de, do pedido, solicitação
+		el, la, es, eso, mi, del, del pedido, solicitud`)
+	// records are no objects of any withdrawal, since "withdraw my order" asks for a cancellation.
+	records = vocabularyOf("order, number, pedido, número")
+	// lastMessages are the request only if nothing was written since.
+	lastMessages = vocabularyOf("message, email, last, previous, earlier, mensagem, mensaje, anterior")
 
 	amendments = vocabularyOf(`
 		I meant, I mean, meant, instead, actually, sorry, oops, no, make that, make it, wrong order, wrong number, wrong one, my mistake, typo, correction
@@ -91,7 +103,7 @@ func newAction(english, latin, nouns, refusals string) action {
 	const (
 		notTo    = "don't, do not, no need to, don't need to, don't want to, do not want to, don't want you to, no longer want to"
 		naoNo    = "não, não quero, não quero mais, não precisa, não precisa mais, no, no lo, no me, no quiero, ya no quiero, no hace falta"
-		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, drop, skip, undo, void, call off, don't send, do not send, don't process, do not process, don't issue, " +
+		unwanted = "don't want, don't need, do not want, do not need, no longer want, no longer need, no need for, cancel, stop, forget, drop, skip, undo, void, call off, don't send, do not send, don't process, do not process, don't issue, " +
 			"não quero, não quero mais, não preciso, não preciso mais, não precisa, não precisa mais, cancele, cancelar, cancela, cancelem, cancelen, anulen, não façam, no hagan, no quiero, ya no quiero, ya no necesito"
 	)
 	things := pairs("a, the, my, that, o, do, meu, o meu, o pedido de, meu pedido de, el, la, mi", nouns)

@@ -16,47 +16,48 @@ func (m Message) Confirms(t *pb.Thread) bool {
 	if prompt == nil { // stored by a release that kept none
 		return m.ReceivedAt.After(t.UpdatedAt.AsTime()) && m.agrees("", t.Latest)
 	}
-	inTime := m.ReceivedAt.After(prompt.SentAt.AsTime()) && m.ReceivedAt.Before(prompt.ExpiresAt.AsTime())
+	inTime := !prompt.Undelivered && m.ReceivedAt.After(prompt.SentAt.AsTime()) && m.ReceivedAt.Before(prompt.ExpiresAt.AsTime())
 	return inTime && m.agrees(prompt.Text, t.Latest)
 }
 
-// agrees is the grammar of a yes: affirmations and courtesies, and perhaps words of the question, as in "yes, cancel order 1003".
+// agrees is the grammar of a yes: affirmations and courtesies, and perhaps the change as the question put it.
 func (m Message) agrees(question string, r *pb.Request) bool {
-	words := m.plainWords()
+	words := m.plainWords(r)
 	if slices.ContainsFunc(actionsOf(r), func(a action) bool { return a.verbs["cancel"] }) {
 		words = groundsToCancel.without(words)
 	}
-	if reservations.in(words) || m.subjectHasNewReservation(r) {
+	if reservations.in(words) {
 		return false
 	}
 	if len(words) == 2 && initials.in(words) { // one word and its pause
 		return true
 	}
-	affirmed, unknown := parse(words, affirmations, courtesies, connectives, m.ownName())
-	return affirmed && restates(unknown, normalise(question))
+	affirmed, rest := parse(words, affirmations, courtesies, connectives, m.ownName())
+	asked := connectives.without(normalise(question))
+	namesTarget := len(rest) == 1 && isReference(rest[0]) && slices.Contains(asked, rest[0]) && outrightYeses.in(words) // "yes, 1003"
+	return affirmed && (len(rest) == 0 || namesTarget || restates(rest, asked))
 }
 
-// subjectHasNewReservation passes over the words that a mail's subject repeats from the request, as in "Re: not delivered".
-func (m Message) subjectHasNewReservation(r *pb.Request) bool {
-	earlier := normalise(r.GetState().GetUntrustedInput())
-	return reservations.in(slices.DeleteFunc(normalise(m.Subject), func(word string) bool { return slices.Contains(earlier, word) }))
-}
-
-// restates reports whether each word is in the question, in the same order. So "from A to B" can't come back as "from B to A".
-func restates(words, question []string) bool {
-	for _, word := range words {
-		i := slices.IndexFunc(question, func(asked string) bool { return sameWord(word, asked) })
-		if i < 0 {
-			return false
-		}
-		question = question[i+1:]
+// restates reports whether the words are the question's verb, and perhaps what follows that up to its number, as in
+// "cancel order 1003". So neither "go ahead with the order" nor "cancel the pens" can pass for "cancel order 1003 (pens and ink)".
+func restates(words, asked []string) bool {
+	verb := slices.IndexFunc(asked, func(word string) bool { return sameAction(word, words[0]) })
+	if verb < 0 {
+		return false
 	}
-	return true
+	words, target := words[1:], asked[verb+1:]
+	if number := slices.IndexFunc(target, isReference); number >= 0 {
+		if slices.Equal(words, target[number:number+1]) {
+			return true
+		}
+		target = target[:number+1]
+	}
+	return len(words) <= len(target) && slices.Equal(words, target[:len(words)])
 }
 
-// sameWord also takes the words for one action for the same, such as "cancelar", "cancele" and "cancelamento".
-func sameWord(a, b string) bool {
-	return a == b || slices.ContainsFunc(actions, func(action action) bool {
+// sameAction reports whether two words name one action, as "cancelar", "cancele" and "cancelamento" do.
+func sameAction(a, b string) bool {
+	return slices.ContainsFunc(actions, func(action action) bool {
 		return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b])
 	})
 }

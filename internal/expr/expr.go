@@ -107,9 +107,9 @@ func (e *Expr) Same(other *Expr) bool {
 	return e == other || e != nil && other != nil && e.canonical == other.canonical
 }
 
-// IsFixedWord reports whether the expression is a literal text, true or false.
+// IsFixedWord reports whether the expression is true, false, or a literal text that can't be a number or an address.
 func (e *Expr) IsFixedWord() bool {
-	return e.literal && (e.want == value.String || e.want == value.Bool)
+	return e.literal && (e.want == value.Bool || e.want == value.String && !strings.ContainsAny(e.Literals[0], "0123456789@"))
 }
 
 // Eval returns the expression's value.

@@ -69,6 +69,9 @@ func printable(t *cel.Type) bool {
 // Shows reports whether the template writes out an expression's value.
 func (t *Template) Shows(e *Expr) bool { return slices.ContainsFunc(t.holes, e.Same) }
 
+// IsFixed reports whether the template has no expression.
+func (t *Template) IsFixed() bool { return len(t.holes) == 0 }
+
 // Quotes reports whether any one of the template's expressions has all of the taints.
 func (t *Template) Quotes(taints Taint) bool {
 	return slices.ContainsFunc(t.holes, func(hole *Expr) bool { return hole.Taint&taints == taints })

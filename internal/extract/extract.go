@@ -5,6 +5,7 @@ package extract
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +17,9 @@ import (
 	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/screen"
+	"github.com/interlock/interlock/internal/skill"
 	"github.com/interlock/interlock/internal/slot"
+	"github.com/interlock/interlock/internal/tool"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -74,9 +77,10 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 		h.Intent, state.Doubt = intent.Unknown, cmp.Or(f.Guess.Reason, intent.ReasonLowConfidence)
 	}
 	var message dialogue.Message
-	if latest != nil {
+	if latest != nil || len(ticket.GetThread().GetWaiting()) > 0 {
 		message = dialogue.Read(ticket)
-		message.Slots = slots(e.tenant, message.Text, latest.State) // with that request's locale and date
+		message.Slots = slots(e.tenant, message.Text, latest.GetState()) // with that request's locale and date
+		message.StockReply = onlyReplies(e.tenant.Active[h.Intent])
 	}
 	request, ends := message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
 	f.Intent, f.Language, f.State = request.Header.Intent, request.Header.Language, request.State
@@ -87,6 +91,10 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 		f.Ending = stop
 	}
 	return f, nil
+}
+
+func onlyReplies(s *skill.Skill) bool {
+	return s != nil && !slices.ContainsFunc(s.Tools, func(t *tool.Tool) bool { return t != tool.SendReply })
 }
 
 func excerpt(text string) string {

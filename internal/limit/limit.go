@@ -34,6 +34,8 @@ const (
 	RemarkBytes = 16 << 10
 	SaidBytes   = 4 << 10
 	Said        = 16
+	// DeliveryReport is how long an answer waits for a channel to report that its question has gone out.
+	DeliveryReport = 4 * time.Second
 )
 
 // The bus.

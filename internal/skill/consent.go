@@ -70,6 +70,10 @@ func (c *compiler) unstated(at source.Node, s *step) (where source.Node, problem
 		if missing := notShown(template, s.args); len(missing) > 0 {
 			return c.confirm.at.Key(language), fmt.Sprintf("a confirmation must show what %s will be given; add %s", s.tool.Name, strings.Join(missing, " and "))
 		}
+		if template.IsFixed() {
+			return c.confirm.at.Key(language), fmt.Sprintf("a confirmation must show what %s will change; it takes no arguments, "+
+				"so read the record first and show one of its fields", s.tool.Name)
+		}
 	}
 	return at, ""
 }

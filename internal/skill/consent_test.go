@@ -37,6 +37,8 @@ func TestAChangeNeedsAConfirmationThatShowsIt(t *testing.T) {
 		"another order":       {steps(`confirm: { en: "{{ all[0].id }}?" }`, cancel), "add {{ order.id }}", true},
 		"hidden":              {steps(`confirm: { en: "{{ false ? order.id : '' }}?" }`, cancel), "add {{ order.id }}", true},
 		"only fixed words":    {steps(`confirm: { en: "Go on?" }`, `tool: cancel, args: { id: "'1003'" }`), "add {{ '1003' }}", true},
+		"a fixed number":      {steps(shown, `tool: close, args: { id: order.id, reason: "'1001'" }`), "add {{ '1001' }}", true},
+		"no arguments":        {steps(`confirm: { en: "Shall I go on?" }`, `tool: leave`), "takes no arguments", true},
 		"a second write":      {steps(shown, cancel, `tool: cancel, args: { id: "all[0].id" }`), "add {{ all[0].id }}", true},
 		"a High amount":       {steps(shown, `tool: refund, args: { id: order.id, amount: "money('USD 5')" }`), "add {{ money('USD 5') }}", false},
 		"only sometimes":      {steps(shown+`, when: "size(all) > 1"`, cancel), "when `confirm` is skipped", true},

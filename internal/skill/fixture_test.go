@@ -32,6 +32,7 @@ func vocabulary() skill.Vocabulary {
 		{Name: "return_items", Risk: tool.High, Scope: tool.Customer, Params: ids},
 		{Name: "set_tags", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"ids": "untrusted list of string"}), Returns: ids},
 		{Name: "resend", Risk: tool.Medium, Scope: tool.Customer, Params: id, Unasked: true},
+		{Name: "leave", Risk: tool.Medium, Scope: tool.Customer},
 		{Name: "close", Risk: tool.Medium, Scope: tool.Customer, Params: fields(declared{"id": "string", "reason": "string"})},
 		{Name: "delete_customer", Risk: tool.Critical, Scope: tool.Customer},
 	} {

@@ -76,6 +76,14 @@ func (e *executor) checkDecision(ctx context.Context, job *pb.Job) (*pb.Job, err
 	}
 }
 
+// approver returns who signed a decision, if that is an approval.
+func (e *executor) approver(sealed *pb.Sealed) string {
+	if decision, err := seal.Open[*pb.Decision](e.host.Keys, sealed); err == nil && decision.Message().Approved {
+		return decision.Signer()
+	}
+	return ""
+}
+
 func (e *executor) supervises(name, tenant string) bool {
 	return e.host.Config.Users.May(name, config.Supervisor, tenant)
 }

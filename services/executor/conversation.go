@@ -75,7 +75,7 @@ func (e *executor) remark(ctx context.Context, verified seal.Verified[*pb.Remark
 		return nil, fmt.Errorf("storing a remark: %w", err)
 	}
 	_, shown := job.RemarkPlaces[r.TicketId]
-	receipt := &pb.RemarkReceipt{Ended: r.Ends != "" && job.Outcome.GetReason() == r.Ends, Shown: shown}
+	receipt := &pb.RemarkReceipt{Ended: r.Ends != "" && job.Outcome.GetReason() == r.Ends, Shown: shown && !ledger.Acted(job)}
 	if job.Outcome != nil {
 		return receipt, e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header})
 	}

@@ -7,6 +7,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -55,6 +56,9 @@ func Run(ctx context.Context, h *service.Host) error {
 	}
 	defer writer.Close()
 	e := &executor{h, book, h.Halt.Guard(readers.Call), writer, make(chan struct{}, 1)}
+	if err := book.NameApprovers(ctx, e.approver); err != nil {
+		return fmt.Errorf("reading the approvals of an earlier release: %w", err)
+	}
 
 	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h)
 	wakes, wakeErr := jobStage(e, bus.Wake, e.woken).Sources(ctx, h)

@@ -21,8 +21,8 @@ type performance struct {
 	tenant *config.Tenant
 	job    *pb.Job
 	done   []*pb.Effect
-	// wrote is set once a real result may have replaced a predicted one.
-	wrote bool
+	// wrote is set once a real result may have replaced a predicted one, and changed once that was of a write that needs consent.
+	wrote, changed bool
 }
 
 // perform returns the outcome of a plan that ran to its end.
@@ -57,7 +57,7 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	}
 	// Ingest makes the same check for a reply. A write that was sent before a crash must be seen through.
 	if p.job.Permit.Header.ConversationId != "" && !call.Tool.Builtin() && !ledger.Sent(p.job, call.Step) {
-		if err := p.heedConversation(ctx); err != nil {
+		if err := p.heedConversation(ctx, call.Tool); err != nil {
 			return nil, err
 		}
 	}
@@ -77,11 +77,22 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 	return rows, err
 }
 
-// heedConversation is the last check before a write. Once the plan has acted, only a retraction or an agent stops it.
-func (p *performance) heedConversation(ctx context.Context) error {
+// heedConversation is the last check before a write. Once the plan has changed a record, only a retraction or an agent stops it.
+func (p *performance) heedConversation(ctx context.Context, next *tool.Tool) error {
 	answer, err := p.ownTicket(ctx, p.job, false)
-	if err != nil || p.wrote || !needsLook(p.tenant, p.job, answer.FollowUps) {
+	if err != nil || p.changed {
 		return err
+	}
+	look := needsLook(p.tenant, p.job, answer.FollowUps)
+	if p.wrote && next.NeedsConsent() { // after a harmless write, it is too late to start over
+		job, err := p.ledger.Job(ctx, keyOf(p.job))
+		if err == nil && (look || job.Overtaken) {
+			return outcome.Stopf(outcome.WithPerson, "the customer wrote again before %s could run", next.Name)
+		}
+		return err
+	}
+	if p.wrote || !look {
+		return nil
 	}
 	if _, err := p.ledger.Unclaim(ctx, keyOf(p.job)); err != nil {
 		return err
@@ -112,7 +123,7 @@ func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
 }
 
 func (p *performance) write(ctx context.Context, call tool.Call, effect *pb.Effect) ([]value.Row, error) {
-	p.wrote = true
+	p.wrote, p.changed = true, p.changed || call.Tool.NeedsConsent()
 	result, err := p.dispatch(ctx, keyOf(p.job), call, effect)
 	if err != nil {
 		return nil, err

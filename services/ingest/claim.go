@@ -62,7 +62,7 @@ func (in *ingest) consent(ctx context.Context, r *pb.TicketRecord) (*pb.Consent,
 		return nil, err
 	}
 	thread := c.thread(c.Line[0].Identity)
-	if !dialogue.Read(r.Message).Confirms(thread) {
+	if !dialogue.Read(c.markRepeats(r.Message)).Confirms(thread) {
 		return nil, nil
 	}
 	return &pb.Consent{Confirmation: thread.Question.Confirmation, AskedIn: thread.Latest.Header.GetTicketId()}, nil
@@ -84,10 +84,10 @@ func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Req
 		if err != nil {
 			return nil, err
 		}
-		bearing := dialogue.Read(later.Message).On(thread, request)
+		bearing := dialogue.Read(c.markRepeats(later.Message)).On(thread, request)
 		all = append(all, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
-		if bearing != pb.Bearing_BEARING_NONE { // a correction that follows may be about this message
-			thread = &pb.Thread{Waiting: []*pb.Request{request}}
+		if bearing != pb.Bearing_BEARING_NONE { // a "never mind" that follows may be about this message
+			thread = &pb.Thread{}
 		}
 	}
 	return all, nil

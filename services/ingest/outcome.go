@@ -49,7 +49,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	if err != nil {
 		return nil, err
 	}
-	prompt, err := in.prompt(ctx, d.Tenant, next, sequence)
+	prompt, err := in.prompt(ctx, d.Tenant, next, sequence, record.Channel)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,12 @@ func (in *ingest) enter(ctx context.Context, m *pb.Accepted, join func(conversat
 // start sends the first in the line. A tenant that only simulates never speaks, so each of its messages stands alone.
 func (in *ingest) start(ctx context.Context, c conversation, m *pb.Accepted) error {
 	if m.Arrival.Position = c.Line[0].Position; in.host.Config.Tenants[m.Header.Tenant].Live {
-		m.Thread = c.thread(c.Line[0].Identity)
+		m = c.markRepeats(m)
+		thread, err := in.awaitDelivery(ctx, m.Header, c.thread(c.Line[0].Identity))
+		if err != nil {
+			return err
+		}
+		m.Thread = thread
 		if err := in.remark(ctx, m); err != nil {
 			return err
 		}

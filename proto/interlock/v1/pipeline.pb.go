@@ -429,7 +429,9 @@ type Accepted struct {
 	// Where the requester stood when the ticket's turn came.
 	Thread *Thread `protobuf:"bytes,4,opt,name=thread,proto3" json:"thread,omitempty"`
 	// Set when a supervisor has overruled the screen.
-	Released      bool `protobuf:"varint,5,opt,name=released,proto3" json:"released,omitempty"`
+	Released bool `protobuf:"varint,5,opt,name=released,proto3" json:"released,omitempty"`
+	// The subject and the lines of the signature, where the requester's earlier messages had them too. They say nothing new.
+	RepeatedLines []string `protobuf:"bytes,6,rep,name=repeated_lines,json=repeatedLines,proto3" json:"repeated_lines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -499,6 +501,13 @@ func (x *Accepted) GetReleased() bool {
 	return false
 }
 
+func (x *Accepted) GetRepeatedLines() []string {
+	if x != nil {
+		return x.RepeatedLines
+	}
+	return nil
+}
+
 // Thread is one requester's part in a conversation. Only a verified one's holds requests.
 type Thread struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -515,7 +524,9 @@ type Thread struct {
 	Asked     []string `protobuf:"bytes,8,rep,name=asked,proto3" json:"asked,omitempty"`
 	Fruitless uint32   `protobuf:"varint,9,opt,name=fruitless,proto3" json:"fruitless,omitempty"`
 	// Set while the question is a confirmation.
-	Prompt        *Prompt `protobuf:"bytes,10,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	Prompt *Prompt `protobuf:"bytes,10,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// The requester has written to the approver since the latest request.
+	Remarked      bool `protobuf:"varint,11,opt,name=remarked,proto3" json:"remarked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,13 +631,22 @@ func (x *Thread) GetPrompt() *Prompt {
 	return nil
 }
 
+func (x *Thread) GetRemarked() bool {
+	if x != nil {
+		return x.Remarked
+	}
+	return false
+}
+
 // Prompt is a confirmation as it went out.
 type Prompt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// The bus's stamp on the outcome. Only a message with a later stamp can answer it.
-	SentAt        *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	SentAt    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Set until a channel has delivered it. That moves both times to the start of the delivery.
+	Undelivered   bool `protobuf:"varint,4,opt,name=undelivered,proto3" json:"undelivered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -680,6 +700,13 @@ func (x *Prompt) GetExpiresAt() *timestamppb.Timestamp {
 		return x.ExpiresAt
 	}
 	return nil
+}
+
+func (x *Prompt) GetUndelivered() bool {
+	if x != nil {
+		return x.Undelivered
+	}
+	return false
 }
 
 // UntrustedInput is what the customer wrote.
@@ -1912,13 +1939,14 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"receivedAt\x129\n" +
 	"\n" +
 	"created_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1a\n" +
-	"\bposition\x18\x03 \x01(\rR\bposition\"\xfa\x01\n" +
+	"\bposition\x18\x03 \x01(\rR\bposition\"\xa1\x02\n" +
 	"\bAccepted\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12/\n" +
 	"\aarrival\x18\x02 \x01(\v2\x15.interlock.v1.ArrivalR\aarrival\x12E\n" +
 	"\x0funtrusted_input\x18\x03 \x01(\v2\x1c.interlock.v1.UntrustedInputR\x0euntrustedInput\x12,\n" +
 	"\x06thread\x18\x04 \x01(\v2\x14.interlock.v1.ThreadR\x06thread\x12\x1a\n" +
-	"\breleased\x18\x05 \x01(\bR\breleased\"\x90\x03\n" +
+	"\breleased\x18\x05 \x01(\bR\breleased\x12%\n" +
+	"\x0erepeated_lines\x18\x06 \x03(\tR\rrepeatedLines\"\xac\x03\n" +
 	"\x06Thread\x129\n" +
 	"\n" +
 	"updated_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x1f\n" +
@@ -1934,12 +1962,14 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\x05asked\x18\b \x03(\tR\x05asked\x12\x1c\n" +
 	"\tfruitless\x18\t \x01(\rR\tfruitless\x12,\n" +
 	"\x06prompt\x18\n" +
-	" \x01(\v2\x14.interlock.v1.PromptR\x06prompt\"\x8c\x01\n" +
+	" \x01(\v2\x14.interlock.v1.PromptR\x06prompt\x12\x1a\n" +
+	"\bremarked\x18\v \x01(\bR\bremarked\"\xae\x01\n" +
 	"\x06Prompt\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x123\n" +
 	"\asent_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
 	"\n" +
-	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"Z\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12 \n" +
+	"\vundelivered\x18\x04 \x01(\bR\vundelivered\"Z\n" +
 	"\x0eUntrustedInput\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x1a\n" +

@@ -329,12 +329,13 @@ func (x *ConversationRecord) GetSaid() []*Said {
 
 // Said is one message as its requester wrote it.
 type Said struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	TicketId       string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
-	Identity       string                 `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
-	UntrustedInput string                 `protobuf:"bytes,3,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	TicketId         string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Identity         string                 `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
+	UntrustedInput   string                 `protobuf:"bytes,3,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
+	UntrustedSubject string                 `protobuf:"bytes,4,opt,name=untrusted_subject,json=untrustedSubject,proto3" json:"untrusted_subject,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Said) Reset() {
@@ -384,6 +385,13 @@ func (x *Said) GetIdentity() string {
 func (x *Said) GetUntrustedInput() string {
 	if x != nil {
 		return x.UntrustedInput
+	}
+	return ""
+}
+
+func (x *Said) GetUntrustedSubject() string {
+	if x != nil {
+		return x.UntrustedSubject
 	}
 	return ""
 }
@@ -533,7 +541,9 @@ type Job struct {
 	// How many of those remarks each user has been shown.
 	RemarksSeen map[string]uint32 `protobuf:"bytes,10,rep,name=remarks_seen,json=remarksSeen,proto3" json:"remarks_seen,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The reason for which no further write may begin, if one came after the first had.
-	Stopped       string `protobuf:"bytes,11,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	Stopped string `protobuf:"bytes,11,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	// A remark came while a write was under way, so the approver has not seen it.
+	Overtaken     bool `protobuf:"varint,12,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -643,6 +653,13 @@ func (x *Job) GetStopped() string {
 		return x.Stopped
 	}
 	return ""
+}
+
+func (x *Job) GetOvertaken() bool {
+	if x != nil {
+		return x.Overtaken
+	}
+	return false
 }
 
 // Write is one call that changes another system.
@@ -845,11 +862,12 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\x04said\x18\x14 \x03(\v2\x12.interlock.v1.SaidR\x04said\x1aP\n" +
 	"\fThreadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"h\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"\x95\x01\n" +
 	"\x04Said\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12'\n" +
-	"\x0funtrusted_input\x18\x03 \x01(\tR\x0euntrustedInput\"[\n" +
+	"\x0funtrusted_input\x18\x03 \x01(\tR\x0euntrustedInput\x12+\n" +
+	"\x11untrusted_subject\x18\x04 \x01(\tR\x10untrustedSubject\"[\n" +
 	"\x04Turn\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12\x1a\n" +
@@ -858,7 +876,7 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"ReplyCount\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
-	"\areplies\x18\x03 \x01(\rR\areplies\"\xb2\x05\n" +
+	"\areplies\x18\x03 \x01(\rR\areplies\"\xd0\x05\n" +
 	"\x03Job\x12,\n" +
 	"\x06permit\x18\x01 \x01(\v2\x14.interlock.v1.PermitR\x06permit\x128\n" +
 	"\n" +
@@ -873,7 +891,8 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\rremark_places\x18\t \x03(\v2#.interlock.v1.Job.RemarkPlacesEntryR\fremarkPlaces\x12E\n" +
 	"\fremarks_seen\x18\n" +
 	" \x03(\v2\".interlock.v1.Job.RemarksSeenEntryR\vremarksSeen\x12\x18\n" +
-	"\astopped\x18\v \x01(\tR\astopped\x1a?\n" +
+	"\astopped\x18\v \x01(\tR\astopped\x12\x1c\n" +
+	"\tovertaken\x18\f \x01(\bR\tovertaken\x1a?\n" +
 	"\x11RemarkPlacesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +

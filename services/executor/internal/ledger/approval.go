@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -56,6 +57,19 @@ func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision
 		}
 		return unclaim(ctx, tx, key, job)
 	})
+}
+
+// NameApprovers fills in ApprovedBy for the open jobs that the first release decided, so that they too can be seen and taken back.
+// The approver of a decision that is none is empty.
+func (l *Ledger) NameApprovers(ctx context.Context, approver func(*pb.Sealed) string) error {
+	jobs, err := l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at IS NOT NULL AND waits_until IS NULL AND approval_id IS NOT NULL`)
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		_, err = l.update(ctx, KeyOf(jobs[i].Permit.GetHeader()), func(_ *sql.Tx, job *pb.Job) error {
+			job.Approval.ApprovedBy = cmp.Or(job.Approval.ApprovedBy, approver(job.Decision))
+			return nil
+		})
+	}
+	return err
 }
 
 // Undecided reports whether a job waits for a supervisor.

@@ -20,29 +20,40 @@ func (l *Ledger) Remark(ctx context.Context, r *pb.Remark) (*pb.Job, error) {
 		case r.Quarantined:
 			markQuarantined(job, r.TicketId)
 			return nil
-		case Acted(job):
-			if r.Ends != "" {
-				job.Stopped = r.Ends
-			}
-			return nil
 		case r.Ends != "":
-			return end(ctx, tx, key, job, (&outcome.Stop{Reason: outcome.Reason(r.Ends)}).Ending())
+			return stop(ctx, tx, key, job, &outcome.Stop{Reason: outcome.Reason(r.Ends)})
 		case job.Approval == nil || repeated:
 			return nil
 		case len(job.Approval.Remarks) >= limit.Remarks:
-			return end(ctx, tx, key, job, outcome.Stopf(outcome.WithPerson, "the customer has written more than an approver can be shown").Ending())
+			return stop(ctx, tx, key, job, outcome.Stopf(outcome.WithPerson, "the customer has written more than an approver can be shown"))
 		}
 		if job.RemarkPlaces == nil {
 			job.RemarkPlaces = map[string]uint32{}
 		}
 		job.RemarkPlaces[r.TicketId] = uint32(len(job.Approval.Remarks))
 		job.Approval.Remarks = append(job.Approval.Remarks, r.UntrustedInput)
-		if job.Approval.ApprovedBy == "" { // a rejection stands
-			return nil
-		}
-		job.Decision, job.Approval.ApprovedBy, job.Approval.LapsedApprover = nil, "", job.Approval.ApprovedBy
-		return unclaim(ctx, tx, key, job)
+		job.Overtaken = job.Approval.ApprovedBy != "" // a rejection stands
+		return lapseIfOvertaken(ctx, tx, key, job)
 	})
+}
+
+// stop ends a job or, if it has acted, lets no further write begin.
+func stop(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job, why *outcome.Stop) error {
+	if Acted(job) {
+		job.Stopped = string(why.Reason)
+		return nil
+	}
+	return end(ctx, tx, key, job, why.Ending())
+}
+
+// lapseIfOvertaken voids an approval that a remark has overtaken, unless a write may have happened.
+func lapseIfOvertaken(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
+	if !job.Overtaken || Acted(job) {
+		return nil
+	}
+	job.Approval.LapsedApprover, job.Approval.ApprovedBy = job.Approval.ApprovedBy, ""
+	job.Decision, job.Overtaken = nil, false
+	return unclaim(ctx, tx, key, job)
 }
 
 const quarantineMark = "[Quarantined as an attempt to instruct the system. Treat it with care.]\n"

@@ -110,3 +110,16 @@ func aYesIsSpentOnce(t *testing.T, at place) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func aRemarkDuringAFruitlessWriteVoidsTheApproval(t *testing.T, at place) {
+	b := open(t, at)
+	key, a := b.park("1")
+	b.wantDecide(nil, a)
+	b.claim(key, true, high)
+	b.must(nil, b.tryWrite(key, 0))
+	b.remark(key, "2", "")
+	_, err := b.Withdraw(t.Context(), key, effect(0).Step, "") // as after a 429
+	if job := b.must(b.Job(t.Context(), key)); err != nil || !ledger.Undecided(job) || job.Frozen != nil || len(job.Approval.Remarks) != 1 {
+		t.Errorf("got %v and %v", job, err)
+	}
+}

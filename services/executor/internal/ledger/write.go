@@ -75,7 +75,7 @@ func (l *Ledger) Record(ctx context.Context, key Key, step string, result *pb.Wr
 // Withdraw takes back one attempt that surely changed nothing; unlike the other methods, it must not be repeated.
 // If that leaves none open, a failure becomes the write's result. It returns the result, if there is one.
 func (l *Ledger) Withdraw(ctx context.Context, key Key, step, failure string) (*pb.WriteResult, error) {
-	job, err := l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+	job, err := l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
 		write := writeOf(job, step)
 		if write == nil || write.Result != nil || write.OpenAttempts == 0 {
 			return nil
@@ -83,7 +83,7 @@ func (l *Ledger) Withdraw(ctx context.Context, key Key, step, failure string) (*
 		if write.OpenAttempts--; write.OpenAttempts == 0 && failure != "" {
 			write.Result = &pb.WriteResult{Failure: failure}
 		}
-		return nil
+		return lapseIfOvertaken(ctx, tx, key, job)
 	})
 	if err != nil {
 		return nil, err

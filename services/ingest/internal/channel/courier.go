@@ -85,7 +85,7 @@ func (c *courier) settle(ctx context.Context, msg jetstream.Msg) {
 	stop := stage.KeepAlive(msg)
 	p, err := c.unwrap(msg.Data())
 	if err == nil {
-		err = c.carryDated(ctx, msg.Subject(), meta, p)
+		err = c.carry(ctx, msg.Subject(), meta.Sequence.Stream, p)
 	}
 	age, result := time.Since(meta.Timestamp), "handled"
 	putOff := errors.Is(err, errNotYet) || errors.Is(err, halt.ErrHalted)
@@ -116,21 +116,6 @@ func backoff(age time.Duration, err error) time.Duration {
 	return min(pause, limit.DeliveryPause)
 }
 
-// carryDated keeps a message that came while a confirmation was held up from passing for the answer to it.
-func (c *courier) carryDated(ctx context.Context, subject string, meta *jetstream.MsgMetadata, p *pb.Parcel) error {
-	asks := c.lane == bus.Outbox && p.Outcome.GetQuestion().GetConfirmation() != ""
-	if asks && meta.NumDelivered > 1 {
-		if err := c.conversations.DatePrompt(ctx, p.Outcome, true); err != nil {
-			return err
-		}
-	}
-	err := c.carry(ctx, subject, meta.Sequence.Stream, p)
-	if asks && err != nil {
-		return errors.Join(err, c.conversations.DatePrompt(ctx, p.Outcome, false))
-	}
-	return err
-}
-
 func (c *courier) carry(ctx context.Context, subject string, sequence uint64, p *pb.Parcel) error {
 	// A parcel stays in the stream until it is done, so the first on its subject is the one whose turn it is.
 	first, err := c.parcels.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(subject))
@@ -144,8 +129,14 @@ func (c *courier) carry(ctx context.Context, subject string, sequence uint64, p 
 	case c.lane == bus.Waiting:
 		return c.returnIfHalted(ctx, p)
 	}
+	began := time.Now()
 	if err := c.protocol.deliver(ctx, p); err != nil {
 		return err
+	}
+	if p.Outcome.GetQuestion().GetConfirmation() != "" {
+		if err := c.conversations.Delivered(ctx, p.Outcome, began); err != nil {
+			return err
+		}
 	}
 	return c.clearWaiting(ctx, p)
 }

@@ -1,0 +1,59 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/dialogue"
+	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/mailtext"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// inFull returns a message as an approver sees it: with its subject, signature and quotations, any of which may hold what matters.
+func inFull(m *pb.Accepted, maxBytes int) string {
+	text := strings.TrimSpace(m.UntrustedInput.GetSubject() + "\n" + mailtext.Visible(m.UntrustedInput.GetBody()))
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + fmt.Sprintf("\n[Cut short. The audit log has all of ticket %s.]", m.Header.TicketId)
+}
+
+// remember keeps a verified requester's message for the approver of a plan that may follow.
+func (c conversation) remember(m *pb.Accepted) {
+	if identity := m.Header.Requester.Identity(); identity != "" {
+		said := &pb.Said{TicketId: m.Header.TicketId, Identity: identity, UntrustedInput: inFull(m, limit.SaidBytes), UntrustedSubject: m.UntrustedInput.GetSubject()}
+		c.Said = append(c.Said[max(0, len(c.Said)+1-limit.Said):], said)
+	}
+}
+
+// transcript returns what a ticket's requester has written up to that ticket. Later messages are remarks.
+func (c conversation) transcript(m *pb.Accepted) (texts []string) {
+	if m == nil { // the ticket has an outcome, so its plan is parked already
+		return nil
+	}
+	if len(c.Said) == limit.Said {
+		texts = append(texts, "[The conversation may have older messages, which are in the audit log.]")
+	}
+	for _, said := range c.saidBefore(m.Header) {
+		texts = append(texts, said.UntrustedInput)
+	}
+	return append(texts, inFull(m, limit.RemarkBytes))
+}
+
+// saidBefore returns what the conversation keeps of a requester's messages before a ticket.
+func (c conversation) saidBefore(h *pb.Header) []*pb.Said {
+	own := slices.IndexFunc(c.Said, func(s *pb.Said) bool { return s.TicketId == h.GetTicketId() })
+	return slices.DeleteFunc(slices.Clone(c.Said[:max(0, own)]), func(s *pb.Said) bool { return s.Identity != h.GetRequester().Identity() })
+}
+
+// markRepeats returns a copy of a message that says which of its lines are its requester's usual subject and signature.
+func (c conversation) markRepeats(m *pb.Accepted) *pb.Accepted {
+	marked := &pb.Accepted{}
+	proto.Merge(marked, m)
+	marked.RepeatedLines = dialogue.RepeatedLines(m, c.saidBefore(m.GetHeader()))
+	return marked
+}
