@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/test/harness"
 )
 
@@ -45,6 +46,21 @@ func TestNothingChangesUnasked_TheLastWordCounts(t *testing.T) {
 		harness.Contains(t, shop.Run(t, "approvals", "list").Stdout, "look again: admin approved it", bankReversed)
 		shop.AwaitEvent(t, func(e harness.Event) bool { return e.Facts["approval"] == refund.approval }, "--kind", "approval_lapsed")
 		refund.decide(t, "reject").Is(t, escalated("approval_rejected"))
+	})
+
+	t.Run("a message that an earlier release had queued for the extractor", func(t *testing.T) {
+		defer office.Snapshot(t)()
+		c, ledger := newChat(shop, ana), shop.Database("data/ledger.db")
+		request := c.writes(chargedTwice)
+		refund := park(t, shop, request)
+		in.Drain(t)
+		ledger.Exec(t, `CREATE TABLE unremarked AS SELECT * FROM interlock_jobs WHERE ticket = ?`, request.ID)
+		later, queued := in.Intercept(t, bus.Extract, c.writes(bankReversed))
+		ledger.Exec(t, `REPLACE INTO interlock_jobs SELECT * FROM unremarked; DROP TABLE unremarked`)
+		in.Put(t, bus.Extract.Subject("acme"), queued)
+		shop.First(t, later)
+		harness.Contains(t, shop.Run(t, "approvals", "list").Stdout, bankReversed)
+		refund.decide(t, "reject")
 	})
 
 	t.Run("an approval given during a halt can be taken back", func(t *testing.T) {

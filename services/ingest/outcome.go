@@ -37,8 +37,9 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	}
 	var next *pb.Outcome
 	record, err := in.acceptedTicket(ctx, d.Tenant.Name, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
+		message := r.Message
 		if next, changed = advance(r, result); changed {
-			err = in.dress(ctx, d.Tenant, result, next)
+			err = in.dress(ctx, d.Tenant, message, result, next)
 		}
 		return changed, err
 	})
@@ -57,13 +58,16 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 }
 
 // dress adds to a new outcome what the customer and the staff are told.
-func (in *ingest) dress(ctx context.Context, t *config.Tenant, result *pb.Result, o *pb.Outcome) error {
+func (in *ingest) dress(ctx context.Context, t *config.Tenant, m *pb.Accepted, result *pb.Result, o *pb.Outcome) error {
 	h := result.Header
 	if !t.Live && o.Status != outcome.Quarantined && !result.FromLedger {
 		return nil
 	}
 	c, err := in.records.conversation(ctx, t.Name, o.ConversationId, nil)
 	if err != nil {
+		return err
+	}
+	if err := in.ensureRemarked(ctx, c, m); err != nil {
 		return err
 	}
 	if speak(t, c, h, o); o.Reply != "" {

@@ -35,3 +35,17 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 	m.Thread.Waiting = inTime
 	return nil
 }
+
+// ensureRemarked repeats remark before a message leaves the line, since the first release may have started it and made none.
+func (in *ingest) ensureRemarked(ctx context.Context, c conversation, m *pb.Accepted) error {
+	if m == nil || c.place(m.Header.GetTicketId()) != 0 {
+		return nil
+	}
+	thread := c.thread(c.Line[0].Identity)
+	if len(thread.Waiting) == 0 {
+		return nil
+	}
+	m = c.markRepeats(m)
+	m.Thread = thread
+	return in.remark(ctx, m)
+}

@@ -25,7 +25,11 @@ func inFull(m *pb.Accepted, maxBytes int) string {
 // remember keeps a verified requester's message for the approver of a plan that may follow.
 func (c conversation) remember(m *pb.Accepted) {
 	if identity := m.Header.Requester.Identity(); identity != "" {
-		said := &pb.Said{TicketId: m.Header.TicketId, Identity: identity, UntrustedInput: inFull(m, limit.SaidBytes), UntrustedSubject: m.UntrustedInput.GetSubject()}
+		said := &pb.Said{
+			TicketId: m.Header.TicketId, Identity: identity, At: m.Arrival.GetReceivedAt(),
+			UntrustedInput: inFull(m, limit.SaidBytes), UntrustedSubject: m.UntrustedInput.GetSubject(),
+		}
+		c.Said = slices.DeleteFunc(c.Said, func(s *pb.Said) bool { return !recent(s.At) }) // or a new plan would give old words a new life
 		c.Said = append(c.Said[max(0, len(c.Said)+1-limit.Said):], said)
 	}
 }
@@ -35,8 +39,8 @@ func (c conversation) transcript(m *pb.Accepted) (texts []string) {
 	if m == nil { // the ticket has an outcome, so its plan is parked already
 		return nil
 	}
-	if len(c.Said) == limit.Said {
-		texts = append(texts, "[The conversation may have older messages, which are in the audit log.]")
+	if int(c.Tickets) > len(c.Said) && c.Tickets > 1 {
+		texts = append(texts, "[The conversation has other messages, which are in the audit log.]")
 	}
 	for _, said := range c.saidBefore(m.Header) {
 		texts = append(texts, said.UntrustedInput)

@@ -334,6 +334,7 @@ type Said struct {
 	Identity         string                 `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
 	UntrustedInput   string                 `protobuf:"bytes,3,opt,name=untrusted_input,json=untrustedInput,proto3" json:"untrusted_input,omitempty"`
 	UntrustedSubject string                 `protobuf:"bytes,4,opt,name=untrusted_subject,json=untrustedSubject,proto3" json:"untrusted_subject,omitempty"`
+	At               *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -394,6 +395,13 @@ func (x *Said) GetUntrustedSubject() string {
 		return x.UntrustedSubject
 	}
 	return ""
+}
+
+func (x *Said) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
 }
 
 // Turn is one ticket's place in a conversation.
@@ -862,12 +870,13 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\x04said\x18\x14 \x03(\v2\x12.interlock.v1.SaidR\x04said\x1aP\n" +
 	"\fThreadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"\x95\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.ThreadR\x05value:\x028\x01\"\xc1\x01\n" +
 	"\x04Said\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12'\n" +
 	"\x0funtrusted_input\x18\x03 \x01(\tR\x0euntrustedInput\x12+\n" +
-	"\x11untrusted_subject\x18\x04 \x01(\tR\x10untrustedSubject\"[\n" +
+	"\x11untrusted_subject\x18\x04 \x01(\tR\x10untrustedSubject\x12*\n" +
+	"\x02at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"[\n" +
 	"\x04Turn\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12\x1a\n" +
@@ -966,28 +975,29 @@ var file_interlock_v1_record_proto_depIdxs = []int32{
 	16, // 7: interlock.v1.ConversationRecord.taken_at:type_name -> google.protobuf.Timestamp
 	8,  // 8: interlock.v1.ConversationRecord.threads:type_name -> interlock.v1.ConversationRecord.ThreadsEntry
 	2,  // 9: interlock.v1.ConversationRecord.said:type_name -> interlock.v1.Said
-	16, // 10: interlock.v1.ReplyCount.since:type_name -> google.protobuf.Timestamp
-	17, // 11: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
-	18, // 12: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
-	19, // 13: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
-	13, // 14: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
-	18, // 15: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
-	6,  // 16: interlock.v1.Job.writes:type_name -> interlock.v1.Write
-	11, // 17: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
-	9,  // 18: interlock.v1.Job.remark_places:type_name -> interlock.v1.Job.RemarkPlacesEntry
-	10, // 19: interlock.v1.Job.remarks_seen:type_name -> interlock.v1.Job.RemarksSeenEntry
-	20, // 20: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
-	7,  // 21: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
-	16, // 22: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
-	16, // 23: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
-	13, // 24: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
-	21, // 25: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
-	22, // 26: interlock.v1.ConversationRecord.ThreadsEntry.value:type_name -> interlock.v1.Thread
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	16, // 10: interlock.v1.Said.at:type_name -> google.protobuf.Timestamp
+	16, // 11: interlock.v1.ReplyCount.since:type_name -> google.protobuf.Timestamp
+	17, // 12: interlock.v1.Job.permit:type_name -> interlock.v1.Permit
+	18, // 13: interlock.v1.Job.simulation:type_name -> interlock.v1.Simulation
+	19, // 14: interlock.v1.Job.approval:type_name -> interlock.v1.Approval
+	13, // 15: interlock.v1.Job.decision:type_name -> interlock.v1.Sealed
+	18, // 16: interlock.v1.Job.frozen:type_name -> interlock.v1.Simulation
+	6,  // 17: interlock.v1.Job.writes:type_name -> interlock.v1.Write
+	11, // 18: interlock.v1.Job.outcome:type_name -> interlock.v1.Outcome
+	9,  // 19: interlock.v1.Job.remark_places:type_name -> interlock.v1.Job.RemarkPlacesEntry
+	10, // 20: interlock.v1.Job.remarks_seen:type_name -> interlock.v1.Job.RemarksSeenEntry
+	20, // 21: interlock.v1.Write.effect:type_name -> interlock.v1.Effect
+	7,  // 22: interlock.v1.Write.result:type_name -> interlock.v1.WriteResult
+	16, // 23: interlock.v1.Write.begun_at:type_name -> google.protobuf.Timestamp
+	16, // 24: interlock.v1.Write.lease_until:type_name -> google.protobuf.Timestamp
+	13, // 25: interlock.v1.Write.settlement:type_name -> interlock.v1.Sealed
+	21, // 26: interlock.v1.WriteResult.rows:type_name -> google.protobuf.Struct
+	22, // 27: interlock.v1.ConversationRecord.ThreadsEntry.value:type_name -> interlock.v1.Thread
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_record_proto_init() }

@@ -104,3 +104,15 @@ func noApprovalLiftsACriticalBudget(t *testing.T, at place) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func anApprovalOfTheFirstReleaseCanBeTakenBack(t *testing.T, at place) {
+	b := open(t, at)
+	a := &pb.Approval{Id: "1", Tenant: "acme", TicketId: "1", ExpiresAt: timestamppb.New(time.Now().Add(time.Hour))}
+	h := &pb.Header{Tenant: "acme", TicketId: "1"}
+	b.must(b.Admit(t.Context(), &pb.Job{Permit: &pb.Permit{Header: h}, Decision: &pb.Sealed{KeyId: "sam"}}))
+	b.must(b.Park(t.Context(), ledger.KeyOf(h), a))
+	b.wantQueues("acme", 0, 1)
+	b.must(nil, b.NameApprovers(t.Context(), (*pb.Sealed).GetKeyId))
+	b.wantQueues("acme", 1, 1)
+	b.wantDecision(nil, &pb.Decision{Approval: a})
+}

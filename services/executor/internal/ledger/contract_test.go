@@ -39,6 +39,7 @@ func testContract(t *testing.T, newPlace func(*testing.T) place) {
 		"the last word counts until the first write":                       theLastWordCountsUntilTheFirstWrite,
 		"a retraction stops the next write":                                aRetractionStopsTheNextWrite,
 		"a remark during a write that comes to nothing voids the approval": aRemarkDuringAFruitlessWriteVoidsTheApproval,
+		"an approval of the first release can be taken back":               anApprovalOfTheFirstReleaseCanBeTakenBack,
 		"no remark is dropped":                                             noRemarkIsDropped,
 		"a yes is spent once":                                              aYesIsSpentOnce,
 		"replicas can start together":                                      replicasCanStartTogether,
