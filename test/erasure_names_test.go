@@ -54,14 +54,17 @@ func TestErasure_FindsEveryNameOfACustomerAndNobodyElses(t *testing.T) {
 	shop.Write(t, "tenants/acme/tools/phones.yaml", phoneLookup)
 	shop.Up(t)
 
-	writes := func(t *testing.T, r harness.Requester, text string) string {
+	writes := func(t *testing.T, conversation string, r harness.Requester, text string) string {
 		ticket := bob.Writes(text)
-		ticket.Requester = r
+		ticket.Requester, ticket.ConversationID = r, conversation
 		shop.Ask(t, ticket)
 		return ticket.ID
 	}
 	// No skill looks up who says thanks, so the log can't link these.
-	thanks := func(t *testing.T, r harness.Requester) string { return writes(t, r, "Thank you very much!") }
+	thanksIn := func(t *testing.T, conversation string, r harness.Requester) string {
+		return writes(t, conversation, r, "Thank you very much!")
+	}
+	thanks := func(t *testing.T, r harness.Requester) string { return thanksIn(t, "", r) }
 	erase := func(name string, flags ...string) []string {
 		return append([]string{"erase", "--tenant", "acme", "--customer", name, "--yes"}, flags...)
 	}
@@ -78,7 +81,7 @@ func TestErasure_FindsEveryNameOfACustomerAndNobodyElses(t *testing.T) {
 
 	for _, name := range []string{"Bob@Example.com", "c2", bobsPhone.Phone} {
 		t.Run("by "+name, func(t *testing.T) {
-			tickets := []string{thanks(t, bobsEmail), thanks(t, bobsID), thanks(t, bobsPhone), writes(t, bobsID, "Where is my order?")}
+			tickets := []string{thanks(t, bobsEmail), thanks(t, bobsID), thanks(t, bobsPhone), writes(t, "", bobsID, "Where is my order?")}
 			shop.Run(t, erase(name)...)
 			areErased(t, true, tickets...)
 			isForgotten(t, shop, bob.Email, bobsPhone.Phone, "TRK-ACME-2")
@@ -105,7 +108,20 @@ func TestErasure_FindsEveryNameOfACustomerAndNobodyElses(t *testing.T) {
 		areErased(t, true, shared)
 	})
 
-	byEmail, byID, byPhone := thanks(t, bobsEmail), thanks(t, bobsID), thanks(t, bobsPhone)
+	t.Run("anonymous messages go with their conversation", func(t *testing.T) {
+		alone := []string{thanksIn(t, "C-1", harness.Requester{}), thanksIn(t, "C-1", bobsID), thanksIn(t, "C-1", harness.Requester{})}
+		shared := thanksIn(t, "C-2", harness.Requester{})
+		thanksIn(t, "C-2", bobsID)
+		carlas := thanksIn(t, "C-2", harness.Requester{Email: carla.Email})
+		shop.Refuses(t, erase(bob.Email), shared, "--field ticket")
+		areErased(t, true, alone...)
+		areErased(t, false, shared)
+		shop.Refuses(t, erase(carlas, "--field", "ticket"), "no anonymous ticket")
+		shop.Run(t, erase(shared, "--field", "ticket")...)
+		areErased(t, true, shared)
+	})
+
+	byEmail, byID, byPhone := thanksIn(t, "C-3", bobsEmail), thanksIn(t, "C-3", bobsID), thanks(t, bobsPhone)
 
 	t.Run("nothing is erased while a look-up is down or halted", func(t *testing.T) {
 		phones.down.Store(true)
@@ -128,6 +144,9 @@ func TestErasure_FindsEveryNameOfACustomerAndNobodyElses(t *testing.T) {
 	t.Run("the back office has deleted the customer", func(t *testing.T) {
 		shop.BackOffice().Exec(t, `UPDATE customers SET email = 'deleted', id = 'deleted' WHERE tenant_id = 'acme' AND id = 'c2'`)
 		shop.Refuses(t, erase(bob.Email), "knows neither c2", "erase their other names too")
+		stranger := shop.Run(t, erase("nobody@example.org")...).Stdout
+		harness.Contains(t, stranger, "can't rule out 1 other")
+		harness.Lacks(t, stranger, "c2")
 		areErased(t, true, byEmail)
 		areErased(t, false, byID)
 		shop.Run(t, erase("c2")...)

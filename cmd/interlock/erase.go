@@ -48,7 +48,7 @@ func (a *app) eraseCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.tenant, "tenant", "", "only this tenant")
 	cmd.Flags().StringVar(&f.customer.Value, "customer", "", "a requester's e-mail, id or phone, or the back office's id")
-	cmd.Flags().StringVar(&f.customer.Field, "field", "", "which of those --customer is: email, id, phone, or customer for the back office's id")
+	cmd.Flags().StringVar(&f.customer.Field, "field", "", "which of those --customer is: email, id, phone, customer for the back office's id, or ticket for an anonymous ticket's id")
 	cmd.Flags().BoolVar(&f.noLookup, "no-lookup", false, "don't ask the back office for the customer's other names; tickets under those may stay")
 	cmd.Flags().Func("older-than", "tickets to which nothing has happened for this `AGE`, such as 90d", func(text string) (err error) {
 		f.age, err = source.ParseDuration(text)
@@ -66,8 +66,8 @@ func (f eraseFlags) check(c *config.Config) error {
 		return fmt.Errorf("name the tenant with --tenant: %s", source.Choices(c.Tenants))
 	case f.customer.Value == "" && (f.customer.Field != "" || f.noLookup):
 		return errors.New("--field and --no-lookup go with --customer")
-	case f.customer.Field != "" && !slices.Contains(erasure.Fields, f.customer.Field):
-		return fmt.Errorf("--field is one of %s", strings.Join(erasure.Fields, ", "))
+	case f.customer.Field != "" && f.customer.Field != erasure.Ticket && !slices.Contains(erasure.Fields, f.customer.Field):
+		return fmt.Errorf("--field is one of %s, %s", strings.Join(erasure.Fields, ", "), erasure.Ticket)
 	default:
 		return nil
 	}
@@ -116,6 +116,11 @@ func (a *app) eraseCustomer(ctx context.Context, c *config.Config, f eraseFlags)
 		if len(open) > 0 {
 			err = errors.Join(err, fmt.Errorf("not erased, since they are under way, wait for approval or have a write in doubt: %s; erase again once they have ended", strings.Join(open, ", ")))
 		}
+		for _, id := range open {
+			if slices.Contains(s.Anonymous, id) { // the tickets that linked it to the customer may be gone
+				err = errors.Join(err, fmt.Errorf("%s is anonymous, so erase it then with --field ticket --customer %[1]s", id))
+			}
+		}
 		if f.yes {
 			err = errors.Join(err, doubts(s.Match, f.customer.Value))
 		}
@@ -139,10 +144,15 @@ func (a *app) erase(ctx context.Context, c *config.Config, ops *bus.Party, s era
 	}
 	tickets := len(s.Tickets) - len(open)
 	details := field("known as", strings.Join(s.Names, ", ")) + field("also with", firstFew(s.Others)) + field("shared by", firstFew(s.Sharers)) +
-		field("unchecked", firstFew(s.Unchecked)) + field("unknown", firstFew(s.Unknown)) + field("open", strings.Join(open, ", "))
+		field("unchecked", firstFew(s.Unchecked)) + field("unknown", firstFew(s.Unknown)) + field("anonymous", firstFew(s.Unattributed)) +
+		field("open", strings.Join(open, ", "))
+	if s.Uncompared > 0 {
+		details += field("note", fmt.Sprintf("the back office can't rule out %d other requesters, though nothing links them to this one", s.Uncompared))
+	}
 	return open, a.print(object{
 		"tenant": s.Tenant, "erased": yes, "tickets": tickets, "loose_events": len(s.Loose), "names": s.Names, "open": open,
 		"others": s.Others, "shared_by": s.Sharers, "unchecked": s.Unchecked, "unknown": s.Unknown,
+		"unattributed": s.Unattributed, "uncompared": s.Uncompared,
 	}, "%s: %s %d tickets and %d events that belong to none.%s%s", s.Tenant, verb, tickets, len(s.Loose), details, next)
 }
 
@@ -154,6 +164,7 @@ func doubts(m erasure.Match, name string) (all error) {
 		}
 	}
 	add(m.Others, "tickets of %s may also be from %s; if that is the same person, erase them too")
+	add(m.Unattributed, "the anonymous tickets %s are in a conversation of both %s and another requester; erase any that is theirs with --field ticket --customer ID")
 	add(m.Sharers, "the customers %s all have or had the name %s, and their own tickets are left; erase the right one with --field customer")
 	add(m.Unchecked, "tickets of %s may be from %s: a look-up gave an error, or `customers` in tenant.yaml has none for one of those names' fields")
 	add(m.Unknown, "the back office knows neither %s nor %s; if that is one customer who was deleted there, erase their other names too")

@@ -9,7 +9,8 @@ import (
 
 // A directory knows the names in one tenant's tickets, and which customers they belong to. It does no I/O.
 type directory struct {
-	entries []*entry
+	// entries have a sender with a name, and anonymous are the rest.
+	entries, anonymous []*entry
 	// logged has every stored name, with the customers that it was matched to when a ticket ran.
 	logged map[Name][]string
 	// lookups are the fields that the back office is asked about.
@@ -19,18 +20,23 @@ type directory struct {
 }
 
 func newDirectory(entries []*entry, lookups []string) *directory {
-	d := &directory{entries: entries, lookups: lookups, logged: map[Name][]string{}}
+	d := &directory{lookups: lookups, logged: map[Name][]string{}}
 	for _, e := range entries {
-		for _, n := range append([]Name{e.name}, e.beside...) {
+		if e.isAnonymous() {
+			d.anonymous = append(d.anonymous, e)
+			continue
+		}
+		d.entries = append(d.entries, e)
+		for _, n := range e.names() {
 			d.logged[n] = nil
 		}
 	}
-	for _, e := range entries {
+	for _, e := range d.entries {
 		if e.name.Field == "" {
 			e.name.Field = d.guessField(e.name.Value)
 		}
 	}
-	for _, e := range entries {
+	for _, e := range d.entries {
 		customers := d.logged[e.name]
 		if e.customer != "" && !slices.Contains(customers, e.customer) {
 			customers = append(customers, e.customer)

@@ -11,8 +11,9 @@ import (
 
 // An entry is a ticket, or an event that belongs to none, with all that is stored of who sent it.
 type entry struct {
-	ticket     string
-	looseEvent int64
+	ticket       string
+	looseEvent   int64
+	conversation string
 	// name is what it is filed under, and beside are the requester's other, unproven names.
 	name     Name
 	beside   []Name
@@ -37,6 +38,7 @@ func readEntries(ctx context.Context, ops *bus.Party, tenant string) ([]*entry, 
 			entries, byKey[k] = append(entries, e), e
 		}
 		e.customer = cmp.Or(e.customer, logged.Customer)
+		e.conversation = cmp.Or(e.conversation, logged.ConversationId)
 		if r := logged.Requester; r.Name() != "" {
 			e.name, e.beside = namesOf(r)
 			e.verified = r.Identity() != ""
@@ -55,8 +57,8 @@ func readEntries(ctx context.Context, ops *bus.Party, tenant string) ([]*entry, 
 	}
 	record := &pb.TicketRecord{}
 	if err := store.ReadEach(ctx, tenant, record, func() {
-		if r := record.Header.GetRequester(); r.Name() != "" {
-			add(&pb.LoggedRequester{TicketId: record.Header.TicketId, Name: r.Name(), Requester: r})
+		if h := record.Header; h != nil {
+			add(&pb.LoggedRequester{TicketId: h.TicketId, Name: h.Requester.Name(), Requester: h.Requester, ConversationId: h.ConversationId})
 		}
 	}); err != nil {
 		return nil, fmt.Errorf("reading ingest's records: %w", err)
@@ -66,3 +68,8 @@ func readEntries(ctx context.Context, ops *bus.Party, tenant string) ([]*entry, 
 
 // hadAccount reports whether the sender was a customer at the time.
 func (e *entry) hadAccount() bool { return e.customer != "" || e.verified && e.name.Field == ID }
+
+func (e *entry) isAnonymous() bool { return e.name.Value == "" && e.customer == "" }
+
+// names returns all that the sender gave.
+func (e *entry) names() []Name { return append([]Name{e.name}, e.beside...) }

@@ -29,6 +29,8 @@ type Selection struct {
 	Tenant string
 	// Tickets is sorted.
 	Tickets []string
+	// Anonymous are those of the Tickets that only their conversation links to the customer.
+	Anonymous []string
 	// Loose are events that belong to no ticket, such as those of rejected messages.
 	Loose []int64
 	// Match is empty unless the selection is a customer's.
@@ -56,8 +58,12 @@ func SelectCustomer(ctx context.Context, ops *bus.Party, tenant string, given Na
 		return s, err
 	}
 	d := newDirectory(entries, lookups)
+	if given.Field == Ticket {
+		s.Tickets = []string{given.Value}
+		return s, d.checkAnonymous(given.Value)
+	}
 	meanings := d.meanings(given)
-	if d.backOffice, err = lookUp(ctx, ops, tenant, lookups, append(d.names(), meanings...)); err != nil {
+	if d.backOffice, err = lookUp(ctx, askSandbox(ops, tenant), lookups, append(d.names(), meanings...)); err != nil {
 		return s, err
 	}
 	theirs, match, err := d.find(meanings)
@@ -66,6 +72,9 @@ func SelectCustomer(ctx context.Context, ops *bus.Party, tenant string, given Na
 			s.Loose = append(s.Loose, e.looseEvent)
 		} else {
 			s.Tickets = append(s.Tickets, e.ticket)
+		}
+		if e.isAnonymous() {
+			s.Anonymous = append(s.Anonymous, e.ticket)
 		}
 	}
 	s.Tickets, s.Match = sortedSet(s.Tickets), match
@@ -118,7 +127,10 @@ func Erase(ctx context.Context, c *config.Config, ops *bus.Party, s Selection, b
 		func() error { return orderTickets(seal.Executor, false) },
 		func() error { return catchUp(ctx, ops, bus.Results) }, // a ticket that has just ended may still be being published
 		func() error { return shredCopies(ctx, ops.Conn, edge, s.Tenant, tickets) },
-		func() error { return orderTickets(seal.Audit, false) },
+		func() error {
+			tickets = s.anonymousFirst(tickets)
+			return orderTickets(seal.Audit, false)
+		},
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -130,6 +142,19 @@ func Erase(ctx context.Context, c *config.Config, ops *bus.Party, s Selection, b
 		}
 	}
 	return open, nil
+}
+
+// anonymousFirst orders tickets so that a run which is broken off leaves none that only an erased one led to.
+func (s Selection) anonymousFirst(tickets []string) []string {
+	var anonymous, named []string
+	for _, id := range tickets {
+		if slices.Contains(s.Anonymous, id) {
+			anonymous = append(anonymous, id)
+		} else {
+			named = append(named, id)
+		}
+	}
+	return append(anonymous, named...)
 }
 
 func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/interlock/interlock/internal/bus"
@@ -17,9 +18,18 @@ import (
 // ErrLookup means that the back office couldn't say who the customer is.
 var ErrLookup = errors.New("the customer's other names can't be looked up")
 
+// An asker makes one look-up.
+type asker func(context.Context, Name) (*pb.CustomerMatch, error)
+
+func askSandbox(ops *bus.Party, tenant string) asker {
+	return func(ctx context.Context, n Name) (*pb.CustomerMatch, error) {
+		return bus.Ask[*pb.CustomerMatch](ctx, ops, bus.Customers, &pb.CustomerQuery{Tenant: tenant, Field: n.Field, Value: n.Value})
+	}
+}
+
 // lookUp asks the back office about each name whose field has a look-up.
 // A look-up leads from a name to a customer and never back, so a customer's other names are found by asking about all.
-func lookUp(ctx context.Context, ops *bus.Party, tenant string, lookups []string, names []Name) (map[Name]*pb.CustomerMatch, error) {
+func lookUp(ctx context.Context, ask asker, lookups []string, names []Name) (map[Name]*pb.CustomerMatch, error) {
 	var mu sync.Mutex
 	answers, asked := map[Name]*pb.CustomerMatch{}, map[Name]bool{}
 	group, ctx := errgroup.WithContext(ctx)
@@ -30,7 +40,11 @@ func lookUp(ctx context.Context, ops *bus.Party, tenant string, lookups []string
 		}
 		asked[n] = true
 		group.Go(func() error {
-			match, err := bus.Ask[*pb.CustomerMatch](ctx, ops, bus.Customers, &pb.CustomerQuery{Tenant: tenant, Field: n.Field, Value: n.Value})
+			backoff := retry.WithMaxRetries(limit.ErasureRetries, retry.NewExponential(limit.ErasureBackoff))
+			match, err := retry.DoValue(ctx, backoff, func(ctx context.Context) (*pb.CustomerMatch, error) {
+				match, err := ask(ctx, n)
+				return match, retry.RetryableError(err)
+			})
 			if err != nil {
 				return fmt.Errorf("%w: %w", ErrLookup, err)
 			}

@@ -20,10 +20,14 @@ type Match struct {
 	Sharers []string
 	// Others are requesters who may be the same person: one gave a name of the other's, unproven, or they share or nearly share one.
 	Others []string
-	// Unchecked are requesters who couldn't be compared with the customer, because a look-up failed or the tenant has none for a field.
+	// Unattributed are anonymous tickets in a conversation in which both the customer and another requester wrote.
+	Unattributed []string
+	// Unchecked are requesters whose look-up failed, or who are linked to the customer and have a name that the tenant can't look up.
 	Unchecked []string
-	// Unknown are requesters who may be the same person, deleted from the back office, which alone could have linked their names.
+	// Unknown are requesters who are linked to the customer, and may be the same person, deleted from the back office.
 	Unknown []string
+	// Uncompared counts the other requesters whom the back office can't tell from the customer. Nothing links them to the customer.
+	Uncompared int
 }
 
 // A person is who is to be erased.
@@ -51,20 +55,26 @@ func (d *directory) find(meanings []Name) (theirs []*entry, m Match, err error) 
 	if len(owners) > 1 {
 		m.Sharers = owners
 	}
-	mayBeTheirs, mayBeDeleted := d.resemblance(p, meanings, theirs), d.deletion(p, theirs)
+	mayBeTheirs, mayBeDeleted, isLinked := d.resemblance(p, meanings, theirs), d.deletion(p, theirs), linkage(theirs)
+	var uncompared []string
 	for _, e := range rest {
+		lacksLookup := d.lacksLookupBetween(e, p, meanings)
 		switch {
 		case mayBeTheirs(e):
 			m.Others = append(m.Others, e.name.Value)
-		case d.isUnchecked(e, p, meanings):
+		case d.lookupFailed(e, p), lacksLookup && isLinked(e):
 			m.Unchecked = append(m.Unchecked, e.name.Value)
-		case mayBeDeleted(e):
+		case mayBeDeleted(e) && isLinked(e):
 			m.Unknown = append(m.Unknown, e.name.Value)
+		case lacksLookup, mayBeDeleted(e):
+			uncompared = append(uncompared, e.name.Value)
 		}
 	}
 	m.Customer, m.Names = p.customer, sortedSet(slices.DeleteFunc(m.Names, func(name string) bool { return name == "" }))
 	m.Others, m.Unchecked, m.Unknown = sortedSet(m.Others), sortedSet(m.Unchecked), sortedSet(m.Unknown)
-	return theirs, m, nil
+	anonymous, unattributed := d.anonymousBeside(theirs, rest)
+	m.Unattributed, m.Uncompared = unattributed, len(sortedSet(uncompared))
+	return append(theirs, anonymous...), m, nil
 }
 
 // identify refuses meanings that can't be shown to be of one person. It also returns the customers who have them.
@@ -105,7 +115,7 @@ func (d *directory) resemblance(p person, meanings []Name, theirs []*entry) func
 	isTheirs := func(n Name) bool { return slices.Contains(p.given, n) || slices.Contains(d.owners(n), p.customer) }
 	spellings := map[string]bool{loosely(meanings[0].Value): true, loosely(p.customer): true}
 	for _, e := range theirs {
-		for _, n := range append([]Name{e.name}, e.beside...) {
+		for _, n := range e.names() {
 			spellings[loosely(n.Value)] = true
 		}
 	}
@@ -119,10 +129,30 @@ func (d *directory) resemblance(p person, meanings []Name, theirs []*entry) func
 	}
 }
 
-// isUnchecked reports whether a look-up that failed, or that the tenant lacks, might have shown an entry to be a person's.
-func (d *directory) isUnchecked(e *entry, p person, meanings []Name) bool {
+// linkage returns a test for the entries that share a conversation or a name with one of a person's.
+func linkage(theirs []*entry) func(*entry) bool {
+	conversations, names := conversationsOf(theirs), map[Name]bool{}
+	for _, e := range theirs {
+		for _, n := range e.names() {
+			names[n] = n.Value != ""
+		}
+	}
+	return func(e *entry) bool {
+		return conversations[e.conversation] || slices.ContainsFunc(e.names(), func(n Name) bool { return names[n] })
+	}
+}
+
+func (d *directory) isUnmatched(e *entry) bool { return e.customer == "" && len(d.owners(e.name)) == 0 }
+
+// lookupFailed reports whether a look-up that gave an error might have shown an entry to be a person's.
+func (d *directory) lookupFailed(e *entry, p person) bool {
+	return p.customer != "" && d.isUnmatched(e) && d.backOffice[e.name].GetRefused()
+}
+
+// lacksLookupBetween reports whether a look-up that the tenant lacks might have shown an entry to be a person's.
+func (d *directory) lacksLookupBetween(e *entry, p person, meanings []Name) bool {
 	if p.customer != "" {
-		return e.customer == "" && len(d.owners(e.name)) == 0 && (d.lacksLookup(e.name) || d.backOffice[e.name].GetRefused())
+		return d.isUnmatched(e) && d.lacksLookup(e.name)
 	}
 	given := p.given
 	if len(given) == 0 {

@@ -18,14 +18,16 @@ func parseName(text string) Name {
 	return Name{Value: text}
 }
 
-// parseEntry reads a name, then any of "verified", "=CUSTOMER" for a match in the log, and the names beside.
+// parseEntry reads a name or "-" for none, then any of "verified", "=CUSTOMER" for a match in the log, "#CONVERSATION", and the names beside.
 func parseEntry(text string) *entry {
 	words := strings.Fields(text)
-	e := &entry{ticket: text, name: parseName(words[0])}
+	e := &entry{ticket: text, name: parseName(strings.TrimPrefix(words[0], "-"))}
 	for _, word := range words[1:] {
 		switch customer, matched := strings.CutPrefix(word, "="); {
 		case matched:
 			e.customer, e.verified = customer, true
+		case strings.HasPrefix(word, "#"):
+			e.conversation = word
 		case word == "verified":
 			e.verified = true
 		default:
@@ -95,19 +97,31 @@ func TestFind(t *testing.T) {
 			given: "c2", office: office{"id:c2": "c2", "email:bob@x": "error"}, erased: list{"id:c2"}, kept: list{"email:bob@x"}, doubts: Match{Unchecked: list{"bob@x"}},
 		},
 		"no look-up for their name": {
-			given: "bob@x", office: bob, noLookup: Email, erased: list{"email:bob@x"}, kept: list{"id:c2 =c2", "email:eve@x"}, doubts: Match{Unchecked: list{"c2"}},
+			given: "bob@x", office: bob, noLookup: Email, erased: list{"email:bob@x"}, kept: list{"id:c2 =c2", "email:eve@x"}, doubts: Match{Uncompared: 1},
 		},
 		"no look-up for another name": {
-			given: "c2", office: bob, noLookup: Email, erased: list{"id:c2"}, kept: list{"email:bob@x", "id:c1"}, doubts: Match{Unchecked: list{"bob@x"}},
+			given: "c2", office: bob, noLookup: Email, erased: list{"id:c2"}, kept: list{"email:bob@x", "id:c1"}, doubts: Match{Uncompared: 1},
+		},
+		"no look-up for a name in their conversation": {
+			given: "c2", office: bob, noLookup: Phone, erased: list{"id:c2 #1"}, kept: list{"phone:+1555 #1", "phone:+1999 #2"},
+			doubts: Match{Unchecked: list{"+1555"}, Uncompared: 1},
 		},
 		"no look-up, and no name that needs it": {given: "c2", office: bob, noLookup: Phone, erased: list{"email:bob@x"}, kept: anas},
 
 		"deleted, and linked by the log": {given: "bob@x", erased: list{"email:bob@x =c2", "email:bob@x", "id:c2 =c2"}, kept: list{"email:gone@x =c8"}},
 		"deleted, by address": {
-			given: "bob@x", erased: list{"email:bob@x"}, kept: list{"id:c2 verified", "email:guest@x"}, doubts: Match{Unknown: list{"c2"}},
+			given: "bob@x", erased: list{"email:bob@x"}, kept: list{"id:c2 verified", "email:guest@x"}, doubts: Match{Uncompared: 1},
 		},
 		"deleted, by id": {
-			given: "c2", office: office{"email:ana@x": "c1"}, erased: list{"id:c2 =c2"}, kept: list{"email:bob@x", "email:ana@x"}, doubts: Match{Unknown: list{"bob@x"}},
+			given: "c2", office: office{"email:ana@x": "c1"}, erased: list{"id:c2 =c2"}, kept: list{"email:bob@x", "email:ana@x"}, doubts: Match{Uncompared: 1},
+		},
+		"deleted, and in one conversation": {given: "bob@x", erased: list{"email:bob@x #1"}, kept: list{"id:c2 verified #1"}, doubts: Match{Unknown: list{"c2"}}},
+		"deleted, and named side by side":  {given: "bob@x", erased: list{"email:bob@x id:c2"}, kept: list{"id:c2 =c2"}, doubts: Match{Unknown: list{"c2"}}},
+		"no tickets, and a stranger's id":  {given: "eve@x", office: bob, kept: list{"id:visitor verified", "-"}, doubts: Match{Uncompared: 1}},
+
+		"anonymous around a sign-in": {given: "bob@x", office: bob, erased: list{"id:c2 #1", "id:c2", "- #1"}, kept: list{"- #2", "-"}},
+		"anonymous beside two requesters": {
+			given: "bob@x", office: bob, erased: list{"id:c2 #1"}, kept: list{"id:c1 #1", "- #1"}, doubts: Match{Unattributed: list{"- #1"}},
 		},
 	} {
 		var entries []*entry

@@ -54,6 +54,10 @@ const (
 	EventBatchBytes = 64 << 10
 	// ErasureLookups is how many names an erasure has the back office look up at once.
 	ErasureLookups = 8
+	// ErasureRetries is how often a look-up is repeated, since one that stays failed stops the whole erasure.
+	ErasureRetries = 3
+	// ErasureBackoff is the pause before the first of those. It doubles.
+	ErasureBackoff = 200 * time.Millisecond
 	// PageBytes is the size at which an answer is cut into pages.
 	PageBytes = 256 << 10
 	// BusTimeout bounds one request to the bus or to another service.

@@ -12,7 +12,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// requesters returns the next page of who sent a tenant's tickets.
+// requesters returns the next page of who sent a tenant's tickets. A ticket whose sender gave no name is listed too.
 func (l *Log) requesters(ctx context.Context, q *pb.ErasureQuery) (*pb.ErasurePage, error) {
 	var end sql.NullInt64
 	const reach = `SELECT max(id) FROM (SELECT id FROM events WHERE id > $1 ORDER BY id LIMIT $2)`
@@ -22,7 +22,8 @@ func (l *Log) requesters(ctx context.Context, q *pb.ErasureQuery) (*pb.ErasurePa
 	// Only a ticket's acceptance has the whole requester, so no other event is decrypted.
 	rows, err := l.reader.QueryContext(ctx, `SELECT id, coalesce(ticket_id, ''), kind, e.requester, coalesce(customer, ''), iif(kind = $4, personal, NULL), k.key
 		FROM events e NOT INDEXED LEFT JOIN requester_keys k USING (tenant, requester)
-		WHERE id > $1 AND id <= $2 AND tenant = $3 AND (e.requester <> '' OR customer IS NOT NULL) ORDER BY id`, q.Cursor, end.Int64, q.Tenant, event.Accepted)
+		WHERE id > $1 AND id <= $2 AND tenant = $3 AND (e.requester <> '' OR customer IS NOT NULL OR kind = $4 AND personal IS NOT NULL)
+		ORDER BY id`, q.Cursor, end.Int64, q.Tenant, event.Accepted)
 	if err != nil {
 		return nil, fmt.Errorf("listing requesters: %w", err)
 	}
@@ -60,6 +61,7 @@ func scanRequester(rows *sql.Rows) (int64, *pb.LoggedRequester, error) {
 	if err != nil {
 		return r.id, nil, err
 	}
+	logged.ConversationId = personal.Fields["conversation_id"].GetStringValue()
 	given := personal.Fields["requester"].GetStructValue().GetFields()
 	logged.Requester = &pb.Requester{
 		Id: given["id"].GetStringValue(), Email: given["email"].GetStringValue(),

@@ -255,9 +255,11 @@ type LoggedRequester struct {
 	// Only the event of a ticket's acceptance has this.
 	Requester *Requester `protobuf:"bytes,4,opt,name=requester,proto3" json:"requester,omitempty"`
 	// The back office's id, if a skill looked the requester up.
-	Customer      string `protobuf:"bytes,5,opt,name=customer,proto3" json:"customer,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Customer string `protobuf:"bytes,5,opt,name=customer,proto3" json:"customer,omitempty"`
+	// Only the event of a ticket's acceptance has this.
+	ConversationId string `protobuf:"bytes,6,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *LoggedRequester) Reset() {
@@ -321,6 +323,13 @@ func (x *LoggedRequester) GetRequester() *Requester {
 func (x *LoggedRequester) GetCustomer() string {
 	if x != nil {
 		return x.Customer
+	}
+	return ""
+}
+
+func (x *LoggedRequester) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
 	}
 	return ""
 }
@@ -601,14 +610,15 @@ const file_interlock_v1_upkeep_proto_rawDesc = "" +
 	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\x12=\n" +
 	"\n" +
 	"requesters\x18\x05 \x03(\v2\x1d.interlock.v1.LoggedRequesterR\n" +
-	"requesters\"\xb6\x01\n" +
+	"requesters\"\xdf\x01\n" +
 	"\x0fLoggedRequester\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1f\n" +
 	"\vloose_event\x18\x02 \x01(\x03R\n" +
 	"looseEvent\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x125\n" +
 	"\trequester\x18\x04 \x01(\v2\x17.interlock.v1.RequesterR\trequester\x12\x1a\n" +
-	"\bcustomer\x18\x05 \x01(\tR\bcustomer\"S\n" +
+	"\bcustomer\x18\x05 \x01(\tR\bcustomer\x12'\n" +
+	"\x0fconversation_id\x18\x06 \x01(\tR\x0econversationId\"S\n" +
 	"\rCustomerQuery\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x14\n" +
