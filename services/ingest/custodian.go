@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/interlock/interlock/internal/bus"
 	"github.com/interlock/interlock/internal/outcome"
@@ -29,6 +31,19 @@ func (k custodian) Take(ctx context.Context, tenant, id string) error {
 func (k custodian) Taken(ctx context.Context, tenant, id string) (bool, error) {
 	c, err := k.in.records.conversation(ctx, tenant, id, nil)
 	return c.taken(), err
+}
+
+func (k custodian) HasOtherVerified(ctx context.Context, tenant, id, identity string) (bool, error) {
+	c, err := k.in.records.conversation(ctx, tenant, id, nil)
+	return c.hasOtherVerified(identity), err
+}
+
+func (c conversation) hasOtherVerified(identity string) bool {
+	identities := slices.Collect(maps.Keys(c.Threads))
+	for _, turn := range c.Line { // which has no thread until its outcome
+		identities = append(identities, turn.Identity)
+	}
+	return slices.ContainsFunc(identities, func(other string) bool { return other != "" && other != identity })
 }
 
 func (custodian) Silence(o *pb.Outcome) { silence(o, outcome.WithPerson) }

@@ -31,6 +31,8 @@ type Conversations interface {
 	// Take gives a conversation to people, and stops the plans in it.
 	Take(ctx context.Context, tenant, id string) error
 	Taken(ctx context.Context, tenant, id string) (bool, error)
+	// HasOtherVerified reports whether a requester with another proven identity than this one has written in a conversation.
+	HasOtherVerified(ctx context.Context, tenant, id, identity string) (bool, error)
 	// Delivered says that an outcome which asks for a yes has gone out. Until then, nothing answers it.
 	Delivered(ctx context.Context, o *pb.Outcome, began time.Time) error
 	// Silence turns an outcome's reply into a note for the person who has its conversation.

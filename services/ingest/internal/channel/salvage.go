@@ -10,13 +10,17 @@ import (
 )
 
 // Salvage fills an empty record to replace one that failed its check, and reports whether it could.
-// A reply counts as in doubt, so it is not sent again and goes to a person.
+// A reply counts as in doubt, so it is not sent again and goes to a person. Whoever writes next counts as a changed sender.
 func Salvage(m proto.Message) bool {
-	r, ok := m.(*pb.DeliveryRecord)
-	if ok {
+	switch r := m.(type) {
+	case *pb.DeliveryRecord:
 		r.Format, r.Reply = format, pb.ReplyState_REPLY_STATE_BEGUN
+	case *pb.SenderRecord:
+		r.Format, r.Digest = format, somebodyElse
+	default:
+		return false
 	}
-	return ok
+	return true
 }
 
 // salvage is the bus.Salvage of a bot, which also knows the conversation that a custody record is about.

@@ -29,3 +29,14 @@ func TestARecordThatFailsItsCheckLeavesTheRestToPeople(t *testing.T) {
 		t.Errorf("got %v and the error %v; people have %v, want C-1", custody, err, taken.ids)
 	}
 }
+
+func TestAfterARefusedSenderRecordAnySenderIsAChange(t *testing.T) {
+	for _, who := range []string{"ana", ""} {
+		taken, s := &takenConversations{}, sender{&pb.SenderRecord{Digest: who, Since: 99}}
+		store, err := (&link{conversations: taken}).salvage(t.Context(), bus.RecordName{Tenant: "acme", Key: "session-1"}, s.SenderRecord)
+		s.observe(5, who)
+		if !store || err != nil || s.ChangedAt != 5 || s.hasOnlyBeen(who) || len(taken.ids) > 0 {
+			t.Errorf("%q: got %v and the error %v; people have %v, want a change and no conversation", who, s, err, taken.ids)
+		}
+	}
+}

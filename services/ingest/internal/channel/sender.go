@@ -10,8 +10,24 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A sender is who is verified in a conversation or a session. Its methods do no I/O, and each is safe to repeat.
+// somebodyElse is the digest of a verified customer who can't be named. It equals no senderDigest.
+const somebodyElse = "unknown"
+
+// A sender is who is verified in a conversation or a session. Its methods do no I/O themselves, and each is safe to repeat.
 type sender struct{ *pb.SenderRecord }
+
+// begin fills a record that isn't stored yet. The first release stored none, so its conversation may be older than it.
+func (s sender) begin(followsAnother func() (bool, error)) error {
+	if s.Format != 0 {
+		return nil
+	}
+	s.Format = format
+	follows, err := followsAnother()
+	if follows {
+		s.Digest = somebodyElse
+	}
+	return err
+}
 
 // observe takes in the senderDigest of a message, and reports whether that changed the record.
 func (s sender) observe(position uint64, who string) bool {
@@ -37,9 +53,12 @@ func (b *bot) checkSender(ctx context.Context, conversation string, e helpdesk.E
 	if e.Proof.Transferable && e.Proof.Session != "" { // or a new conversation would hide the merge
 		keys = append(keys, b.prefix+"session-"+e.Proof.Session)
 	}
-	who := senderDigest(e)
+	who, identity := senderDigest(e), e.Ticket.Requester.Identity()
+	followsAnother := func() (bool, error) {
+		return b.conversations.HasOtherVerified(ctx, b.tenant.Name, conversation, identity)
+	}
 	for _, key := range keys {
-		s, err := b.observeSender(ctx, key, e.Position, who)
+		s, err := b.observeSender(ctx, key, e.Position, who, followsAnother)
 		if err != nil {
 			return false, fmt.Errorf("noting the sender: %w", err)
 		}
@@ -60,13 +79,15 @@ func senderDigest(e helpdesk.Event) string {
 	return digest("sender", e.Proof.Session, identity)
 }
 
-func (b *bot) observeSender(ctx context.Context, key string, position uint64, who string) (sender, error) {
+func (b *bot) observeSender(ctx context.Context, key string, position uint64, who string, followsAnother func() (bool, error)) (sender, error) {
 	s := sender{&pb.SenderRecord{}}
 	return s, b.records.Update(ctx, b.tenant.Name, key, s.SenderRecord, func() (bool, error) {
 		if err := bus.CheckFormat(s.Format, format); err != nil {
 			return false, err
 		}
-		s.Format = format
+		if err := s.begin(followsAnother); err != nil {
+			return false, err
+		}
 		return s.observe(position, who), nil
 	})
 }

@@ -35,3 +35,21 @@ func TestASenderChangesOnlyAwayFromAVerifiedCustomer(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissingSenderRecordBeginsWithWhatTheConversationKnows(t *testing.T) {
+	for name, c := range map[string]struct {
+		record                  *pb.SenderRecord
+		followsAnother, changed bool
+	}{
+		"a new conversation":       {&pb.SenderRecord{}, false, false},
+		"merged after the upgrade": {&pb.SenderRecord{}, true, true},
+		"a stored record decides":  {&pb.SenderRecord{Format: format, Digest: "bob", Since: 1}, true, false},
+	} {
+		s := sender{c.record}
+		err := s.begin(func() (bool, error) { return c.followsAnother, nil })
+		s.observe(5, "bob")
+		if err != nil || (s.ChangedAt == 5) != c.changed || s.hasOnlyBeen("bob") == c.changed {
+			t.Errorf("%s: got %v and the error %v, want a change: %t", name, s, err, c.changed)
+		}
+	}
+}
