@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/seal"
 	"github.com/interlock/interlock/test/harness"
 )
 
@@ -124,6 +125,15 @@ func refusesBadBackups(t *testing.T, shop *harness.Shop, good string) {
 		shop.Refuses(t, []string{"restore", shop.Write(t, "bad.zip", content)}, phrase)
 	}
 	harness.NewShop(t).Refuses(t, []string{"restore", good}, "keys/")
+
+	for _, name := range []string{seal.Ingest, seal.Audit} {
+		harness.Contains(t, shop.Run(t, "keys", "rotate", name).Stdout, "older backups")
+		retired, err := filepath.Glob(shop.Path("keys/" + name + "@*.pub"))
+		harness.Check(t, err)
+		harness.Check(t, os.Rename(retired[0], shop.Path("kept.pub")))
+		shop.Refuses(t, []string{"restore", good}, "keys/"+filepath.Base(retired[0]), "restore again")
+		harness.Check(t, os.Rename(shop.Path("kept.pub"), retired[0]))
+	}
 
 	shop.Events(t) // starts a new log
 	shop.Refuses(t, []string{"restore", good}, "move data/audit.* aside")

@@ -53,7 +53,8 @@ func (a *app) keysCommand() *cobra.Command {
 				return err
 			}
 			return a.print(object{"rotated": args[0], "retired": retired},
-				"%s has a new key, which it uses after a reload or restart. Only after that, delete %s to distrust the old one.", args[0], retired)
+				"%s has a new key, which it uses after a reload or restart. Only after that, move %s out of keys/ to distrust the old one. "+
+					"Keep that file with your older backups, which can't be restored without it.", args[0], retired)
 		},
 	})
 	return cmd

@@ -9,6 +9,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/seal"
 )
 
 // refusedRecord stands in a backup for a record that failed its check. It fails again after a restore.
@@ -46,7 +48,7 @@ func (r Records) Export(ctx context.Context) iter.Seq2[*jetstream.RawStreamMsg, 
 func (p *Party) CheckExport(store Store, msg *nats.Msg) error {
 	_, err := Records{party: p, store: store}.verify(msg.Subject, msg.Data)
 	if err != nil && !errors.Is(err, errFirstFormat) {
-		return fmt.Errorf("a record in the backup does not verify: %w; bring the folder's keys/ as they were when it was taken", err)
+		return fmt.Errorf("a record in the backup does not verify: %w; %s", err, seal.RestoreAdvice(err))
 	}
 	return nil
 }

@@ -64,6 +64,16 @@ func RotateKey(dir, name string) (retiredFile string, err error) {
 	return retiredFile, err
 }
 
+// RestoreAdvice tells the operator what to do about a part of a backup that failed to verify.
+func RestoreAdvice(err error) string {
+	unknown, ok := errors.AsType[unknownKeyError](err)
+	if !ok {
+		return "bring the folder's keys/ as they were when it was taken"
+	}
+	return fmt.Sprintf("the backup needs the public key %q: put %q back, or the folder's keys/ as they were when it was taken, and restore again",
+		unknown.id, "keys/"+strings.Replace(unknown.id, ":", retired, 1)+".pub")
+}
+
 // LoadSigner reads the private key of a service, of ops or of a User.
 func LoadSigner(dir, name string) (*Signer, error) {
 	key, err := readKey[ed25519.PrivateKey](privatePath(dir, name), x509.ParsePKCS8PrivateKey)

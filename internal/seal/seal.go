@@ -168,6 +168,12 @@ func (v Verified[M]) By(key string) bool { return v.signer == key }
 // ErrUnknownKey means that keys/ lacks the public key which a message names.
 var ErrUnknownKey = errors.New("an unknown key")
 
+// An unknownKeyError keeps the id out of its text, which may be logged for ever, because a forger chooses the id.
+type unknownKeyError struct{ id string }
+
+func (unknownKeyError) Error() string { return ErrUnknownKey.Error() }
+func (unknownKeyError) Unwrap() error { return ErrUnknownKey }
+
 // Open verifies a sealed message of type M.
 func Open[M proto.Message](keys *Keyring, sealed *pb.Sealed) (Verified[M], error) {
 	return open(keys, sealed, blank[M]())
@@ -178,7 +184,7 @@ func open[M proto.Message](keys *Keyring, sealed *pb.Sealed, m M) (Verified[M], 
 	key, known := keys.find(sealed.GetKeyId())
 	switch {
 	case !known:
-		return Verified[M]{}, fmt.Errorf("the %s is signed with %w", purpose.Name(), ErrUnknownKey)
+		return Verified[M]{}, fmt.Errorf("the %s is signed with %w", purpose.Name(), unknownKeyError{sealed.GetKeyId()})
 	case sealed.GetPurpose() != string(purpose):
 		return Verified[M]{}, fmt.Errorf("the message is not a %s", purpose.Name())
 	case !maySign(key.name, m):

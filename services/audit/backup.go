@@ -30,7 +30,7 @@ func PrepareRestore(ctx context.Context, dir, path string, sealedHeads []byte) (
 	}
 	anchored, err := openHeads(sealedHeads, keys, "the backup's log")
 	if err != nil {
-		return nil, fmt.Errorf("%w; bring the folder's keys/ as they were when it was taken", err)
+		return nil, fmt.Errorf("%w; %s", err, seal.RestoreAdvice(err))
 	}
 	if _, err := os.Stat(logPath(dir)); !errors.Is(err, fs.ErrNotExist) {
 		if _, err = verify(ctx, logPath(dir), keys, anchored); err == nil {
