@@ -2,6 +2,9 @@ package config
 
 import (
 	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/interlock/interlock/internal/source"
@@ -22,7 +25,31 @@ func (c *Config) Warnings(t *Tenant) (warnings []string) {
 		warnings = append(warnings, "learned skills can act unasked, since format 1 needs no `confirm` in them. "+
 			"Once "+File+" says `format: 2`, those that lack one are suspended, and you can propose them again.")
 	}
-	return append(warnings, t.ChannelWarnings(c.Format)...)
+	return slices.Concat(warnings, t.ChannelWarnings(c.Format), t.stripeWarnings())
+}
+
+// stripeWarnings finds the folders that were copied from the Stripe example before it had these settings.
+func (t *Tenant) stripeWarnings() (warnings []string) {
+	for name, api := range source.Sorted(t.APIs) {
+		address, err := url.Parse(api.URL)
+		if err != nil || !strings.EqualFold(address.Hostname(), "api.stripe.com") {
+			continue
+		}
+		warn := func(problem, line string) {
+			warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: apis.%s %s. Add `%s`, and see HTTP in docs/tools.md.", t.Folder(), name, problem, line))
+		}
+		headers := http.Header{}
+		for header, value := range api.Headers {
+			headers.Set(header, value)
+		}
+		if headers.Get("Stripe-Version") == "" {
+			warn("pins no version, on which the meaning of a charge's fields depends", "headers: { Stripe-Version: 2025-03-31.basil }")
+		}
+		if len(api.Decimals) == 0 {
+			warn("reads Stripe's amounts in ISK, UGX and MGA wrongly, by a factor of 100", "currency_decimals: { ISK: 2, UGX: 2, MGA: 0 }")
+		}
+	}
+	return warnings
 }
 
 const upgrade = "To upgrade, add a `confirm` step that shows the write's arguments, or declare a harmless tool `unasked: true`, " +
