@@ -17,16 +17,12 @@ import (
 
 	"github.com/interlock/interlock/internal/config"
 	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/rehearsal"
 	"github.com/interlock/interlock/internal/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
-
-// sweepInterval is how late an expiry may be noticed.
-const sweepInterval = 500 * time.Millisecond
 
 func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r rehearsal.Rehearsal) (*pb.Job, error) {
 	answer, err := e.ownTicket(ctx, job, true)
@@ -88,11 +84,6 @@ func (e *executor) supervises(name, tenant string) bool {
 	return e.host.Config.Users.May(name, config.Supervisor, tenant)
 }
 
-// visible returns the tenants that a user may look at, narrowed to one if the query names it.
-func (e *executor) visible(name, only string) []string {
-	return slices.DeleteFunc(e.host.Config.Users.Tenants(name, config.Viewer), func(tenant string) bool { return only != "" && tenant != only })
-}
-
 func (e *executor) auditDecision(ctx context.Context, job *pb.Job, decision seal.Verified[*pb.Decision]) error {
 	facts := event.Facts{"approval": job.Approval.Id, "supervisor": decision.Signer(), "approved": strconv.FormatBool(decision.Message().Approved)}
 	if seen := len(decision.Message().Approval.GetRemarks()); seen > 0 {
@@ -123,76 +114,4 @@ func (e *executor) decide(ctx context.Context, decision seal.Verified[*pb.Decisi
 	default:
 	}
 	return &pb.DecisionReceipt{}, nil
-}
-
-func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQuery]) (*pb.ApprovalPage, error) {
-	q, user := query.Message(), query.Signer()
-	tenants := e.visible(user, q.Tenant)
-	if q.Id == "" {
-		jobs, err := e.ledger.Waiting(ctx, tenants, q.AfterId)
-		if err != nil {
-			return nil, err
-		}
-		approvals := page(jobs, (*pb.Job).GetApproval)
-		return &pb.ApprovalPage{Approvals: approvals}, e.noteSeen(ctx, query, jobs[:len(approvals)]...)
-	}
-	job, err := e.ledger.ByApproval(ctx, q.Id)
-	if errors.Is(err, ledger.ErrNoJob) || err == nil && !slices.Contains(tenants, job.Approval.Tenant) {
-		return nil, errNoApproval
-	} else if err != nil {
-		return nil, err
-	}
-	return &pb.ApprovalPage{
-		Approvals: []*pb.Approval{job.Approval}, Outcome: job.Outcome,
-		Waiting: ledger.Undecided(job) || ledger.Revocable(job), RemarksSeen: job.RemarksSeen[user],
-	}, e.noteSeen(ctx, query, job)
-}
-
-// noteSeen remembers which remarks a user is shown, since `approvals approve` names a plan and nothing else.
-func (e *executor) noteSeen(ctx context.Context, query seal.Verified[*pb.ApprovalQuery], jobs ...*pb.Job) error {
-	for _, job := range jobs {
-		if remarks := len(job.Approval.Remarks); query.Message().ToShow && int(job.RemarksSeen[query.Signer()]) < remarks {
-			if err := e.ledger.Seen(ctx, keyOf(job), query.Signer(), remarks); err != nil {
-				return fmt.Errorf("noting what %s has seen: %w", query.Signer(), err)
-			}
-		}
-	}
-	return nil
-}
-
-// page describes as many of the jobs as fit in one answer.
-func page[M proto.Message](jobs []*pb.Job, describe func(*pb.Job) M) (items []M) {
-	for size := 0; len(items) < len(jobs) && size < limit.PageBytes; {
-		next := describe(jobs[len(items)])
-		items, size = append(items, next), size+proto.Size(next)
-	}
-	return items
-}
-
-// sweep puts decided and expired jobs back on the bus, where any replica can take them.
-func (e *executor) sweep(ctx context.Context) {
-	for e.host.Halt.Wait(ctx, "") == nil {
-		if err := e.wakeDue(ctx); err != nil && ctx.Err() == nil {
-			slog.Warn("waking parked plans", "error", err)
-		}
-		select {
-		case <-e.decided:
-		case <-time.After(sweepInterval):
-		case <-ctx.Done():
-		}
-	}
-}
-
-func (e *executor) wakeDue(ctx context.Context) error {
-	jobs, err := e.ledger.Due(ctx)
-	now := time.Now()
-	for _, job := range jobs {
-		if err := e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header, Due: timestamppb.New(now)}); err != nil {
-			return err
-		}
-		if err := e.ledger.Woken(ctx, keyOf(job), now); err != nil {
-			return err
-		}
-	}
-	return err
 }

@@ -1,0 +1,42 @@
+package executor
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// sweepInterval is how late an expiry may be noticed.
+const sweepInterval = 500 * time.Millisecond
+
+// sweep puts decided and expired jobs back on the bus, where any replica can take them.
+func (e *executor) sweep(ctx context.Context) {
+	for e.host.Halt.Wait(ctx, "") == nil {
+		if err := e.wakeDue(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("waking parked plans", "error", err)
+		}
+		select {
+		case <-e.decided:
+		case <-time.After(sweepInterval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (e *executor) wakeDue(ctx context.Context) error {
+	jobs, err := e.ledger.Due(ctx)
+	now := time.Now()
+	for _, job := range jobs {
+		if err := e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header, Due: timestamppb.New(now)}); err != nil {
+			return err
+		}
+		if err := e.ledger.Woken(ctx, keyOf(job), now); err != nil {
+			return err
+		}
+	}
+	return err
+}
