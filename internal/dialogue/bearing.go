@@ -122,7 +122,7 @@ func (m Message) mayChange(r *pb.Request) bool {
 // actionsOf returns what a request is to do, by the names that the operator gave its intent and its skill.
 func actionsOf(r *pb.Request) []action {
 	names := normalise(r.GetHeader().GetIntent() + " " + r.GetHeader().GetSkill())
-	return slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return !a.verbs.in(names) })
+	return slices.DeleteFunc(slices.Clone(actions()), func(a action) bool { return !a.verbs.in(names) })
 }
 
 // mentions reports whether the message speaks of what a request is to do.

@@ -118,7 +118,7 @@ func TestAUsualSubjectOrSignatureSaysNothing(t *testing.T) {
 
 func TestEveryPhraseCanMatch(t *testing.T) {
 	all := []vocabulary{affirmations, courtesies, connectives, reservations, denials, withdrawals, excuses, objects, amendments}
-	for _, a := range actions {
+	for _, a := range actions() {
 		all = append(all, a.refusals)
 	}
 	for _, v := range all {

@@ -61,5 +61,5 @@ func isAfterthought(line string) bool {
 }
 
 func namesAction(words []string) bool {
-	return slices.ContainsFunc(actions, func(a action) bool { return a.verbs.in(words) })
+	return slices.ContainsFunc(actions(), func(a action) bool { return a.verbs.in(words) })
 }

@@ -1,5 +1,7 @@
 package dialogue
 
+import "sync"
+
 // The phrases of the grammars, in English, Portuguese and Spanish. Apostrophes, accents and doubled letters make no difference.
 var (
 	affirmations = vocabularyOf(`
@@ -113,11 +115,14 @@ func newAction(english, latin, nouns, refusals string) action {
 const keeping = "keep it, keep the order, keep my order, keep order, I'll keep it, I will keep it, I'll keep the order, I want to keep it, I want to keep the order, " +
 	"vou ficar com ele, vou ficar com o pedido, mantenha o pedido, quero manter o pedido, me lo quedo"
 
-var actions = []action{
-	newAction("cancel, cancle", "cancelar, canselar, cancele, cancela, cancelem, cancelen, canceles, cancelemos, cancélalo, cancélenlo, cancelarlo", "cancellation, cancelamento, cancelación",
-		keeping+", don't need it cancelled, don't want it cancelled"),
-	newAction("refund", "estornar, estorne, estornem, reembolsar, reembolse, reembolsem, reembolsen", "refund, estorno, reembolso", "no refund needed"),
-	newAction("return", "devolver, devolva, devuelvan", "return, devolução, devolución", keeping),
-	newAction("exchange", "trocar, troque", "exchange, troca", keeping),
-	newAction("change, update", "alterar, altere, mudar, mude, cambiar, cambie, cambien", "change, alteração, mudança, cambio", "leave it as it is, leave it as is"),
-}
+// actions are built at their first use, which takes longer than the rest of a command's start.
+var actions = sync.OnceValue(func() []action {
+	return []action{
+		newAction("cancel, cancle", "cancelar, canselar, cancele, cancela, cancelem, cancelen, canceles, cancelemos, cancélalo, cancélenlo, cancelarlo", "cancellation, cancelamento, cancelación",
+			keeping+", don't need it cancelled, don't want it cancelled"),
+		newAction("refund", "estornar, estorne, estornem, reembolsar, reembolse, reembolsem, reembolsen", "refund, estorno, reembolso", "no refund needed"),
+		newAction("return", "devolver, devolva, devuelvan", "return, devolução, devolución", keeping),
+		newAction("exchange", "trocar, troque", "exchange, troca", keeping),
+		newAction("change, update", "alterar, altere, mudar, mude, cambiar, cambie, cambien", "change, alteração, mudança, cambio", "leave it as it is, leave it as is"),
+	}
+})

@@ -57,7 +57,7 @@ func restates(words, asked []string) bool {
 
 // sameAction reports whether two words name one action, as "cancelar", "cancele" and "cancelamento" do.
 func sameAction(a, b string) bool {
-	return slices.ContainsFunc(actions, func(action action) bool {
+	return slices.ContainsFunc(actions(), func(action action) bool {
 		return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b])
 	})
 }
