@@ -28,8 +28,9 @@ demo: build
 	@if [ -t 0 ] && [ -t 1 ]; then $(DEMO) up --listen 127.0.0.1:0 --open 2>.demo/data/up.log || { tail .demo/data/up.log; exit 1; }; \
 	else echo "To see these tickets in the console: $(DEMO) up --open"; fi
 
+# ./test takes longest, so it starts first.
 test:
-	$(GOTEST) work
+	$(GOTEST) ./test work
 
 # Adds the tests that need more than Go, and fails if that is not installed. docs/architecture.md lists it.
 test-all: test publishers python-sdk

@@ -52,7 +52,7 @@ func TestPostgresTakesOverASQLiteLedger(t *testing.T) {
 	// As if the first take-over had crashed before it set the file aside.
 	b.must(nil, os.Rename(path+".moved", path))
 	b = open(t, shared)
-	b.wantQueues("acme", 0, 1)
+	b.wantQueues("acme", 1, 1) // it can still be taken back
 	b.wantUnsettled(1, "acme")
 	b.wantBegin(false, running, 0)
 	b.wantClaim("already_done", b.admit("acme", "3"), once("1"))
