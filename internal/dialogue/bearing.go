@@ -9,11 +9,6 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Ends reports whether a bearing ends a plan that hasn't acted. Any other leaves the plan to its approver.
-func Ends(b pb.Bearing) bool {
-	return b == pb.Bearing_BEARING_RETRACTS || b == pb.Bearing_BEARING_CORRECTS
-}
-
 // On returns the message's bearing on one of a thread's requests.
 func (m Message) On(t *pb.Thread, r *pb.Request) pb.Bearing {
 	latest := t.GetLatest() != nil && t.Latest.Header.GetTicketId() == r.Header.GetTicketId()

@@ -89,7 +89,7 @@ func TestOnlyAnUnmistakableMessageEndsAPlan(t *testing.T) {
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
 			m := Read(&pb.Accepted{UntrustedInput: &pb.UntrustedInput{Body: text}})
-			if got := [2]bool{Ends(m.On(alone, refund)), Ends(m.On(afterAnother, refund))}; got != want {
+			if got := [2]bool{m.On(alone, refund).EndsPlan(), m.On(afterAnother, refund).EndsPlan()}; got != want {
 				t.Errorf("%q ends the plan, alone and after another request: got %v, want %v", text, got, want)
 			}
 		}

@@ -42,10 +42,15 @@ func Read(ticket *pb.Accepted) Message {
 		subject = ""
 	}
 	return Message{
-		Text:    strings.ToValidUTF8(mail.Text[:min(len(mail.Text), limit.ExcerptBytes)], ""),
+		Text:    Excerpt(mail.Text),
 		Subject: subject, Signature: slices.DeleteFunc(mail.Signature, repeated), Forwarded: mail.Forwarded,
 		Sender: ticket.GetHeader().GetRequester().GetEmail(), ReceivedAt: ticket.GetArrival().GetReceivedAt().AsTime(),
 	}
+}
+
+// Excerpt returns as much of the start of a customer's text as travels past the extractor.
+func Excerpt(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], "")
 }
 
 func (m Message) has(phrases phrase.List) bool { return phrase.Fold(m.Text).Has(phrases) }

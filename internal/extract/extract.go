@@ -13,7 +13,6 @@ import (
 	"github.com/interlock/interlock/internal/dialogue"
 	"github.com/interlock/interlock/internal/intent"
 	"github.com/interlock/interlock/internal/language"
-	"github.com/interlock/interlock/internal/limit"
 	"github.com/interlock/interlock/internal/mailtext"
 	"github.com/interlock/interlock/internal/outcome"
 	"github.com/interlock/interlock/internal/screen"
@@ -97,13 +96,9 @@ func onlyReplies(s *skill.Skill) bool {
 	return s != nil && !slices.ContainsFunc(s.Tools, func(t *tool.Tool) bool { return t != tool.SendReply })
 }
 
-func excerpt(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), limit.ExcerptBytes)], "")
-}
-
 // State returns what can be read from the customer's new text without a model.
 func State(t *config.Tenant, text, declaredLanguage string, arrival *pb.Arrival) *pb.State {
-	state := &pb.State{Arrival: arrival, UntrustedInput: excerpt(text), Mentions: t.Policy.Mentions(text), WantsPerson: dialogue.WantsPerson(text)}
+	state := &pb.State{Arrival: arrival, UntrustedInput: dialogue.Excerpt(text), Mentions: t.Policy.Mentions(text), WantsPerson: dialogue.WantsPerson(text)}
 	if declaredLanguage == "" {
 		declaredLanguage = language.Detect(text)
 	}

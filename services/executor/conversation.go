@@ -34,15 +34,11 @@ func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool)
 		return nil, &outcome.Stop{Reason: outcome.AlreadyEnded}
 	case answer.Taken:
 		return nil, &outcome.Stop{Reason: outcome.WithPerson}
-	case slices.ContainsFunc(answer.FollowUps, endsPlan):
+	case slices.ContainsFunc(answer.FollowUps, func(later *pb.FollowUp) bool { return later.Bearing.EndsPlan() }):
 		return nil, &outcome.Stop{Reason: outcome.Superseded}
 	default:
 		return answer, nil
 	}
-}
-
-func endsPlan(later *pb.FollowUp) bool {
-	return later.Bearing == pb.Bearing_BEARING_RETRACTS || later.Bearing == pb.Bearing_BEARING_CORRECTS
 }
 
 // needsLook reports whether the customer has written something that a supervisor must see before the plan's first write.

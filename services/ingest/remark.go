@@ -18,7 +18,7 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 	var inTime []*pb.Request
 	for _, waiting := range m.Thread.Waiting {
 		r := &pb.Remark{Header: waiting.Header, TicketId: m.Header.TicketId, UntrustedInput: inFull(m, limit.RemarkBytes)}
-		if dialogue.Ends(dialogue.Read(m).On(m.Thread, waiting)) {
+		if dialogue.Read(m).On(m.Thread, waiting).EndsPlan() {
 			r.Ends = string(outcome.Superseded)
 		}
 		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Party, bus.Remarks, r)
