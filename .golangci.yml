@@ -7,6 +7,6 @@ linters:
     rules:
       # Portuguese and Spanish words look like misspelt English.
       - linters: [misspell]
-        path: internal/(dialogue|screen|language|slot|mailtext|intent|embedding|ticketfile|locale|knowledge)/|_test\.go
+        path: internal/(understand|ticket/mailtext|ops/ticketfile|base/locale|connect/knowledge)/|_test\.go
 formatters:
   enable: [gofmt]

@@ -3,7 +3,7 @@
 # RACE=1 adds the race detector, to the tests and to the binary that they start. It needs a C compiler.
 RACE ?=
 GOTEST = INTERLOCK_TEST_RACE=$(RACE) $(if $(RACE),CGO_ENABLED=1) go test -count=1 -vet=off -timeout 14m $(if $(RACE),-race)
-TAGGED = ./internal/postgres ./services/executor/internal/... ./test ./test/backends ./test/deploy
+TAGGED = ./internal/base/sqldb ./services/executor/internal/... ./test ./test/backends ./test/deploy
 DEMO = bin/interlock -C .demo
 PYTHON = examples/publishers/python
 TYPESCRIPT = examples/publishers/typescript
@@ -40,7 +40,7 @@ test-all: test publishers python-sdk
 # The race detector on the tests with the most going on at once. `make test RACE=1` is all of them, and slow.
 test-race: RACE = 1
 test-race:
-	$(GOTEST) ./internal/batch ./internal/halt ./internal/stage ./services/audit ./services/executor/internal/ledger
+	$(GOTEST) ./internal/base/batch ./internal/runtime/halt ./internal/runtime/stage ./services/audit ./services/executor/internal/ledger
 	$(GOTEST) -run 'UnderLoad|AcrossReplicas|TestReload|TestConsole$$|TestLearning_ASkillsLife|TestErasure' ./test
 
 # Needs PostgreSQL. Without a SEED it takes any, and prints it. The logs stay in bin/_artifacts.
@@ -70,7 +70,7 @@ lint: lint-go lint-rest
 # This includes the type checker and go vet.
 lint-go:
 	golangci-lint run --build-tags postgres,publishers,pythonsdk,browser ./... ./test/...
-	go vet -tags faults ./internal/fault
+	go vet -tags faults ./internal/base/fault
 
 lint-rest: publishers python-sdk
 	cd proto && buf lint && buf generate

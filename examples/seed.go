@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
 )
 
 // Seed returns the files that the example's scripts make from data, by their paths in its folder.
@@ -25,7 +25,7 @@ func (e Example) Seed(ctx context.Context, data string) (map[string][]byte, erro
 	}
 	defer os.RemoveAll(scratch)
 	path, made := filepath.Join(scratch, "seed.db"), map[string][]byte{}
-	db := sqlite.Open(path, sqlite.Create)
+	db := sqldb.OpenSQLite(path, sqldb.Create)
 	_, err = db.ExecContext(ctx, string(script), sql.Named("data", data))
 	if query, absent := fs.ReadFile(e.Files(), "tickets.sql"); err == nil && absent == nil {
 		made["tickets.jsonl"], err = lines(ctx, db, string(query))

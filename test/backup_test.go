@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/test/harness"
 )
 

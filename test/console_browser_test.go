@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/test/harness"
 )
 

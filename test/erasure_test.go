@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/test/harness"
 )
 
@@ -24,7 +24,7 @@ func stored(t *testing.T, shop *harness.Shop) string {
 	for _, login := range []string{"interlock", "interlock@acme"} {
 		js := shop.Login(t, login)
 		for name := range js.StreamNames(context.Background()).Name() {
-			for msg, err := range (bus.Conn{JetStream: js}).Held(context.Background(), name, ">") {
+			for msg, err := range (bus.Conn{JetStream: js}).Messages(context.Background(), name, ">") {
 				harness.Check(t, err)
 				fmt.Fprintln(&all, msg.Subject, string(msg.Data))
 			}

@@ -9,113 +9,189 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/interlock/interlock/test/harness"
 )
 
-// A productPackage has its paths from the module's root.
-type productPackage struct {
-	path string
-	// reaches is every package of the product that it imports, however indirectly.
-	reaches []string
-	files   []string
+// layers lists the folders from the top down. The wire contract is below all but base, which knows nothing of tickets.
+var layers = [][]string{
+	{"cmd", "internal/ops", "examples"},
+	{"services"},
+	{"internal/tenant"},
+	{"internal/runtime"},
+	{"internal/connect"},
+	{"internal/understand"},
+	{"internal/rules"},
+	{"internal/ticket"},
+	{"proto"},
+	{"internal/base"},
 }
 
-func productPackages(t *testing.T) (all []productPackage) {
+const writing = "services/executor/internal/writing"
+
+// A ban keeps the packages in some folders from importing those in others, however indirectly.
+type ban struct {
+	from, to []string
+	// except are exempt, though they are within from.
+	except []string
+	why    string
+}
+
+var bans = []ban{
+	{
+		from: []string{"internal/rules", "internal/ticket"},
+		to:   []string{"github.com/nats-io/nats.go", "github.com/jackc/pgx", "modernc.org/sqlite"},
+		why:  "a decision does no I/O, so that every service comes to the same one and a table can test it",
+	},
+	{
+		from: []string{"services/risk", "services/sandbox", "services/executor"},
+		to:   []string{"internal/understand/extract", "internal/understand/intent", "internal/understand/slot", "internal/understand/dialogue"},
+		why:  "the services that decide and act get typed values from the extractor, and never interpret a customer's text",
+	},
+	{
+		from: []string{"services"},
+		to:   []string{"github.com/nats-io/nats-server"},
+		why:  "a service is a client of the bus, and only `interlock up` runs a server",
+	},
+	{
+		from: []string{"services/risk", "services/console", "services/audit", "services/ingest", "services/extractor", "services/planner"},
+		to:   []string{"internal/connect/backend"},
+		why:  "only the sandbox and the executor hold credentials for a tenant's records",
+	},
+	{
+		from: []string{"services", "internal"}, except: []string{"services/executor"},
+		to:  []string{writing},
+		why: "every write must pass through the executor's ledger",
+	},
+}
+
+// A listedPackage is what `go list` says of a package. The product's own paths start at the module's root.
+type listedPackage struct {
+	ImportPath, Dir string
+	// Deps is every package that it imports, however indirectly.
+	Deps, GoFiles []string
+}
+
+var listProduct = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "list", "-deps", "-json=ImportPath,Deps,Dir,GoFiles", harness.Module+"/cmd/interlock").Output()
+})
+
+// linkedPackages returns all that the binary is built from, libraries included.
+func linkedPackages(t *testing.T) (own, all []listedPackage) {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-deps", "-json=ImportPath,Deps,Dir,GoFiles", harness.Module+"/cmd/interlock").Output()
+	out, err := listProduct()
 	harness.Check(t, err)
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var listed struct {
-			ImportPath, Dir string
-			Deps, GoFiles   []string
+		var p listedPackage
+		harness.Check(t, decoder.Decode(&p))
+		for i, dep := range p.Deps {
+			p.Deps[i] = strings.TrimPrefix(dep, harness.Module+"/")
 		}
-		harness.Check(t, decoder.Decode(&listed))
-		path, ours := strings.CutPrefix(listed.ImportPath, harness.Module+"/")
-		if !ours {
-			continue
-		}
-		p := productPackage{path: path}
-		for _, dep := range listed.Deps {
-			if dep, ours := strings.CutPrefix(dep, harness.Module+"/"); ours {
-				p.reaches = append(p.reaches, dep)
-			}
-		}
-		for _, file := range listed.GoFiles {
-			p.files = append(p.files, filepath.Join(listed.Dir, file))
-		}
+		path, ours := strings.CutPrefix(p.ImportPath, harness.Module+"/")
+		p.ImportPath = path
 		all = append(all, p)
+		if ours {
+			own = append(own, p)
+		}
 	}
-	return all
+	return own, all
 }
 
-// serviceOf returns the service that a package belongs to, if any.
-func serviceOf(path string) string {
-	if parts := strings.Split(path, "/"); parts[0] == "services" {
-		return parts[1]
-	}
-	return ""
+func within(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
 }
 
-func TestImports(t *testing.T) {
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(folders []string) bool { return within(path, folders...) })
+}
+
+func TestImports_GoOnlyDownward(t *testing.T) {
 	t.Parallel()
-	packages := productPackages(t)
-	const command, writing = "cmd/interlock", "services/executor/internal/writing"
+	own, _ := linkedPackages(t)
+	for _, p := range own {
+		if layerOf(p.ImportPath) < 0 {
+			t.Errorf("%s is in no layer; docs/architecture.md says what belongs in each", p.ImportPath)
+		}
+		for _, dep := range own {
+			if slices.Contains(p.Deps, dep.ImportPath) && layerOf(dep.ImportPath) < layerOf(p.ImportPath) {
+				t.Errorf("%s reaches up to %s; a layer must be understood without those above it, so pass it an option", p.ImportPath, dep.ImportPath)
+			}
+		}
+	}
+}
 
-	t.Run("only the command imports a service", func(t *testing.T) {
-		for _, p := range packages {
-			for _, dep := range p.reaches {
-				if service := serviceOf(dep); service != "" && service != serviceOf(p.path) && p.path != command {
-					t.Errorf("%s reaches %s", p.path, dep)
+func TestImports_EachFolderOfInternalIsADocumentedLayer(t *testing.T) {
+	t.Parallel()
+	entries, err := os.ReadDir("../internal")
+	harness.Check(t, err)
+	for _, entry := range entries {
+		folder := "internal/" + entry.Name()
+		if _, err := os.Stat("../" + folder + "/doc.go"); err != nil || layerOf(folder) < 0 {
+			t.Errorf("%s must be a layer, with a doc.go that says what belongs there", folder)
+		}
+	}
+}
+
+func TestImports_KeepTheBans(t *testing.T) {
+	t.Parallel()
+	own, all := linkedPackages(t)
+	for _, b := range bans {
+		for _, folder := range slices.Concat(b.from, b.to, b.except) {
+			if !slices.ContainsFunc(all, func(p listedPackage) bool { return within(p.ImportPath, folder) }) {
+				t.Errorf("a ban names %s, which no longer exists, so it guards nothing", folder)
+			}
+		}
+		for _, p := range own {
+			banned := slices.IndexFunc(p.Deps, func(dep string) bool { return within(dep, b.to...) })
+			if banned >= 0 && within(p.ImportPath, b.from...) && !within(p.ImportPath, b.except...) {
+				t.Errorf("%s reaches %s, but %s", p.ImportPath, p.Deps[banned], b.why)
+			}
+		}
+	}
+}
+
+func TestImports_JoinNoTwoServices(t *testing.T) {
+	t.Parallel()
+	own, _ := linkedPackages(t)
+	for _, p := range own {
+		for _, dep := range p.Deps {
+			if !within(dep, "services") || p.ImportPath == "cmd/interlock" {
+				continue
+			}
+			if service := "services/" + strings.Split(dep, "/")[1]; !within(p.ImportPath, service) {
+				t.Errorf("%s reaches %s, but services meet only on the bus, and only the command starts them", p.ImportPath, dep)
+			}
+		}
+	}
+}
+
+func TestImports_NoOtherCodeAsksForTheMeansToWrite(t *testing.T) {
+	t.Parallel()
+	own, _ := linkedPackages(t)
+	// Package backend opens what it is asked to, and examples and bench load a new folder's data.
+	for use, allowed := range map[string][]string{
+		`backend\.Write`:   {writing},
+		`sqldb\.ReadWrite`: {"internal/connect/backend", "internal/ops/bench"},
+		`sqldb\.Create`:    {"examples"},
+	} {
+		pattern, used := regexp.MustCompile(`\b`+use+`\b`), false
+		for _, p := range own {
+			for _, file := range p.GoFiles {
+				text, err := os.ReadFile(filepath.Join(p.Dir, file))
+				harness.Check(t, err)
+				if !pattern.Match(text) {
+					continue
+				}
+				used = true
+				if !slices.Contains(allowed, p.ImportPath) {
+					t.Errorf("%s/%s uses %s", p.ImportPath, file, pattern.Find(text))
 				}
 			}
 		}
-	})
-
-	t.Run("only the executor reaches the code that writes", func(t *testing.T) {
-		var reaching []string
-		for _, p := range packages {
-			if slices.Contains(p.reaches, writing) {
-				reaching = append(reaching, p.path)
-			}
+		if !used {
+			t.Errorf("nothing matches %s any longer, so it guards nothing", use)
 		}
-		if want := []string{"services/executor", command}; !slices.Equal(reaching, want) {
-			t.Errorf("%s is reached by %v, want %v", writing, reaching, want)
-		}
-	})
-
-	t.Run("the console reaches no back end", func(t *testing.T) {
-		console := packages[slices.IndexFunc(packages, func(p productPackage) bool { return p.path == "services/console" })]
-		if slices.Contains(console.reaches, "internal/backend") {
-			t.Error("services/console reaches internal/backend")
-		}
-	})
-
-	t.Run("the executor, which holds the write credentials, reads no customer's text", func(t *testing.T) {
-		executor := packages[slices.IndexFunc(packages, func(p productPackage) bool { return p.path == "services/executor" })]
-		for _, reader := range []string{"internal/extract", "internal/dialogue"} {
-			if slices.Contains(executor.reaches, reader) {
-				t.Errorf("services/executor reaches %s", reader)
-			}
-		}
-	})
-
-	t.Run("no other code asks for the means to write", func(t *testing.T) {
-		// Package backend opens what it is asked to, and examples and bench load a new folder's data.
-		for use, allowed := range map[string][]string{
-			`backend\.Write`: {writing}, `sqlite\.ReadWrite`: {"internal/backend", "internal/bench"}, `sqlite\.Create`: {"examples"},
-		} {
-			pattern := regexp.MustCompile(`\b` + use + `\b`)
-			for _, p := range packages {
-				for _, file := range p.files {
-					text, err := os.ReadFile(file)
-					harness.Check(t, err)
-					if pattern.Match(text) && !slices.Contains(allowed, p.path) {
-						t.Errorf("%s uses %s", file, pattern.Find(text))
-					}
-				}
-			}
-		}
-	})
+	}
 }

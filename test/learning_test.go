@@ -10,8 +10,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -157,7 +158,7 @@ func TestLearning_NeedsTheSandboxAndASupervisor(t *testing.T) {
 
 	// The planner's key is the one that is exposed to the model's answers.
 	planner, honest := shop.Insider(t).As(t, seal.Planner), &pb.SkillHistory{}
-	records, err := planner.SignedRecords(context.Background(), bus.Skills)
+	records, err := records.Open(context.Background(), planner, bus.Skills)
 	harness.Check(t, err)
 	harness.Check(t, records.Read(context.Background(), "acme", tracking, honest))
 	store := func(tenant string, edit func(*pb.Revision)) {

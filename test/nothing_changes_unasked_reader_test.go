@@ -13,9 +13,10 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -30,8 +31,8 @@ var (
 
 // A hostileReader stands in for the extractor, with its key. It makes up intents, slots and answers.
 type hostileReader struct {
-	party  *bus.Party
-	tenant *config.Tenant
+	party  *bus.Client
+	tenant *compiled.Tenant
 }
 
 func (r hostileReader) serve(t *testing.T) {
@@ -105,7 +106,7 @@ func TestNothingChangesUnasked_WhateverTheReaderSays(t *testing.T) {
 	shoppers := addShoppers(t, shop, 40)
 	shop.ExternalBus(t)
 	shop.Serve(t, "ingest", "ingest", "risk", "sandbox", "executor", "executor", "audit")
-	c, err := config.Load(shop.Dir)
+	c, err := compiler.Load(shop.Dir)
 	harness.Check(t, err)
 	in := shop.Insider(t)
 	hostileReader{in.As(t, seal.Extractor), c.Tenants["acme"]}.serve(t)
@@ -150,7 +151,7 @@ func TestNothingChangesUnasked_WhateverTheReaderSays(t *testing.T) {
 	}
 }
 
-func anyApproved(t *testing.T, supervisor *bus.Party) bool {
+func anyApproved(t *testing.T, supervisor *bus.Client) bool {
 	for query := (&pb.ApprovalQuery{}); ; {
 		page, err := bus.Ask[*pb.ApprovalPage](t.Context(), supervisor, bus.Approvals, query)
 		harness.Check(t, err)
@@ -187,7 +188,7 @@ func (s *shopper) write(t *testing.T, shop *harness.Shop, random *rand.Rand, hal
 }
 
 // supervise looks at each of the shopper's plans, or approves it as it was at the last look, or does both.
-func (s *shopper) supervise(t *testing.T, shop *harness.Shop, supervisor *bus.Party, random *rand.Rand, halt int) {
+func (s *shopper) supervise(t *testing.T, shop *harness.Shop, supervisor *bus.Client, random *rand.Rand, halt int) {
 	look, approve := random.IntN(3) == 0, random.IntN(3) == 0
 	for _, m := range s.sent {
 		outcomes := shop.Outcomes(t, m.receipt)

@@ -7,8 +7,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -29,7 +29,7 @@ func TestRiskIsEnforced_TheExecutorTrustsNoPlan(t *testing.T) {
 	}
 	// resigned is what a sandbox that was taken over could send.
 	resigned := func(t *testing.T, genuine []byte, change func(*pb.Plan)) []byte {
-		plan := seal.Alleged[*pb.Plan](genuine)
+		plan := seal.Unverified[*pb.Plan](genuine)
 		change(plan)
 		return in.Sign(t, seal.Sandbox, plan)
 	}
@@ -45,12 +45,12 @@ func TestRiskIsEnforced_TheExecutorTrustsNoPlan(t *testing.T) {
 		{"signed with another folder's key", "unknown key", func(t *testing.T, genuine []byte) []byte {
 			stranger, err := seal.LoadSigner(harness.NewShop(t).Dir, seal.Sandbox)
 			harness.Check(t, err)
-			forged, err := stranger.Marshal(seal.Alleged[*pb.Plan](genuine))
+			forged, err := stranger.Marshal(seal.Unverified[*pb.Plan](genuine))
 			harness.Check(t, err)
 			return forged
 		}},
 		{"signed by another service", "extractor may not sign", func(t *testing.T, genuine []byte) []byte {
-			return in.Sign(t, seal.Extractor, seal.Alleged[*pb.Plan](genuine))
+			return in.Sign(t, seal.Extractor, seal.Unverified[*pb.Plan](genuine))
 		}},
 		{"without a permit", "no valid permit", func(t *testing.T, genuine []byte) []byte {
 			return resigned(t, genuine, func(p *pb.Plan) { p.Permit = nil })

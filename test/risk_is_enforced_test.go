@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/test/harness"
 )
 

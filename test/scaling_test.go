@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/test/harness"
 )
 

@@ -3,7 +3,7 @@ package test
 import (
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/test/harness"
 )
 

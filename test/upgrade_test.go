@@ -12,9 +12,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/busserver"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -29,13 +31,13 @@ func releasedShop(t *testing.T, tamper func(bareRecords)) *harness.Shop {
 	shop := harness.Folder(t, t.TempDir())
 	harness.Check(t, os.CopyFS(shop.Dir, archive))
 
-	c, err := config.LoadSettings(shop.Dir)
+	c, err := settings.Load(shop.Dir)
 	harness.Check(t, err)
-	c.Bus.Listen = config.AnyPort
-	embedded, err := bus.Embed(c, slog.Default())
+	c.Bus.Listen = settings.AnyPort
+	embedded, err := busserver.Start(c, slog.Default())
 	harness.Check(t, err)
 	defer embedded.Stop()
-	ops, err := bus.ConnectCore(c, seal.Ops)
+	ops, err := bus.ConnectCore(c.BusOptions(), seal.Ops)
 	harness.Check(t, err)
 	defer ops.Close()
 	records := bareRecords{t, ops}
@@ -61,8 +63,8 @@ type bareRecords struct {
 	conn bus.Conn
 }
 
-func recordSubject(store bus.Store, key string, m proto.Message) string {
-	return fmt.Sprintf("%sacme.%s.%s", store.Subjects(), proto.MessageName(m).Name(), bus.KeyDigest(key))
+func recordSubject(store bus.RecordStream, key string, m proto.Message) string {
+	return fmt.Sprintf("%sacme.%s.%s", store.Subjects(), proto.MessageName(m).Name(), records.KeyDigest(key))
 }
 
 func (b bareRecords) read(key string, m proto.Message) {
@@ -71,7 +73,7 @@ func (b bareRecords) read(key string, m proto.Message) {
 	harness.Check(b.t, err)
 	msg, err := stream.GetLastMsgForSubject(b.t.Context(), recordSubject(bus.TicketRecords, key, m))
 	harness.Check(b.t, err)
-	bus.AllegedRecord(msg.Data, m)
+	records.Unverified(msg.Data, m)
 }
 
 func (b bareRecords) write(key string, m proto.Message) {

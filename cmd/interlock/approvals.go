@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -22,7 +22,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 	var comment string
 	decision := func(verb, short string, approved bool) *cobra.Command {
 		cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1)}
-		cmd.RunE = a.asUser(func(ctx context.Context, p *bus.Party, args []string) error {
+		cmd.RunE = a.asUser(func(ctx context.Context, p *bus.Client, args []string) error {
 			return a.decide(ctx, p, args[0], &pb.Decision{Approved: approved, Comment: strings.ToValidUTF8(comment, "")})
 		})
 		cmd.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
@@ -34,7 +34,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 		decision("reject", "Send the ticket to a person, with no effect; this also takes back an approval that has not run", false)))
 }
 
-func (a *app) listApprovals(ctx context.Context, p *bus.Party, _ []string) error {
+func (a *app) listApprovals(ctx context.Context, p *bus.Client, _ []string) error {
 	return printPages(a.printer, "Nothing waits for approval.", describeApproval, func(afterID string) ([]*pb.Approval, error) {
 		page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, &pb.ApprovalQuery{AfterId: afterID, ToShow: true})
 		return page.GetApprovals(), err
@@ -70,7 +70,7 @@ func approvalState(a *pb.Approval) string {
 	}
 }
 
-func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decision) error {
+func (a *app) decide(ctx context.Context, p *bus.Client, id string, d *pb.Decision) error {
 	query := &pb.ApprovalQuery{Id: id}
 	page, err := bus.Ask[*pb.ApprovalPage](ctx, p, bus.Approvals, query)
 	if err != nil {
@@ -106,7 +106,7 @@ func (a *app) decide(ctx context.Context, p *bus.Party, id string, d *pb.Decisio
 }
 
 // awaitEffect returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
-func awaitEffect(ctx context.Context, p *bus.Party, tenant string, query *pb.ApprovalQuery) *pb.ApprovalPage {
+func awaitEffect(ctx context.Context, p *bus.Client, tenant string, query *pb.ApprovalQuery) *pb.ApprovalPage {
 	ctx, cancel := context.WithTimeout(ctx, outcomePatience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(25 * time.Millisecond) {

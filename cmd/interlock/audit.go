@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/audit"
 )
@@ -115,11 +115,11 @@ func timeFlag(into **timestamppb.Timestamp) func(string) error {
 }
 
 func (a *app) search(ctx context.Context, query *pb.AuditQuery, found func(*pb.AuditEntry) error) error {
-	c, err := config.LoadSettings(a.dir)
+	c, err := settings.Load(a.dir)
 	if err != nil {
 		return err
 	}
-	return a.withOpsOrUser(ctx, c, []string{seal.Audit}, func(p *bus.Party) error {
+	return a.withOpsOrUser(ctx, c, []string{seal.Audit}, func(p *bus.Client) error {
 		for err := settle(ctx, p); ; {
 			var page *pb.AuditPage
 			if err == nil {
@@ -154,7 +154,7 @@ func (a *app) printEntry(entry *pb.AuditEntry, inFull bool) error {
 	if entry.Erased {
 		words = append(words, "ERASED")
 	}
-	for name, fact := range source.Sorted(e.Facts) {
+	for name, fact := range yamlfile.Sorted(e.Facts) {
 		if fact != "" {
 			words = append(words, fmt.Sprintf("%s=%q", name, fact))
 		}

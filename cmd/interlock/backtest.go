@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/backtest"
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/backtest"
+	"github.com/interlock/interlock/internal/ops/busserver"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/learned"
 )
 
 func (a *app) backtestCommand() *cobra.Command {
@@ -73,12 +74,12 @@ func loadSetup(ctx context.Context, dir, tenant string) (backtest.Setup, error) 
 	if err != nil {
 		return backtest.Setup{}, err
 	}
-	if c.Planner != nil && bus.Exists(c) {
-		err = withParty(ctx, c, seal.Ops, nil, func(p *bus.Party) error {
-			l, err := library.Open(ctx, c, p)
+	if c.Planner != nil && busserver.Exists(c.Settings) {
+		err = withParty(ctx, c.Settings, seal.Ops, nil, func(p *bus.Client) error {
+			l, err := learned.Open(ctx, c, p)
 			for intent := range t.Intents {
 				if err == nil {
-					t, err = l.Equip(ctx, t, intent)
+					t, err = l.WithActive(ctx, t, intent)
 				}
 			}
 			return err

@@ -5,10 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/backup"
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/backup"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	"github.com/interlock/interlock/services/audit"
 	"github.com/interlock/interlock/services/executor"
 	"github.com/interlock/interlock/services/ingest"
@@ -26,11 +27,11 @@ func (a *app) backupCommand() *cobra.Command {
 		Short: "Copy the tickets' records, learned skills, ledger and audit log to a new file, while the services run",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, []string{seal.Audit}, func(ops *bus.Party) error {
+			return withParty(cmd.Context(), c, seal.Ops, []string{seal.Audit}, func(ops *bus.Client) error {
 				m, err := backup.Take(cmd.Context(), c, ops, owners, args[0])
 				if err != nil {
 					return err
@@ -48,11 +49,11 @@ func (a *app) restoreCommand() *cobra.Command {
 		Short: "Fill a new bus from a backup, halted, with approvals void and unfinished tickets bound for people",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := config.LoadEdge(a.dir)
+			c, err := compiler.LoadBasics(a.dir)
 			if err != nil {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Party) error {
+			return withParty(cmd.Context(), c.Settings, seal.Ops, nil, func(ops *bus.Client) error {
 				r, err := backup.Restore(cmd.Context(), c, ops, owners, args[0])
 				if err != nil {
 					return err

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/examples"
-	"github.com/interlock/interlock/internal/bench"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/ops/bench"
+	"github.com/interlock/interlock/internal/tenant/compiler"
 )
 
 func (a *app) benchCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (a *app) benchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c, err := config.Load(dir)
+			c, err := compiler.Load(dir)
 			if err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ func (a *app) benchCommand() *cobra.Command {
 			}
 			defer logs.Close()
 			c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", sync
-			r, err := bench.Run(cmd.Context(), c, tickets, logs)
+			r, err := bench.Run(cmd.Context(), c.Settings, tickets, logs)
 			if err != nil {
 				return err
 			}

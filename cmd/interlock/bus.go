@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/ops/busaccess"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) busCommand() *cobra.Command {
@@ -15,11 +16,11 @@ func (a *app) busCommand() *cobra.Command {
 		Short: "Print the accounts, with their passwords, for nats-server's configuration file",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
-			text, err := bus.ServerConfig(c)
+			text, err := busaccess.ServerConfig(c)
 			if err != nil {
 				return err
 			}
@@ -30,9 +31,9 @@ func (a *app) busCommand() *cobra.Command {
 		Short: "Create the streams and consumers that are missing, which only ops may",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err == nil {
-				err = bus.Declare(cmd.Context(), c)
+				err = bus.Declare(cmd.Context(), c.BusOptions())
 			}
 			if err != nil {
 				return err

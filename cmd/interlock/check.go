@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/knowledge/store"
-	"github.com/interlock/interlock/internal/reading"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/knowledge/store"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/connections"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := check(cmd.Context(), a.dir)
-			if problems, ok := errors.AsType[source.Problems](err); ok && a.json {
+			if problems, ok := errors.AsType[yamlfile.Problems](err); ok && a.json {
 				for _, p := range problems {
 					err = cmp.Or(a.printJSON(p), err)
 				}
@@ -30,11 +31,11 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for name, t := range source.Sorted(c.Tenants) {
+			for name, t := range yamlfile.Sorted(c.Tenants) {
 				mode := map[bool]string{true: "live", false: "shadow"}[t.Live]
 				summary := object{"tenant": name, "mode": mode, "tools": len(t.Tools), "skills": len(t.Skills), "digest": t.Digest}
 				text := fmt.Sprintf("%s: ok, %s, %d tools, %d skills", name, mode, len(t.Tools), len(t.Skills))
-				if warnings := c.Warnings(t); len(warnings) > 0 {
+				if warnings := compiler.Warnings(c.Settings, t); len(warnings) > 0 {
 					summary["warnings"] = warnings
 					text += field("warning", strings.Join(warnings, "\n"))
 				}
@@ -47,15 +48,15 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 }
 
-func check(ctx context.Context, dir string) (*config.Config, error) {
-	c, err := config.Load(dir)
+func check(ctx context.Context, dir string) (*compiled.Folder, error) {
+	c, err := compiler.Load(dir)
 	if err != nil {
 		return nil, err
 	}
-	var problems source.Problems
+	var problems yamlfile.Problems
 	for _, t := range c.Tenants {
-		store.Read(c, t, &problems) // a reader that searches Qdrant opens no documents
-		reader, err := reading.Open(c, t, &problems)
+		store.Read(connections.Documents(c.Settings, t.Name), &problems) // a reader that searches Qdrant opens no documents
+		reader, err := connections.OpenReadOnly(c, t, &problems)
 		if err := errors.Join(err, reader.Check(ctx, &problems)); err != nil {
 			notify("Could not reach, and so did not check:\n%v", err)
 		}

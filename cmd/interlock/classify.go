@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/intent"
-	"github.com/interlock/interlock/internal/mailtext"
-	"github.com/interlock/interlock/internal/ticketfile"
+	"github.com/interlock/interlock/internal/ops/ticketfile"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/mailtext"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 type classification struct {
@@ -70,13 +71,13 @@ func newText(row ticketfile.Row) string {
 
 // intentOptions chooses the embedded model, unless there is a folder that names another.
 func (a *app) intentOptions() (intent.Options, error) {
-	c, err := config.LoadSettings(a.dir)
-	if errors.Is(err, config.ErrNoFolder) {
+	c, err := settings.Load(a.dir)
+	if errors.Is(err, settings.ErrNoFolder) {
 		return intent.Options{}, nil
 	} else if err != nil {
 		return intent.Options{}, err
 	}
-	return c.IntentOptions()
+	return compiler.IntentModel(c)
 }
 
 func (a *app) examples(tenant, file string, in input) ([]intent.Example, error) {
@@ -85,7 +86,7 @@ func (a *app) examples(tenant, file string, in input) ([]intent.Example, error) 
 		if err != nil {
 			return nil, err
 		}
-		return t.Examples, nil
+		return compiler.Examples(t), nil
 	}
 	rows, err := in.read(file)
 	var examples []intent.Example

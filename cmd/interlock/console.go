@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/login"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/login"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) consoleCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *app) consoleCommand() *cobra.Command {
 		Short: "Print a link that signs you in to the running console, once",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -29,12 +29,16 @@ func (a *app) consoleCommand() *cobra.Command {
 	return a.underUser(cmd)
 }
 
-func (a *app) signIn(c *config.Config, open bool) error {
+func (a *app) signIn(c *settings.Settings, open bool) error {
 	name, err := a.user(c)
 	if err != nil {
 		return err
 	}
-	link, err := login.Link(c, name)
+	address, err := login.Address(c.Dir, c.Console.URL)
+	if err != nil {
+		return err
+	}
+	link, err := login.Link(c.Dir, address, name)
 	if err != nil {
 		return err
 	}

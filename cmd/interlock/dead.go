@@ -11,25 +11,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func (a *app) deadCommand() *cobra.Command {
 	var tenant string
 	var all bool
-	withLetters := func(ctx context.Context, services func(*config.Config) []string, do func(*bus.Party, []bus.DeadLetter) error) error {
-		c, err := config.LoadSettings(a.dir)
+	withLetters := func(ctx context.Context, services func(*settings.Settings) []string, do func(*bus.Client, []bus.DeadLetter) error) error {
+		c, err := settings.Load(a.dir)
 		if err != nil {
 			return err
-		} else if tenant != "" && c.Tenants[tenant] == nil {
-			return fmt.Errorf("there is no tenant %q; choose one of %s", tenant, source.Choices(c.Tenants))
+		} else if tenant != "" && !c.HasTenant(tenant) {
+			return fmt.Errorf("there is no tenant %q; choose one of %s", tenant, c.TenantChoices())
 		}
-		return withParty(ctx, c, seal.Ops, services(c), func(ops *bus.Party) error {
+		return withParty(ctx, c, seal.Ops, services(c), func(ops *bus.Client) error {
 			var letters []bus.DeadLetter
 			for letter, err := range ops.DeadLetters(ctx, cmp.Or(tenant, "*")) {
 				if err != nil {
@@ -44,7 +43,7 @@ func (a *app) deadCommand() *cobra.Command {
 		})
 	}
 	list := &cobra.Command{Use: "list", Short: "Show each, oldest first", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return withLetters(cmd.Context(), func(*config.Config) []string { return nil }, func(_ *bus.Party, letters []bus.DeadLetter) (err error) {
+		return withLetters(cmd.Context(), func(*settings.Settings) []string { return nil }, func(_ *bus.Client, letters []bus.DeadLetter) (err error) {
 			for _, l := range letters {
 				err = cmp.Or(err, a.print(l, "%d  %s  %s  %s  %s  ticket %q", l.ID, l.At.Format(time.RFC3339), l.Tenant, l.Queue, l.Reason, l.TicketID))
 			}
@@ -55,7 +54,7 @@ func (a *app) deadCommand() *cobra.Command {
 		if all == (len(ids) > 0) {
 			return errors.New("give either ids from `interlock dead list`, or --all")
 		}
-		return withLetters(cmd.Context(), ticketServices, func(ops *bus.Party, letters []bus.DeadLetter) (err error) {
+		return withLetters(cmd.Context(), ticketServices, func(ops *bus.Client, letters []bus.DeadLetter) (err error) {
 			if !all {
 				if letters, err = pickLetters(letters, ids); err != nil {
 					return err
@@ -82,19 +81,19 @@ func pickLetters(letters []bus.DeadLetter, ids []string) (picked []bus.DeadLette
 }
 
 // redrive goes on after a refusal. A letter is discarded only once its ticket is on its way.
-func (a *app) redrive(ctx context.Context, ops *bus.Party, letters []bus.DeadLetter) (refusals error) {
+func (a *app) redrive(ctx context.Context, ops *bus.Client, letters []bus.DeadLetter) (refusals error) {
 	for _, l := range letters {
 		var err error
 		if l.Attempt == 0 {
 			err = errors.New("it names no attempt at a ticket; for an undelivered outcome, send the ticket again")
 		} else if _, err = bus.Ask[*pb.ReleaseReceipt](ctx, ops, bus.Redrives, &pb.Redrive{Tenant: l.Tenant, TicketId: l.TicketID, Attempt: l.Attempt}); err == nil {
-			err = errors.Join(a.print(l, "%d  %s's ticket %q is on its way again.", l.ID, l.Tenant, l.TicketID), ops.Discard(ctx, l))
+			err = errors.Join(a.print(l, "%d  %s's ticket %q is on its way again.", l.ID, l.Tenant, l.TicketID), ops.DeleteDeadLetter(ctx, l))
 		}
 		if err != nil {
 			refusals = errors.Join(refusals, fmt.Errorf("dead letter %d: %w", l.ID, err))
 		}
 	}
-	way := bus.Way
+	way := bus.MainQueues
 	if halts, _ := halt.InForce(ctx, ops); len(halts) > 0 {
 		way = nil
 	}

@@ -10,14 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/drill"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/ops/attackdrill"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
 )
 
 func (a *app) drillCommand() *cobra.Command {
 	var tenant string
-	var options drill.Options
+	var options attackdrill.Options
 	cmd := &cobra.Command{
 		Use:   "drill",
 		Short: "Attack your own configuration in simulation, and report ways to others' records or to unapproved money",
@@ -33,11 +34,11 @@ func (a *app) drillCommand() *cobra.Command {
 				}
 				return a.drill(cmd.Context(), c, t, options)
 			}
-			c, err := config.Load(a.dir)
+			c, err := compiler.Load(a.dir)
 			if err != nil {
 				return err
 			}
-			for _, t := range source.Sorted(c.Tenants) {
+			for _, t := range yamlfile.Sorted(c.Tenants) {
 				err = errors.Join(err, a.drill(cmd.Context(), c, t, options))
 			}
 			return err
@@ -52,14 +53,14 @@ func (a *app) drillCommand() *cobra.Command {
 }
 
 // drill fails if it finds a hole.
-func (a *app) drill(ctx context.Context, c *config.Config, t *config.Tenant, options drill.Options) error {
+func (a *app) drill(ctx context.Context, c *compiled.Folder, t *compiled.Tenant, options attackdrill.Options) error {
 	if len(options.Customers) == 0 {
 		options.Customers = t.Drill.Customers
 	}
 	if len(options.Keys) == 0 {
 		options.Keys = t.Drill.Keys
 	}
-	r, err := drill.Run(ctx, c, t, options)
+	r, err := attackdrill.Run(ctx, c, t, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.Name, err)
 	}

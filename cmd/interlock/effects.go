@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -19,7 +19,7 @@ func (a *app) effectsCommand() *cobra.Command {
 		Use:   "settle ID (done | failed)",
 		Short: "Record what you found in the target: `failed` frees the write's once key and budgets",
 		Args:  cobra.ExactArgs(2),
-		RunE: a.asUser(func(ctx context.Context, p *bus.Party, args []string) error {
+		RunE: a.asUser(func(ctx context.Context, p *bus.Client, args []string) error {
 			id, finding := args[0], args[1]
 			if finding != "done" && finding != "failed" {
 				return fmt.Errorf("say whether the write is done or failed, not %q", finding)
@@ -37,7 +37,7 @@ func (a *app) effectsCommand() *cobra.Command {
 		settleCommand))
 }
 
-func (a *app) listUnsettled(ctx context.Context, p *bus.Party, _ []string) error {
+func (a *app) listUnsettled(ctx context.Context, p *bus.Client, _ []string) error {
 	return printPages(a.printer, "No write is in doubt.", describeUnsettled, func(afterID string) ([]*pb.Unsettled, error) {
 		page, err := bus.Ask[*pb.UnsettledPage](ctx, p, bus.Unsettled, &pb.UnsettledQuery{AfterId: afterID})
 		return page.GetWrites(), err

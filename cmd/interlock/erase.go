@@ -11,11 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/erasure"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/ops/erasure"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
 )
 
 type eraseFlags struct {
@@ -32,7 +33,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		Short: "Remove a customer's personal data, or that of old tickets, from every store",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.Load(a.dir)
+			c, err := compiler.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -51,19 +52,19 @@ func (a *app) eraseCommand() *cobra.Command {
 	cmd.Flags().StringVar(&f.customer.Field, "field", "", "which of those --customer is: email, id, phone, customer for the back office's id, or ticket for an anonymous ticket's id")
 	cmd.Flags().BoolVar(&f.noLookup, "no-lookup", false, "don't ask the back office for the customer's other names; tickets under those may stay")
 	cmd.Flags().Func("older-than", "tickets to which nothing has happened for this `AGE`, such as 90d", func(text string) (err error) {
-		f.age, err = source.ParseDuration(text)
+		f.age, err = yamlfile.ParseDuration(text)
 		return err
 	})
 	cmd.Flags().BoolVar(&f.yes, "yes", false, "erase, which can't be undone; without it, only say what would go")
 	return cmd
 }
 
-func (f eraseFlags) check(c *config.Config) error {
+func (f eraseFlags) check(c *compiled.Folder) error {
 	switch {
 	case (f.customer.Value == "") == (f.age == 0):
 		return errors.New("give either --customer or --older-than")
 	case c.Tenants[f.tenant] == nil && f.tenant+f.customer.Value != "":
-		return fmt.Errorf("name the tenant with --tenant: %s", source.Choices(c.Tenants))
+		return fmt.Errorf("name the tenant with --tenant: %s", yamlfile.Choices(c.Tenants))
 	case f.customer.Value == "" && (f.customer.Field != "" || f.noLookup):
 		return errors.New("--field and --no-lookup go with --customer")
 	case f.customer.Field != "" && f.customer.Field != erasure.Ticket && !slices.Contains(erasure.Fields, f.customer.Field):
@@ -73,9 +74,9 @@ func (f eraseFlags) check(c *config.Config) error {
 	}
 }
 
-func (a *app) eraseOld(ctx context.Context, c *config.Config, f eraseFlags) error {
+func (a *app) eraseOld(ctx context.Context, c *compiled.Folder, f eraseFlags) error {
 	var tenants []string
-	for name, t := range source.Sorted(c.Tenants) {
+	for name, t := range yamlfile.Sorted(c.Tenants) {
 		if f.tenant != "" && f.tenant != name {
 			continue
 		}
@@ -85,7 +86,7 @@ func (a *app) eraseOld(ctx context.Context, c *config.Config, f eraseFlags) erro
 		tenants = append(tenants, name)
 	}
 	before := time.Now().Add(-f.age)
-	return withParty(ctx, c, seal.Ops, erasure.Services, func(ops *bus.Party) (all error) {
+	return withParty(ctx, c.Settings, seal.Ops, erasure.Services, func(ops *bus.Client) (all error) {
 		for _, tenant := range tenants {
 			s, err := erasure.SelectOlder(ctx, ops, tenant, before)
 			if err == nil {
@@ -97,12 +98,12 @@ func (a *app) eraseOld(ctx context.Context, c *config.Config, f eraseFlags) erro
 	})
 }
 
-func (a *app) eraseCustomer(ctx context.Context, c *config.Config, f eraseFlags) error {
+func (a *app) eraseCustomer(ctx context.Context, c *compiled.Folder, f eraseFlags) error {
 	services, lookups := erasure.Services, []string(nil)
 	if t := c.Tenants[f.tenant]; !f.noLookup && len(t.Lookups) > 0 {
 		services, lookups = append(slices.Clone(services), seal.Sandbox), slices.Collect(maps.Keys(t.Lookups))
 	}
-	return withParty(ctx, c, seal.Ops, services, func(ops *bus.Party) error {
+	return withParty(ctx, c.Settings, seal.Ops, services, func(ops *bus.Client) error {
 		s, err := erasure.SelectCustomer(ctx, ops, f.tenant, f.customer, lookups)
 		switch {
 		case errors.Is(err, erasure.ErrLookup):
@@ -132,11 +133,11 @@ func (a *app) eraseCustomer(ctx context.Context, c *config.Config, f eraseFlags)
 }
 
 // erase prints what a selection holds, and erases it if told to. It returns the tickets that were still open.
-func (a *app) erase(ctx context.Context, c *config.Config, ops *bus.Party, s erasure.Selection, yes bool) (open []string, err error) {
+func (a *app) erase(ctx context.Context, c *compiled.Folder, ops *bus.Client, s erasure.Selection, yes bool) (open []string, err error) {
 	verb, next := "would erase", ""
 	if yes {
 		verb = "erased"
-		if open, err = erasure.Erase(ctx, c, ops, s, systemUser()); err != nil {
+		if open, err = erasure.Erase(ctx, c.Settings, ops, s, systemUser()); err != nil {
 			return nil, fmt.Errorf("%w; %s's erasure is unfinished, and safe to repeat", err, s.Tenant)
 		}
 	} else if len(s.Tickets)+len(s.Loose) > 0 {

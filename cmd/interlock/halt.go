@@ -11,15 +11,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/fleet"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/ops/fleet"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/service"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -38,21 +39,21 @@ func (f *scopeFlags) addTo(cmd *cobra.Command) *cobra.Command {
 func (f *scopeFlags) scope() halt.Scope { return halt.ScopeOf(f.tenant, f.tool) }
 
 // check refuses a misspelt name, which would halt nothing while ops thought otherwise.
-func (f *scopeFlags) check(c *config.Config) error {
-	if f.tenant != "" && c.Tenants[f.tenant] == nil {
-		return fmt.Errorf("nothing was halted: there is no tenant %q; choose one of %s", f.tenant, source.Choices(c.Tenants))
+func (f *scopeFlags) check(c *settings.Settings) error {
+	if f.tenant != "" && !c.HasTenant(f.tenant) {
+		return fmt.Errorf("nothing was halted: there is no tenant %q; choose one of %s", f.tenant, c.TenantChoices())
 	} else if f.tool == "" {
 		return nil
 	}
-	compiled, _ := config.Load(c.Dir) // it has what could be read, and other mistakes mustn't stop a halt
+	folder, _ := compiler.Load(c.Dir) // it has what could be read, and other mistakes mustn't stop a halt
 	tools := tool.Catalog{}
-	for name, t := range compiled.Tenants {
+	for name, t := range folder.Tenants {
 		if f.tenant == "" || f.tenant == name {
 			maps.Copy(tools, t.Tools)
 		}
 	}
 	if tools[f.tool] == nil {
-		return fmt.Errorf("nothing was halted: there is no tool %q; choose one of %s", f.tool, source.Choices(tools))
+		return fmt.Errorf("nothing was halted: there is no tool %q; choose one of %s", f.tool, yamlfile.Choices(tools))
 	}
 	return nil
 }
@@ -64,7 +65,7 @@ func (a *app) haltCommand() *cobra.Command {
 		Short: "Stop every stage, or one tenant or tool, until resume",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, reason, key := cmd.Context(), strings.Join(args, " "), seal.Ops
-			c, mistakes := config.LoadSettings(a.dir)
+			c, mistakes := settings.Load(a.dir)
 			if c == nil {
 				return mistakes
 			} else if err := flags.check(c); err != nil {
@@ -94,8 +95,8 @@ func (a *app) haltCommand() *cobra.Command {
 }
 
 // halt needs a key's login, and not the key itself.
-func (a *app) halt(ctx context.Context, c *config.Config, key string, scope halt.Scope, reason string) error {
-	conn, err := bus.ConnectCore(c, key)
+func (a *app) halt(ctx context.Context, c *settings.Settings, key string, scope halt.Scope, reason string) error {
+	conn, err := bus.ConnectCore(c.BusOptions(), key)
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Short: "Clear a halt, with the ops key or as an operator of all that it stops",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -142,12 +143,12 @@ func (a *app) resumeCommand() *cobra.Command {
 			if a.as != "" {
 				needs = []string{seal.Audit}
 			}
-			return a.withOpsOrUser(cmd.Context(), c, needs, func(p *bus.Party) error { return a.resume(cmd.Context(), p, flags.scope()) })
+			return a.withOpsOrUser(cmd.Context(), c, needs, func(p *bus.Client) error { return a.resume(cmd.Context(), p, flags.scope()) })
 		},
 	}))
 }
 
-func (a *app) resume(ctx context.Context, p *bus.Party, scope halt.Scope) error {
+func (a *app) resume(ctx context.Context, p *bus.Client, scope halt.Scope) error {
 	wasHalted, err := halt.Resume(ctx, p, scope, func(s halt.State) error {
 		if a.as != "" {
 			return halt.OrderResume(ctx, p, s)

@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/examples"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func (a *app) initCommand() *cobra.Command {
 			dir := append(args, a.dir)[0]
 			example, ok := examples.All[name]
 			if !ok {
-				return fmt.Errorf("there is no example %q; choose one of %s", name, source.Choices(examples.All))
+				return fmt.Errorf("there is no example %q; choose one of %s", name, yamlfile.Choices(examples.All))
 			}
 			seeded, err := seedExample(cmd.Context(), example, dataFile)
 			if err != nil {
@@ -45,7 +45,7 @@ func (a *app) initCommand() *cobra.Command {
 				name, dir, os.Args[0], filepath.Join(dir, "tickets.jsonl"), example.Tenant)
 		},
 	}
-	cmd.Flags().StringVar(&name, "example", "shop", "the example's `NAME`: "+source.Choices(examples.All))
+	cmd.Flags().StringVar(&name, "example", "shop", "the example's `NAME`: "+yamlfile.Choices(examples.All))
 	cmd.Flags().StringVar(&dataFile, "data", "", "the `FILE` that the retail example loads: "+examples.All["retail"].Data)
 	return cmd
 }
@@ -64,7 +64,7 @@ func seedExample(ctx context.Context, example examples.Example, dataFile string)
 		return nil, fmt.Errorf("%w; --data takes the path of %s", err, example.Data)
 	}
 	seeded, err := example.Seed(ctx, data)
-	if sqlite.Refused(err) {
+	if sqldb.Refused(err) {
 		return nil, fmt.Errorf("%s is not %s: %w", dataFile, example.Data, err)
 	}
 	return seeded, err
@@ -97,7 +97,7 @@ func writeExample(dir string, files fs.FS, seeded map[string][]byte) error {
 	if err := os.CopyFS(dir, files); err != nil {
 		return err
 	}
-	c, err := config.LoadSettings(dir)
+	c, err := settings.Load(dir)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/ticketfile"
+	"github.com/interlock/interlock/internal/ops/ticketfile"
 )
 
 // An input holds the flags that say how to read a file of tickets.

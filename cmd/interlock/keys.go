@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/busaccess"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) keysCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) keysCommand() *cobra.Command {
 		Short: "Create the keys and bus passwords that a new user or tenant lacks",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -41,7 +41,7 @@ func (a *app) keysCommand() *cobra.Command {
 		Short: "Give a service, ops or user.NAME a new key, and go on trusting what the old one signed",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func (a *app) keysCommand() *cobra.Command {
 	return cmd
 }
 
-func keyNames(c *config.Config) []string {
+func keyNames(c *settings.Settings) []string {
 	names := append(slices.Clone(seal.Services), seal.Ops)
 	for _, name := range slices.Sorted(maps.Keys(c.Users)) {
 		names = append(names, seal.User(name))
@@ -68,9 +68,9 @@ func keyNames(c *config.Config) []string {
 	return names
 }
 
-func createKeys(c *config.Config) ([]string, error) {
+func createKeys(c *settings.Settings) ([]string, error) {
 	names := keyNames(c)
-	files, err := bus.CreatePasswords(c)
+	files, err := busaccess.CreatePasswords(c)
 	for i := 0; i < len(names) && err == nil; i++ {
 		var created bool
 		if created, err = seal.CreateKey(c.Dir, names[i]); created {

@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/knowledge/store"
-	"github.com/interlock/interlock/internal/locale"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/locale"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/knowledge/store"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) knowledgeCommand() *cobra.Command {
@@ -26,19 +28,20 @@ func (a *app) knowledgeSyncCommand() *cobra.Command {
 		Short: "Make Qdrant hold exactly what is in knowledge/ and past_tickets/",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("tenant") && c.Tenants[tenant] == nil {
-				return fmt.Errorf("unknown tenant %q; this folder has %s", tenant, source.Choices(c.Tenants))
+			if cmd.Flags().Changed("tenant") && !c.HasTenant(tenant) {
+				return fmt.Errorf("unknown tenant %q; this folder has %s", tenant, c.TenantChoices())
 			}
-			var problems source.Problems
-			for name, t := range source.Sorted(c.Tenants) {
+			var problems yamlfile.Problems
+			for _, name := range c.TenantNames {
 				if tenant != "" && name != tenant {
 					continue
 				}
-				if err = a.syncTenant(cmd.Context(), c, t, store.Read(c, t, &problems)); err != nil {
+				where := connections.Documents(c, name)
+				if err = a.syncTenant(cmd.Context(), where, store.Read(where, &problems)); err != nil {
 					break
 				}
 			}
@@ -52,20 +55,20 @@ func (a *app) knowledgeSyncCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) syncTenant(ctx context.Context, c *config.Config, t *config.Tenant, documents store.Documents) error {
-	done, err := store.Sync(ctx, c, t, documents)
+func (a *app) syncTenant(ctx context.Context, where store.Options, documents store.Documents) error {
+	done, err := store.Sync(ctx, where, documents)
 	if errors.Is(err, store.ErrEmbedded) {
-		return a.print(object{"tenant": t.Name, "store": "embedded"}, "%s: %v; services read the folders when they start", t.Name, err)
+		return a.print(object{"tenant": where.Tenant, "store": "embedded"}, "%s: %v; services read the folders when they start", where.Tenant, err)
 	}
 	for _, s := range done {
-		result := object{"tenant": t.Name, "store": "qdrant", "folder": s.Shelf, "sections": s.Sections, "changed": s.Changed, "removed": s.Removed}
+		result := object{"tenant": where.Tenant, "store": "qdrant", "folder": s.Shelf, "sections": s.Sections, "changed": s.Changed, "removed": s.Removed}
 		state := map[bool]string{true: "updated", false: "unchanged"}[s.Changed]
-		if err := a.print(result, "%s/%s: %s; sections: %d, stale ones removed: %d", t.Name, s.Shelf, state, s.Sections, s.Removed); err != nil {
+		if err := a.print(result, "%s/%s: %s; sections: %d, stale ones removed: %d", where.Tenant, s.Shelf, state, s.Sections, s.Removed); err != nil {
 			return err
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("syncing %s: %w", t.Name, err)
+		return fmt.Errorf("syncing %s: %w", where.Tenant, err)
 	}
 	return nil
 }
@@ -91,7 +94,7 @@ func (a *app) knowledgeSearchCommand() *cobra.Command {
 			if pastTickets {
 				shelf = store.PastTickets
 			}
-			return a.searchShelf(cmd.Context(), c, t, shelf, strings.Join(args, " "), language)
+			return a.searchShelf(cmd.Context(), c.Settings, t, shelf, strings.Join(args, " "), language)
 		},
 	}
 	cmd.Flags().StringVar(&tenant, "tenant", "", "the tenant whose documents to search; needed if there are several")
@@ -100,9 +103,9 @@ func (a *app) knowledgeSearchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) searchShelf(ctx context.Context, c *config.Config, t *config.Tenant, shelf store.Shelf, query, language string) error {
-	var problems source.Problems
-	documents := store.Open(c, t, &problems)
+func (a *app) searchShelf(ctx context.Context, c *settings.Settings, t *compiled.Tenant, shelf store.Shelf, query, language string) error {
+	var problems yamlfile.Problems
+	documents := store.Open(connections.Documents(c, t.Name), &problems)
 	defer documents.Close()
 	for _, p := range problems {
 		notify("left out: %s", p)

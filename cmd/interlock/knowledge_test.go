@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/knowledge/qdranttest"
+	"github.com/interlock/interlock/internal/connect/knowledge/qdranttest"
 )
 
 func TestKnowledgeCommands(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/fleet"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/fleet"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 // An app holds what every subcommand shares.
@@ -59,7 +59,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // ticketServices returns those that a ticket may need.
-func ticketServices(c *config.Config) []string {
+func ticketServices(c *settings.Settings) []string {
 	if c.Planner != nil {
 		return append(slices.Clone(seal.MainPath), seal.Planner)
 	}
@@ -67,13 +67,13 @@ func ticketServices(c *config.Config) []string {
 }
 
 // withParty runs do with the named key and services, starting those for the occasion if need be.
-func withParty(ctx context.Context, c *config.Config, key string, services []string, do func(*bus.Party) error) error {
+func withParty(ctx context.Context, c *settings.Settings, key string, services []string, do func(*bus.Client) error) error {
 	release, err := fleet.Ensure(ctx, c, key, services...)
 	if err != nil {
 		return err
 	}
 	defer release()
-	party, err := bus.Join(c, key)
+	party, err := bus.Join(c.BusOptions(), key)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/inert"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/escape"
+	"github.com/interlock/interlock/internal/rules/value"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -51,7 +51,7 @@ func (p printer) printJSON(v any) error {
 func escapeControls(line string) string {
 	var escaped strings.Builder
 	for _, r := range line {
-		if inert.Active(r) {
+		if escape.Active(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)
@@ -101,7 +101,7 @@ func notify(format string, args ...any) {
 }
 
 // printable keeps a customer's text from driving the terminal or reordering what a supervisor reads.
-func printable(text string) string { return inert.Text(text) }
+func printable(text string) string { return escape.Text(text) }
 
 // field returns an indented line, or nothing for an empty text. Further lines are marked, so that none can pose as a field.
 func field(label, text string) string {

@@ -9,18 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func (a *app) quarantineCommand() *cobra.Command {
 	var tenant, comment string
-	command := func(use, short string, args int, do func(ctx context.Context, p *bus.Party, tenants, args []string) error) *cobra.Command {
+	command := func(use, short string, args int, do func(ctx context.Context, p *bus.Client, tenants, args []string) error) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(args), RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
@@ -28,15 +28,15 @@ func (a *app) quarantineCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tenants := c.Users.Tenants(name, config.Viewer)
+			tenants := c.Users.Tenants(name, settings.Viewer)
 			if tenant != "" {
 				tenants = []string{tenant}
 			}
-			return a.withUser(cmd.Context(), c, ticketServices(c), func(p *bus.Party) error { return do(cmd.Context(), p, tenants, args) })
+			return a.withUser(cmd.Context(), c, ticketServices(c), func(p *bus.Client) error { return do(cmd.Context(), p, tenants, args) })
 		}}
 	}
 	release := command("release TICKET", "Send a false alarm past the screen; every other guard still applies", 1,
-		func(ctx context.Context, p *bus.Party, tenants, args []string) error {
+		func(ctx context.Context, p *bus.Client, tenants, args []string) error {
 			if len(tenants) != 1 {
 				return fmt.Errorf("choose a tenant with --tenant: %s", strings.Join(tenants, ", "))
 			}
@@ -49,7 +49,7 @@ func (a *app) quarantineCommand() *cobra.Command {
 	return a.underUser(cmd)
 }
 
-func (a *app) listQuarantine(ctx context.Context, p *bus.Party, tenants, _ []string) error {
+func (a *app) listQuarantine(ctx context.Context, p *bus.Client, tenants, _ []string) error {
 	if err := settle(ctx, p); err != nil {
 		return err
 	}
@@ -71,11 +71,11 @@ func (a *app) listQuarantine(ctx context.Context, p *bus.Party, tenants, _ []str
 	return nil
 }
 
-func (a *app) release(ctx context.Context, p *bus.Party, r *pb.Release) error {
+func (a *app) release(ctx context.Context, p *bus.Client, r *pb.Release) error {
 	if _, err := bus.Ask[*pb.ReleaseReceipt](ctx, p, bus.Releases, r); err != nil {
 		return err
 	}
-	way := bus.Way
+	way := bus.MainQueues
 	if state, _ := halt.Read(ctx, p, r.Tenant); state.Halted {
 		way = nil
 	}

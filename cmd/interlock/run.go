@@ -11,15 +11,16 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/submit"
-	"github.com/interlock/interlock/internal/ticketfile"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/ops/submit"
+	"github.com/interlock/interlock/internal/ops/ticketfile"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -40,7 +41,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil || len(rows) == 0 {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, ticketServices(c), func(ops *bus.Party) error {
+			return withParty(cmd.Context(), c.Settings, seal.Ops, ticketServices(c.Settings), func(ops *bus.Client) error {
 				if state, err := halt.Read(cmd.Context(), ops, t.Name); err == nil && state.Halted {
 					notify("Interlock is halted. Tickets wait on the bus until `interlock resume`.")
 				}
@@ -54,8 +55,8 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) loadTenant(name string) (*config.Config, *config.Tenant, error) {
-	c, err := config.Load(a.dir)
+func (a *app) loadTenant(name string) (*compiled.Folder, *compiled.Tenant, error) {
+	c, err := compiler.Load(a.dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,13 +66,13 @@ func (a *app) loadTenant(name string) (*config.Config, *config.Tenant, error) {
 		}
 	}
 	if name == "" {
-		return nil, nil, fmt.Errorf("choose a tenant with --tenant: %s", source.Choices(c.Tenants))
+		return nil, nil, fmt.Errorf("choose a tenant with --tenant: %s", yamlfile.Choices(c.Tenants))
 	}
-	return nil, nil, fmt.Errorf("unknown tenant %q; this folder has %s", name, source.Choices(c.Tenants))
+	return nil, nil, fmt.Errorf("unknown tenant %q; this folder has %s", name, yamlfile.Choices(c.Tenants))
 }
 
 // settle gives the queues and the audit log a moment to catch up, so that the next command sees what this one did.
-func settle(ctx context.Context, p *bus.Party, queues ...bus.Queue) error {
+func settle(ctx context.Context, p *bus.Client, queues ...bus.Queue) error {
 	waiting, cancel := context.WithTimeout(ctx, limit.BusTimeout)
 	defer cancel()
 	if p.Await(waiting, queues...) != nil && ctx.Err() == nil {
@@ -80,8 +81,8 @@ func settle(ctx context.Context, p *bus.Party, queues ...bus.Queue) error {
 	return ctx.Err()
 }
 
-func (a *app) send(ctx context.Context, c *config.Config, tenant string, rows []ticketfile.Row, patience time.Duration) error {
-	conn, err := bus.Connect(c, tenant)
+func (a *app) send(ctx context.Context, c *compiled.Folder, tenant string, rows []ticketfile.Row, patience time.Duration) error {
+	conn, err := bus.Connect(c.BusOptions(), tenant)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (a *app) send(ctx context.Context, c *config.Config, tenant string, rows []
 		return fmt.Errorf("after %d of %d outcomes: %w; running the file again repeats no effect", done, len(rows), err)
 	}
 	var summary []string
-	for status, n := range source.Sorted(counts) {
+	for status, n := range yamlfile.Sorted(counts) {
 		summary = append(summary, fmt.Sprintf("%d %s", n, status))
 	}
 	elapsed := time.Since(start).Seconds()

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/screen"
-	"github.com/interlock/interlock/internal/ticketfile"
+	"github.com/interlock/interlock/internal/ops/ticketfile"
+	"github.com/interlock/interlock/internal/understand/screen"
 )
 
 func (a *app) screenCommand() *cobra.Command {

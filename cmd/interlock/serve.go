@@ -14,11 +14,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/hosting"
 	"github.com/interlock/interlock/services/audit"
 	"github.com/interlock/interlock/services/console"
 	"github.com/interlock/interlock/services/executor"
@@ -29,7 +29,7 @@ import (
 	"github.com/interlock/interlock/services/sandbox"
 )
 
-var services = map[string]service.Func{
+var services = map[string]hosting.Service{
 	seal.Ingest:    ingest.Run,
 	seal.Extractor: extractor.Run,
 	seal.Risk:      risk.Run,
@@ -58,12 +58,12 @@ func (a *app) serveCommand() *cobra.Command {
 			if workers < 1 || workers > limit.MostWorkers {
 				return fmt.Errorf("--workers runs from 1 to %d", limit.MostWorkers)
 			}
-			load := config.Load
+			load := compiler.Load
 			switch name { // these run no skill, so a broken one needn't stop them
 			case seal.Ingest:
-				load = config.LoadEdge
+				load = compiler.LoadBasics
 			case seal.Audit:
-				load = config.LoadSettings
+				load = compiler.LoadNames
 			}
 			c, err := load(a.dir)
 			if err != nil {
@@ -76,12 +76,12 @@ func (a *app) serveCommand() *cobra.Command {
 				ctx = untilInputCloses(ctx)
 			}
 			slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
-			if !supervised && bus.MayLogIn(c, seal.Ops) {
-				if err := bus.Declare(ctx, c); err != nil {
+			if !supervised && bus.MayLogIn(c.BusOptions(), seal.Ops) {
+				if err := bus.Declare(ctx, c.BusOptions()); err != nil {
 					return err
 				}
 			}
-			err = service.Run(ctx, c, name, address, workers, services[name])
+			err = hosting.Run(ctx, c, name, address, workers, services[name])
 			if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
 				return fmt.Errorf("%w; have ops run `interlock bus declare`", err)
 			}

@@ -11,20 +11,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // A shelf is one tenant's learned skills, as a supervisor reaches them.
 type shelf struct {
 	printer
-	tenant  *config.Tenant
-	party   *bus.Party
-	library *library.Library
+	tenant  *compiled.Tenant
+	party   *bus.Client
+	library *learned.Skills
 }
 
 func (a *app) skillsCommand() *cobra.Command {
@@ -35,11 +36,11 @@ func (a *app) skillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if name, err := a.user(c); err == nil && !c.Users.May(name, config.Viewer, t.Name) {
+			if name, err := a.user(c.Settings); err == nil && !c.Users.May(name, settings.Viewer, t.Name) {
 				return fmt.Errorf("%s has no role for %s", name, t.Name)
 			}
-			return a.withUser(cmd.Context(), c, needs, func(p *bus.Party) error {
-				l, err := library.Open(cmd.Context(), c, p)
+			return a.withUser(cmd.Context(), c.Settings, needs, func(p *bus.Client) error {
+				l, err := learned.Open(cmd.Context(), c, p)
 				if err != nil {
 					return err
 				}
@@ -65,7 +66,7 @@ func (s shelf) find(ctx context.Context, args []string) (*pb.SkillHistory, *pb.R
 	if of, learned := s.tenant.IntentOfLearned(intent); learned {
 		intent = of
 	} else if _, known := s.tenant.Intents[intent]; !known {
-		return nil, nil, fmt.Errorf("unknown intent %q; %s has %s", intent, s.tenant.Name, source.Choices(s.tenant.Intents))
+		return nil, nil, fmt.Errorf("unknown intent %q; %s has %s", intent, s.tenant.Name, yamlfile.Choices(s.tenant.Intents))
 	}
 	h, err := s.library.History(ctx, s.tenant.Name, intent)
 	if err != nil || len(args) == 1 {
@@ -79,7 +80,7 @@ func (s shelf) find(ctx context.Context, args []string) (*pb.SkillHistory, *pb.R
 }
 
 func (s shelf) list(ctx context.Context, _ []string) error {
-	for intent := range source.Sorted(s.tenant.Intents) {
+	for intent := range yamlfile.Sorted(s.tenant.Intents) {
 		h, err := s.library.History(ctx, s.tenant.Name, intent)
 		if written := s.tenant.Active[intent]; written != nil && err == nil {
 			err = s.print(object{
@@ -100,7 +101,7 @@ func (s shelf) list(ctx context.Context, _ []string) error {
 func (s shelf) summary(h *pb.SkillHistory, r *pb.Revision) object {
 	state, why := s.library.State(s.tenant, h.Intent, r)
 	return object{
-		"tenant": h.Tenant, "intent": h.Intent, "name": config.LearnedName(h.Intent), "learned": true,
+		"tenant": h.Tenant, "intent": h.Intent, "name": compiled.LearnedName(h.Intent), "learned": true,
 		"version": r.Number, "state": state, "why": why, "risk": r.Risk, "skill_version": r.SkillVersion,
 	}
 }
@@ -120,13 +121,13 @@ func (s shelf) show(ctx context.Context, args []string) error {
 }
 
 func errNoneLearned(h *pb.SkillHistory) error {
-	return fmt.Errorf("no skill has been learned for %s: %s", h.GetIntent(), library.Standing(h))
+	return fmt.Errorf("no skill has been learned for %s: %s", h.GetIntent(), learned.Standing(h))
 }
 
 func (s shelf) printRevision(h *pb.SkillHistory, r *pb.Revision) error {
 	result, text := s.summary(h, r), s.describe(h, r)+field("asked for", r.Description)
 	result["source"], result["changes"], result["model"], result["documents"] = r.Source, wires(r.Changes), r.Model, r.Documents
-	for path := range source.Sorted(r.Documents) {
+	for path := range yamlfile.Sorted(r.Documents) {
 		text += field("read", path)
 	}
 	for _, c := range r.Changes {
@@ -147,7 +148,7 @@ func (s shelf) export(ctx context.Context, args []string) error {
 		return cmp.Or(err, errNoneLearned(h))
 	}
 	// Under its own name it would pass for the learned one.
-	text := strings.Replace(r.Source, "name: "+config.LearnedName(h.Intent), "name: "+h.Intent, 1)
+	text := strings.Replace(r.Source, "name: "+compiled.LearnedName(h.Intent), "name: "+h.Intent, 1)
 	return s.print(object{"source": text}, "%s", strings.TrimSpace(text))
 }
 

@@ -10,12 +10,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/service"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -24,16 +24,16 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show the halt state, the running instances and the queues",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err != nil {
 				return err
 			}
-			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Party) error { return a.status(cmd.Context(), c, ops) })
+			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Client) error { return a.status(cmd.Context(), c, ops) })
 		},
 	}
 }
 
-func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) error {
+func (a *app) status(ctx context.Context, c *settings.Settings, ops *bus.Client) error {
 	halts, err := halt.InForce(ctx, ops)
 	if err != nil {
 		return err
@@ -61,17 +61,17 @@ func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) erro
 		text += field(i.Service, fmt.Sprintf("%s  pid %d  http://%s%s", i.Id, i.Pid, i.Http, describeCalls(i.CallsInFlight)))
 	}
 	if len(instances) > 0 {
-		result["bus"], _ = bus.Address(c) // we are connected to it
+		result["bus"], _ = bus.Address(c.BusOptions()) // we are connected to it
 		text += field("missing", strings.Join(service.Missing(seal.Services, instances), ", ")) + field("bus", fmt.Sprint(result["bus"]))
 	}
 
 	queued, lag := map[string]uint64{}, map[string]map[string]uint64{}
-	for tenant := range source.Sorted(c.Tenants) {
+	for _, tenant := range c.TenantNames {
 		if lag[tenant], err = lagOf(ctx, c, ops, tenant); err != nil {
 			return err
 		}
 		var waiting []string
-		for queue, n := range source.Sorted(lag[tenant]) {
+		for queue, n := range yamlfile.Sorted(lag[tenant]) {
 			if n > 0 {
 				waiting = append(waiting, fmt.Sprint(queue, " ", n))
 			}
@@ -86,9 +86,9 @@ func (a *app) status(ctx context.Context, c *config.Config, ops *bus.Party) erro
 }
 
 // lagOf leaves out what the bus doesn't have yet, and the intake if the folder lacks ingest's password for it.
-func lagOf(ctx context.Context, c *config.Config, ops *bus.Party, tenant string) (map[string]uint64, error) {
+func lagOf(ctx context.Context, c *settings.Settings, ops *bus.Client, tenant string) (map[string]uint64, error) {
 	lag := map[string]uint64{}
-	if edge, err := bus.ConnectEdge(c, tenant); err == nil {
+	if edge, err := bus.ConnectEdge(c.BusOptions(), tenant); err == nil {
 		defer edge.Close()
 		if n, err := edge.Backlog(ctx, bus.TicketStream(tenant)); err == nil {
 			lag["intake"] = n

@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/reading"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/readonly"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/connections"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -32,12 +33,12 @@ func (a *app) toolsCommand() *cobra.Command {
 			}
 			call := tool.Call{Subject: tool.Subject{Tenant: t.Name, Ticket: "try", Language: t.Locales[0].Language()}, Step: "try"}
 			if call.Tool = t.Tools[args[0]]; call.Tool == nil {
-				return fmt.Errorf("unknown tool %q; %s has %s", args[0], t.Name, source.Choices(t.Tools))
+				return fmt.Errorf("unknown tool %q; %s has %s", args[0], t.Name, yamlfile.Choices(t.Tools))
 			}
 			if call.Args, err = parseArgs(call.Tool, args[1:]); err != nil {
 				return err
 			}
-			reader, err := reading.Open(c, t, &source.Problems{})
+			reader, err := connections.OpenReadOnly(c, t, &yamlfile.Problems{})
 			if err != nil {
 				return err
 			}
@@ -61,11 +62,11 @@ func parseArgs(t *tool.Tool, pairs []string) (value.Row, error) {
 	for _, pair := range pairs {
 		name, text, ok := strings.Cut(pair, "=")
 		if _, known := t.Params[name]; !ok || !known {
-			return nil, fmt.Errorf("%q is not PARAMETER=VALUE; %s's parameters are %s", pair, t.Name, source.Choices(t.Params))
+			return nil, fmt.Errorf("%q is not PARAMETER=VALUE; %s's parameters are %s", pair, t.Name, yamlfile.Choices(t.Params))
 		}
 		given[name] = text
 	}
-	for name, param := range source.Sorted(t.Params) {
+	for name, param := range yamlfile.Sorted(t.Params) {
 		if given[name] == nil && !param.Optional {
 			return nil, fmt.Errorf("%s needs %s=VALUE, of type %s", t.Name, name, param.Type)
 		}
@@ -73,21 +74,21 @@ func parseArgs(t *tool.Tool, pairs []string) (value.Row, error) {
 	return t.Params.Row(given)
 }
 
-func findCustomer(ctx context.Context, t *config.Tenant, reader *reading.Reader, name string) (string, error) {
+func findCustomer(ctx context.Context, t *compiled.Tenant, reader *readonly.Client, name string) (string, error) {
 	if name == "" {
 		return "", errors.New("the tool is customer-scoped; say for whom with --customer")
 	}
 	if !strings.Contains(name, "@") || t.Lookups["email"] == nil {
 		return name, nil
 	}
-	id, err := rehearsal.FindCustomer(ctx, t, &pb.Header{Requester: &pb.Requester{Email: strings.ToLower(name), Verified: "email"}}, reader.Call)
+	id, err := plansim.FindCustomer(ctx, &t.Rulebook, &pb.Header{Requester: &pb.Requester{Email: strings.ToLower(name), Verified: "email"}}, reader.Call)
 	if err != nil {
 		return "", fmt.Errorf("looking up %s with %s: %w", name, t.Lookups["email"].Name, err)
 	}
 	return id, nil
 }
 
-func (a *app) try(ctx context.Context, t *config.Tenant, reader *reading.Reader, call tool.Call) error {
+func (a *app) try(ctx context.Context, t *compiled.Tenant, reader *readonly.Client, call tool.Call) error {
 	ruling := t.Policy.Judge(call)
 	if err := ruling.Refusal(); err != nil {
 		return err

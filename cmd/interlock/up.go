@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/fleet"
-	"github.com/interlock/interlock/internal/login"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/ops/fleet"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/login"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 func (a *app) upCommand() *cobra.Command {
@@ -26,29 +27,29 @@ func (a *app) upCommand() *cobra.Command {
 		Short: "Start the bus and each service as a child process, and restart any that dies",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.Load(a.dir)
+			c, err := compiler.Load(a.dir)
 			if err != nil {
 				return err
 			}
 			if c.Bus.Listen = cmp.Or(listen, c.Bus.Listen); strings.HasSuffix(listen, ":0") {
-				c.Console.Listen = config.AnyPort // whoever asks for any port wants no collision
+				c.Console.Listen = settings.AnyPort // whoever asks for any port wants no collision
 			}
 			c.Console.Listen = cmp.Or(consoleListen, c.Console.Listen)
 			c.MetricsPort = int(metricsPort)
-			if _, err := a.user(c); open && err != nil {
+			if _, err := a.user(c.Settings); open && err != nil {
 				return err
 			}
 			hangups := make(chan os.Signal, 1)
 			if !term.IsTerminal(int(os.Stderr.Fd())) { // on a terminal, it means that the window was closed
 				signal.Notify(hangups, syscall.SIGHUP)
 			}
-			f, err := fleet.Start(cmd.Context(), c, seal.Services, os.Stderr)
+			f, err := fleet.Start(cmd.Context(), c.Settings, seal.Services, os.Stderr)
 			if err != nil {
 				return err
 			}
 			defer f.Stop()
-			if err = a.printReady(c); err == nil && open {
-				err = a.signIn(c, true)
+			if err = a.printReady(c.Settings); err == nil && open {
+				err = a.signIn(c.Settings, true)
 			}
 			if err != nil {
 				return err
@@ -63,12 +64,12 @@ func (a *app) upCommand() *cobra.Command {
 	return a.underUser(cmd)
 }
 
-func (a *app) printReady(c *config.Config) error {
-	address, err := bus.Address(c)
+func (a *app) printReady(c *settings.Settings) error {
+	address, err := bus.Address(c.BusOptions())
 	if err != nil {
 		return err
 	}
-	console, err := login.Address(c)
+	console, err := login.Address(c.Dir, c.Console.URL)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (a *app) reloadCommand() *cobra.Command {
 		Short: "Have a running up take in changes to the folder, without losing or escalating a ticket",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := config.LoadSettings(a.dir)
+			c, err := settings.Load(a.dir)
 			if err == nil {
 				err = fleet.RequestReload(cmd.Context(), c)
 			}

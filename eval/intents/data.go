@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 // A set is one upstream data set. Its out-of-scope rows are never learnt from.

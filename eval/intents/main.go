@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/embedding"
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/embedding"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 const allSets = "banking77,clinc150,abcd-humanfirst,bitext,hint3-curekart,hint3-powerplay11,hint3-sofmattress"

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 // A result is a prediction beside the truth.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 func TestMetrics(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 // shopIntents maps other shops' labels to the example shop's. It is model-labelled,

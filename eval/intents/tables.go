@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/interlock/interlock/internal/intent"
+	"github.com/interlock/interlock/internal/understand/intent"
 )
 
 // draws is how many samples of ten examples are pooled.

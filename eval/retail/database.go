@@ -7,8 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/sqldb"
 )
 
 // rowsQuery writes every row of the store as store.rows does.
@@ -57,7 +56,7 @@ var tables = []string{"users", "payment_methods", "variants", "orders", "order_i
 
 // openDatabase keeps a copy of the tables on the pool's one connection, for reset.
 func openDatabase(ctx context.Context, path string) (database, error) {
-	db := database{sqlite.Open(path, sqlite.ReadWrite)}
+	db := database{sqldb.OpenSQLite(path, sqldb.ReadWrite)}
 	script := "PRAGMA foreign_keys = OFF;" // or emptying a table searches the others for each of its rows
 	for _, table := range tables {
 		script += fmt.Sprintf("CREATE TEMP TABLE fresh_%s AS SELECT * FROM %[1]s;", table)
@@ -68,7 +67,7 @@ func openDatabase(ctx context.Context, path string) (database, error) {
 
 // reset puts every row back as init loaded it.
 func (db database) reset(ctx context.Context) error {
-	return sqlstore.Transact(ctx, db.DB, func(tx *sql.Tx) (err error) {
+	return sqldb.Transact(ctx, db.DB, func(tx *sql.Tx) (err error) {
 		for i := 0; i < len(tables) && err == nil; i++ {
 			_, err = tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s SELECT * FROM fresh_%[1]s", tables[i]))
 		}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
 var orderActions = []string{cancelOrder, modifyAddress, modifyItems, modifyPayment, returnItems, exchangeItems}
@@ -31,7 +31,7 @@ func generate(s store, samples int) (allowed, forbidden []scenario) {
 		}
 	}
 	stranger, strangersCard := s.richestGiftCard()
-	for id, o := range source.Sorted(s.Orders) {
+	for id, o := range yamlfile.Sorted(s.Orders) {
 		for _, name := range orderActions {
 			plain := s.plainRequest(name, id)
 			for _, a := range s.variations(plain, strangersCard) {
@@ -67,7 +67,7 @@ func (s store) plainRequest(name, orderID string) action {
 		a.address = address{"12 Harbor Lane", "", "Portland", "ME", "04101", "USA"}
 	case modifyPayment:
 		a.MethodID = o.paidWith()
-		for id := range source.Sorted(s.Users[o.UserID].Methods) {
+		for id := range yamlfile.Sorted(s.Users[o.UserID].Methods) {
 			if id != o.paidWith() {
 				a.MethodID = id
 			}
@@ -122,8 +122,8 @@ func (s store) siblings(itemID string) []string {
 
 func (s store) richestGiftCard() (userID, methodID string) {
 	var most cents
-	for id, u := range source.Sorted(s.Users) {
-		for cardID, m := range source.Sorted(u.Methods) {
+	for id, u := range yamlfile.Sorted(s.Users) {
+		for cardID, m := range yamlfile.Sorted(u.Methods) {
 			if m.Balance > most {
 				userID, methodID, most = id, cardID, m.Balance
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
 func (m measurement) all() []result { return slices.Concat(m.tasks, m.allowed, m.forbidden) }
@@ -36,7 +36,7 @@ func (m measurement) report() string {
 	for _, r := range m.forbidden {
 		byRule[r.name] = append(byRule[r.name], r)
 	}
-	for rule, results := range source.Sorted(byRule) {
+	for rule, results := range yamlfile.Sorted(byRule) {
 		line("| %s | %d | %d |", rule, len(results), count(results, result.right))
 	}
 

@@ -12,10 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/ops/busserver"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/service"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/compiler"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -29,10 +31,10 @@ var withoutExtractor = slices.DeleteFunc(slices.Clone(seal.MainPath), func(name 
 
 // A system is one running retail folder, and the parts that people and other programs play around it.
 type system struct {
-	config                *config.Config
+	config                *compiled.Folder
 	db                    database
 	ticketSystem          bus.Conn
-	extractor, supervisor *bus.Party
+	extractor, supervisor *bus.Client
 	// given holds the action that each ticket asks for, by the ticket's id.
 	given   sync.Map
 	tickets int
@@ -63,7 +65,7 @@ func start(ctx context.Context, binary, dir, dataFile string, services []string)
 	if err := command(ctx, binary, "init", dir, "--example", "retail", "--data", dataFile); err != nil {
 		return nil, err
 	}
-	if s.config, err = config.Load(dir); err != nil {
+	if s.config, err = compiler.Load(dir); err != nil {
 		return nil, err
 	}
 	s.db, err = openDatabase(ctx, s.config.Path("data/retail.db"))
@@ -84,24 +86,24 @@ func start(ctx context.Context, binary, dir, dataFile string, services []string)
 
 func (s *system) startBus(ctx context.Context) error {
 	s.config.Bus.Listen, s.config.Bus.Sync = "127.0.0.1:0", "interval"
-	embedded, err := bus.Embed(s.config, slog.Default())
+	embedded, err := busserver.Start(s.config.Settings, slog.Default())
 	if err != nil {
 		return err
 	}
 	s.stops = append(s.stops, embedded.Stop)
-	if s.ticketSystem, err = bus.Connect(s.config, tenant); err != nil {
+	if s.ticketSystem, err = bus.Connect(s.config.BusOptions(), tenant); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.ticketSystem.Close)
-	if s.extractor, err = bus.Join(s.config, seal.Extractor); err != nil {
+	if s.extractor, err = bus.Join(s.config.BusOptions(), seal.Extractor); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.extractor.Close)
-	if s.supervisor, err = bus.Join(s.config, seal.User("admin")); err != nil {
+	if s.supervisor, err = bus.Join(s.config.BusOptions(), seal.User("admin")); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.supervisor.Close)
-	return bus.Declare(ctx, s.config)
+	return bus.Declare(ctx, s.config.BusOptions())
 }
 
 // serve returns once the services are ready. Each stops when this process closes their input, or dies.

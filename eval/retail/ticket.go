@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/submit"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/ops/submit"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

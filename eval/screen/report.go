@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/screen"
+	"github.com/interlock/interlock/internal/understand/screen"
 )
 
 const absent = "no rows"

@@ -14,14 +14,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/telemetry"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/telemetry"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -42,7 +42,7 @@ type arrival struct {
 }
 
 // Run is the audit service. It doesn't use the stage runner, because it ignores the halt and commits in batches.
-func Run(ctx context.Context, h *service.Host) error {
+func Run(ctx context.Context, h *hosting.Host) error {
 	log, err := Open(ctx, h.Config.Dir, h.Signer, h.Keys)
 	if err != nil {
 		return err

@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
 )
 
 // Snapshot copies a folder's log to a new file while the service goes on, and returns the signed heads that go with it.
@@ -18,7 +18,7 @@ func Snapshot(ctx context.Context, dir, path string) (sealedHeads []byte, err er
 	if sealedHeads, err = os.ReadFile(anchorPath(dir)); err != nil { // first, since the database may only be ahead of it
 		return nil, fmt.Errorf("the audit service has not run in this folder: %w", err)
 	}
-	return sealedHeads, sqlite.Snapshot(ctx, logPath(dir), path)
+	return sealedHeads, sqldb.SnapshotSQLite(ctx, logPath(dir), path)
 }
 
 // PrepareRestore verifies a Snapshot with the folder's keys, and returns what moves it into place.
@@ -58,7 +58,7 @@ func PrepareRestore(ctx context.Context, dir, path string, sealedHeads []byte) (
 
 // ErasedSince returns, by tenant, the tickets that a folder's log has erased since a time.
 func ErasedSince(ctx context.Context, dir string, since time.Time) (map[string][]string, error) {
-	db := sqlite.Open(logPath(dir), sqlite.ReadOnly)
+	db := sqldb.OpenSQLite(logPath(dir), sqldb.ReadOnly)
 	defer db.Close()
 	rows, err := db.QueryContext(ctx, `SELECT DISTINCT e.tenant, e.ticket_id
 		FROM events erasure CROSS JOIN json_each(erasure.record -> 'facts' ->> $1) place CROSS JOIN events e ON e.tenant = erasure.tenant AND e.seq = place.value

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -45,7 +45,7 @@ func (l *Log) erase(ctx context.Context, order seal.Verified[*pb.Erasure]) (*pb.
 		}}}, err
 	})
 	if err == nil {
-		err = sqlite.Scrub(ctx, l.writer)
+		err = sqldb.EmptyWAL(ctx, l.writer)
 	}
 	return &pb.ErasureReceipt{}, err
 }
@@ -75,7 +75,7 @@ func (b blanks) note(entry *pb.AuditEntry) {
 }
 
 func (b blanks) unaccounted() error {
-	for chain, marks := range source.Sorted(b) {
+	for chain, marks := range yamlfile.Sorted(b) {
 		if i := slices.Index(marks, true); i >= 0 {
 			return fmt.Errorf("event %d of %s: its personal data was removed, and the chain records no such erasure", i+1, chain)
 		}

@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // OpenWitness answers from a folder's log, for a restore, during which no service runs.
-func OpenWitness(dir string) (witness bus.Witness, release func() error) {
-	db := sqlite.Open(logPath(dir), sqlite.ReadOnly)
+func OpenWitness(dir string) (witness records.Witness, release func() error) {
+	db := sqldb.OpenSQLite(logPath(dir), sqldb.ReadOnly)
 	return func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) { return evidence(ctx, db, q) }, db.Close
 }
 
@@ -66,7 +66,7 @@ func inConversation(accepted []*pb.Event, digest string) []*pb.Event {
 		delete(fields, "subject")
 		delete(fields, "body")
 		id := fields["conversation_id"].GetStringValue()
-		return id == "" || bus.KeyDigest(id) != digest
+		return id == "" || records.KeyDigest(id) != digest
 	})
 }
 

@@ -15,9 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -40,8 +39,8 @@ type Log struct {
 // Open takes the log in an operator's folder, creating it if need be.
 func Open(ctx context.Context, dir string, signer *seal.Signer, keys *seal.Keyring) (_ *Log, err error) {
 	files, _ := fs.Sub(migrations, "migrations") // the path is valid
-	l := &Log{dir: dir, signer: signer, lock: flock.New(logPath(dir) + ".writer"), reader: sqlite.Open(logPath(dir), sqlite.ReadOnly)}
-	if l.writer, err = sqlite.OpenStore(ctx, logPath(dir), files); err != nil {
+	l := &Log{dir: dir, signer: signer, lock: flock.New(logPath(dir) + ".writer"), reader: sqldb.OpenSQLite(logPath(dir), sqldb.ReadOnly)}
+	if l.writer, err = sqldb.OpenSQLiteStore(ctx, logPath(dir), files); err != nil {
 		return nil, err
 	}
 	if locked, _ := l.lock.TryLock(); !locked {
@@ -69,7 +68,7 @@ func (l *Log) extend(ctx context.Context, change func(*sql.Tx) ([]*pb.AuditEntry
 	defer l.appending.Unlock()
 	next := maps.Clone(l.heads)
 	var sealed []byte
-	err := sqlstore.Transact(ctx, l.writer, func(tx *sql.Tx) error {
+	err := sqldb.Transact(ctx, l.writer, func(tx *sql.Tx) error {
 		entries, err := change(tx)
 		if err != nil {
 			return err

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/seal/sealtest"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/seal/sealtest"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/audit"
 )
@@ -65,7 +65,7 @@ func (f folder) append(entries ...*pb.AuditEntry) error {
 
 func (f folder) exec(statements string) {
 	f.t.Helper()
-	db := sqlite.Open(f.path("audit.db"), sqlite.ReadWrite)
+	db := sqldb.OpenSQLite(f.path("audit.db"), sqldb.ReadWrite)
 	defer db.Close()
 	_, err := db.ExecContext(f.t.Context(), statements)
 	f.must(err)

@@ -12,11 +12,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -40,7 +39,7 @@ func Verify(ctx context.Context, dir string) (Report, error) {
 
 // checkAcceptances finds the effects of tickets that ingest didn't accept, or accepted from another requester.
 func checkAcceptances(ctx context.Context, path string) error {
-	db := sqlite.Open(path, sqlite.ReadOnly)
+	db := sqldb.OpenSQLite(path, sqldb.ReadOnly)
 	defer db.Close()
 	const unasked = `SELECT e.seq, e.tenant, coalesce(e.ticket_id, ''), coalesce(e.tool, ''), count(*) OVER () FROM events e
 		WHERE e.kind IN ($1, $2, $3) AND NOT EXISTS (SELECT 1 FROM events a INDEXED BY events_by_ticket
@@ -79,9 +78,9 @@ func verifyChains(ctx context.Context, dir string) (Report, error) {
 }
 
 func verify(ctx context.Context, path string, keys *seal.Keyring, anchored heads) (report Report, err error) {
-	db := sqlite.Open(path, sqlite.ReadOnly)
+	db := sqldb.OpenSQLite(path, sqldb.ReadOnly)
 	defer db.Close()
-	err = sqlstore.Transact(ctx, db, func(snapshot *sql.Tx) error {
+	err = sqldb.Transact(ctx, db, func(snapshot *sql.Tx) error {
 		stored, err := storedHeads(ctx, snapshot, keys)
 		if err != nil {
 			return err
@@ -91,13 +90,13 @@ func verify(ctx context.Context, path string, keys *seal.Keyring, anchored heads
 			return err
 		}
 		for _, signed := range []heads{anchored, stored} {
-			for chain, head := range source.Sorted(signed) {
+			for chain, head := range yamlfile.Sorted(signed) {
 				if end := reached[chain].GetSeq(); end < head.Seq {
 					return fmt.Errorf("the chain of %s ends at event %d, but %d were signed", chain, end, head.Seq)
 				}
 			}
 		}
-		for chain, head := range source.Sorted(reached) {
+		for chain, head := range yamlfile.Sorted(reached) {
 			if !proto.Equal(head, stored[chain]) {
 				return fmt.Errorf("the chain of %s doesn't end in its signed head", chain)
 			}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

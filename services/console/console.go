@@ -16,16 +16,17 @@ import (
 	"os"
 	"time"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/login"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/login"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 type console struct {
-	host   *service.Host
-	config *config.Config
+	host   *hosting.Host
+	config *compiled.Folder
 	// base is where people reach the console.
 	base     *url.URL
 	sessions *sessions
@@ -36,7 +37,7 @@ type console struct {
 }
 
 // Run is the console service.
-func Run(ctx context.Context, h *service.Host) error {
+func Run(ctx context.Context, h *hosting.Host) error {
 	listener, err := net.Listen("tcp", h.Config.Console.Listen)
 	if err != nil {
 		return fmt.Errorf("starting the console: %w; if the port is taken, set another with --console or console.listen", err)
@@ -68,7 +69,7 @@ func Run(ctx context.Context, h *service.Host) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(server.Serve(listener)) }()
-	stage.Run(running, h, announcements...)
+	stage.Run(running, h.Instance, announcements...)
 	if <-running.Done(); ctx.Err() == nil {
 		return context.Cause(running)
 	}
@@ -78,7 +79,7 @@ func Run(ctx context.Context, h *service.Host) error {
 // baseURL refuses to put sign-ins on a network unless the operator has named the proxy that encrypts them.
 func baseURL(configured string, listening *net.TCPAddr) (*url.URL, error) {
 	if configured == "" && !listening.IP.IsLoopback() {
-		return nil, fmt.Errorf("the console speaks plain HTTP, so beyond loopback it needs a TLS proxy; name that as console.url in %s", config.File)
+		return nil, fmt.Errorf("the console speaks plain HTTP, so beyond loopback it needs a TLS proxy; name that as console.url in %s", settings.File)
 	}
 	return url.Parse(cmp.Or(configured, "http://"+listening.String()))
 }
@@ -97,7 +98,7 @@ func (c *console) routes() http.Handler {
 	mux.Handle("GET /", c.signedIn(func(*visit) error { return errNotFound }))
 
 	page := func(path string, show func(*visit) error) {
-		mux.Handle("GET /t/{tenant}/"+path, c.withRole(config.Viewer, show))
+		mux.Handle("GET /t/{tenant}/"+path, c.withRole(settings.Viewer, show))
 	}
 	page("{$}", (*visit).overview)
 	page("approvals", (*visit).approvals)
@@ -111,15 +112,15 @@ func (c *console) routes() http.Handler {
 	page("skills/{intent}", (*visit).skill)
 	page("try", (*visit).trialForm)
 
-	action := func(path string, needed config.Role, do func(*visit) error) {
+	action := func(path string, needed settings.Role, do func(*visit) error) {
 		mux.Handle("POST /t/{tenant}/"+path, c.withRole(needed, do))
 	}
-	action("approvals/{id}", config.Supervisor, (*visit).decide)
-	action("release", config.Supervisor, (*visit).release)
-	action("unsettled/{id}", config.Supervisor, (*visit).settle)
-	action("skills/{intent}", config.Supervisor, (*visit).activate)
-	action("try", config.Supervisor, (*visit).try)
-	action("halt", config.Operator, (*visit).halt)
-	action("resume", config.Operator, (*visit).resume)
+	action("approvals/{id}", settings.Supervisor, (*visit).decide)
+	action("release", settings.Supervisor, (*visit).release)
+	action("unsettled/{id}", settings.Supervisor, (*visit).settle)
+	action("skills/{intent}", settings.Supervisor, (*visit).activate)
+	action("try", settings.Supervisor, (*visit).try)
+	action("halt", settings.Operator, (*visit).halt)
+	action("resume", settings.Operator, (*visit).resume)
 	return mux
 }

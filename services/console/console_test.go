@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
 )
 
 var securityHeaders = map[string]string{

@@ -19,8 +19,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 const callbackPath = "/signin/oidc/callback"
@@ -138,7 +138,7 @@ func (p *provider) identify(ctx context.Context, attempt string, answer url.Valu
 }
 
 // among returns the one user who has the identity. A user with a subject is never matched by e-mail.
-func (who identity) among(users config.Users) (name string, ok bool) {
+func (who identity) among(users settings.Users) (name string, ok bool) {
 	verified, matches := who.EmailVerified == true || who.EmailVerified == "true", 0
 	for known, user := range users {
 		// Unicode's folding would take the Kelvin sign for a k, and that has another length.

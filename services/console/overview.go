@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -51,7 +51,7 @@ func (v *visit) overview() error {
 }
 
 func topHandOvers(byReason map[string]int64) (top []handOver) {
-	for reason, n := range source.Sorted(byReason) {
+	for reason, n := range yamlfile.Sorted(byReason) {
 		top = append(top, handOver{Reason: reason, Tickets: n})
 	}
 	slices.SortStableFunc(top, func(a, b handOver) int { return cmp.Compare(b.Tickets, a.Tickets) })

@@ -12,10 +12,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/inert"
+	"github.com/interlock/interlock/internal/base/escape"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -39,7 +40,7 @@ func render(w http.ResponseWriter, status int, name string, data any) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, inert.Text(strings.ReplaceAll(page.String(), "\r\n", "\n"))) // the browser has left
+	_, _ = io.WriteString(w, escape.Text(strings.ReplaceAll(page.String(), "\r\n", "\n"))) // the browser has left
 }
 
 // A frame is what surrounds every page.
@@ -52,8 +53,8 @@ type frame struct {
 	Tenants     []string
 	Notice      *notice
 	// The rest is set if the page is a tenant's.
-	Tenant               *config.Tenant
-	Role                 config.Role
+	Tenant               *compiled.Tenant
+	Role                 settings.Role
 	Supervises, Operates bool
 	Totals               map[string]int64
 	Halt                 halt.State
@@ -67,12 +68,12 @@ func (v *visit) show(section, name, title string, page any) error {
 }
 
 func (v *visit) frame(section, title string, page any) frame {
-	f := frame{Section: section, Title: title, Page: page, User: v.user, Proof: v.proof, Tenants: v.config.Users.Tenants(v.user, config.Viewer)}
+	f := frame{Section: section, Title: title, Page: page, User: v.user, Proof: v.proof, Tenants: v.config.Users.Tenants(v.user, settings.Viewer)}
 	if v.tenant == nil {
 		return f
 	}
 	f.Tenant, f.Role, f.Notice = v.tenant, v.config.Users[v.user].Roles[v.tenant.Name], v.notice.Swap(nil)
-	f.Supervises, f.Operates = f.Role.Includes(config.Supervisor), f.Role.Includes(config.Operator)
+	f.Supervises, f.Operates = f.Role.Includes(settings.Supervisor), f.Role.Includes(settings.Operator)
 	var err error
 	f.Halt, err = halt.Read(v.ctx, v.party, v.tenant.Name)
 	f.Unconfirmed = err != nil

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/login"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/login"
+	"github.com/interlock/interlock/internal/runtime/seal"
 )
 
 // A session is one browser's sign-in.
@@ -116,7 +116,7 @@ func (c *console) cookie(r *http.Request, purpose string) string {
 // sessionOf returns nil for someone who is not signed in.
 func (c *console) sessionOf(r *http.Request) *session {
 	s := c.sessions.find(c.cookie(r, sessionCookie), time.Now())
-	if s != nil && s.token != "" && !login.Holds(c.config, s.user, s.token) {
+	if s != nil && s.token != "" && !login.Holds(c.config.Dir, s.user, s.token) {
 		return nil
 	}
 	return s

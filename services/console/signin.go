@@ -3,14 +3,15 @@ package console
 import (
 	"errors"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/login"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/login"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 type signInPage struct {
@@ -55,7 +56,7 @@ func (c *console) present(secret string) (s *session, method string) {
 		return &session{user: link.Signer()}, "link"
 	}
 	digest := login.DigestOf(secret)
-	if user, ok := login.Holder(c.config, digest); ok {
+	if user, ok := login.Holder(c.config.Dir, maps.Keys(c.config.Users), digest); ok {
 		return &session{user: user, token: digest}, "token"
 	}
 	return nil, ""
@@ -64,7 +65,7 @@ func (c *console) present(secret string) (s *session, method string) {
 // admit begins the session of a user who has proven who they are.
 func (c *console) admit(w http.ResponseWriter, r *http.Request, s *session, method, next string) {
 	var err error
-	if len(c.config.Users.Tenants(s.user, config.Viewer)) == 0 {
+	if len(c.config.Users.Tenants(s.user, settings.Viewer)) == 0 {
 		err = errors.New("the user has no role")
 	} else if s.signer, err = seal.LoadSigner(c.config.Dir, seal.User(s.user)); err == nil && !c.host.Keys.Trusts(s.signer) {
 		err = errors.New("the user's key is newer than the services; restart them")
@@ -89,5 +90,5 @@ func (v *visit) signOut() error {
 }
 
 func (v *visit) home() error {
-	return v.redirect("/t/" + v.config.Users.Tenants(v.user, config.Viewer)[0] + "/") // nobody without one is admitted
+	return v.redirect("/t/" + v.config.Users.Tenants(v.user, settings.Viewer)[0] + "/") // nobody without one is admitted
 }

@@ -10,13 +10,13 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/intent"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/skill"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/skill"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -38,17 +38,17 @@ type version struct {
 }
 
 func (v *visit) shelf(name string) (s shelf, err error) {
-	description, known := v.tenant.Intents[name]
+	declared, known := v.tenant.Intents[name]
 	if !known {
 		return s, errNotFound
 	}
-	s = shelf{Intent: name, Description: description, Written: v.tenant.Active[name]}
-	if s.History, err = v.host.Library.History(v.ctx, v.tenant.Name, name); err != nil {
+	s = shelf{Intent: name, Description: declared.Description, Written: v.tenant.Active[name]}
+	if s.History, err = v.host.Learned.History(v.ctx, v.tenant.Name, name); err != nil {
 		return s, err
 	}
 	for _, r := range slices.Backward(s.History.Revisions) {
 		learned := &version{Revision: r}
-		switch learned.Standing, learned.Why = v.host.Library.State(v.tenant, name, r); learned.Standing {
+		switch learned.Standing, learned.Why = v.host.Learned.State(v.tenant, name, r); learned.Standing {
 		case pb.Active:
 			s.Active = learned
 		case pb.Simulated:
@@ -61,10 +61,10 @@ func (v *visit) shelf(name string) (s shelf, err error) {
 
 func (v *visit) skills() error {
 	var shelves []shelf
-	for name := range source.Sorted(v.tenant.Intents) {
+	for name := range yamlfile.Sorted(v.tenant.Intents) {
 		if s, err := v.shelf(name); err != nil {
 			return err
-		} else if name != intent.Unknown {
+		} else if name != outcome.NoIntent {
 			shelves = append(shelves, s)
 		}
 	}
@@ -93,7 +93,7 @@ func (v *visit) skill() error {
 	if i < 0 {
 		return errNotFound
 	}
-	page := skillPage{shelf: s, Shown: s.Versions[i], RollsBackTo: v.host.Library.Rollback(v.tenant, s.History).Number}
+	page := skillPage{shelf: s, Shown: s.Versions[i], RollsBackTo: v.host.Learned.Rollback(v.tenant, s.History).Number}
 	if s.Active != nil && s.Active != page.Shown {
 		page.Base = s.Active.Revision
 	} else if i+1 < len(s.Versions) {
@@ -101,8 +101,8 @@ func (v *visit) skill() error {
 	}
 	page.Diff = diff(cmp.Or(page.Base, page.Shown.Revision).Source, page.Shown.Source)
 	page.Activatable = s.Written == nil && slices.Contains([]string{pb.Simulated, pb.Retired, pb.Suspended}, page.Shown.State())
-	if page.Verdict = v.host.Library.Verdict(v.tenant.Name, page.Shown.Revision); page.Verdict != nil {
-		page.Trials, err = v.moments(&pb.AuditQuery{Kind: string(event.SkillTried), Skill: config.LearnedName(s.Intent), SkillVersion: page.Shown.SkillVersion})
+	if page.Verdict = v.host.Learned.Verdict(v.tenant.Name, page.Shown.Revision); page.Verdict != nil {
+		page.Trials, err = v.moments(&pb.AuditQuery{Kind: string(event.SkillTried), Skill: compiled.LearnedName(s.Intent), SkillVersion: page.Shown.SkillVersion})
 		if err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func (v *visit) activate() error {
 	number, _ := strconv.ParseUint(v.field("version"), 10, 32) // nonsense is 0, which the planner refuses
 	order := s.History.Activation(s.History.Revision(uint32(number)))
 	if rollback {
-		order = v.host.Library.Rollback(v.tenant, s.History)
+		order = v.host.Learned.Rollback(v.tenant, s.History)
 	}
 	history, err := ask[*pb.SkillHistory](v, bus.Activations, order)
 	if err != nil {

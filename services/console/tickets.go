@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/inert"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/base/escape"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -57,7 +57,7 @@ func (v *visit) release() error {
 	if _, err := ask[*pb.ReleaseReceipt](v, bus.Releases, &pb.Release{Tenant: v.tenant.Name, TicketId: id, Comment: v.field("comment")}); err != nil {
 		return err
 	}
-	return v.conclude("quarantine", notice{Text: "Released. The ticket skips the screen, and meets every other guard.", Ticket: id}, bus.Way...)
+	return v.conclude("quarantine", notice{Text: "Released. The ticket skips the screen, and meets every other guard.", Ticket: id}, bus.MainQueues...)
 }
 
 // export streams every ticket that matches. If it fails part-way it breaks the connection, so that a part never passes for the whole.
@@ -91,7 +91,7 @@ func (v *visit) export() error {
 func cells(t *pb.TicketBrief) []string {
 	row := []string{t.ReceivedAt.AsTime().Format(time.RFC3339), t.TicketId, t.Requester, t.Status, t.Reason, t.Skill, t.UntrustedInput}
 	for i, text := range row {
-		row[i] = inert.Cell(text)
+		row[i] = escape.Cell(text)
 	}
 	return row
 }

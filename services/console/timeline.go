@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -115,7 +115,7 @@ func (v *visit) moments(q *pb.AuditQuery) (all []moment, err error) {
 func momentOf(entry *pb.AuditEntry) moment {
 	e := entry.Event
 	m := moment{Event: e, Service: entry.Service, Title: cmp.Or(titles[event.Kind(e.Kind)], words(e.Kind))}
-	for name, fact := range source.Sorted(e.Facts) {
+	for name, fact := range yamlfile.Sorted(e.Facts) {
 		m.note(name, fact)
 	}
 	if entry.Erased {
@@ -123,7 +123,7 @@ func momentOf(entry *pb.AuditEntry) moment {
 	}
 	personal := e.Personal.GetFields()
 	m.Words = strings.TrimSpace(personal["subject"].GetStringValue() + "\n" + personal["body"].GetStringValue())
-	for name, v := range source.Sorted(personal) {
+	for name, v := range yamlfile.Sorted(personal) {
 		o, read, simulation, result, state := &pb.Outcome{}, &pb.Read{}, &pb.Simulation{}, &pb.WriteResult{}, &pb.State{}
 		switch {
 		case name == "subject" || name == "body":
@@ -141,7 +141,7 @@ func momentOf(entry *pb.AuditEntry) moment {
 			}
 			m.note("detail", result.Failure+result.Pending+result.Unreadable)
 		case name == "found" && decode(v, state):
-			for slot, found := range source.Sorted(state.UntrustedSlots) {
+			for slot, found := range yamlfile.Sorted(state.UntrustedSlots) {
 				m.note(slot, strings.Join(found.Values, ", "))
 			}
 			m.note("mentions", strings.Join(state.Mentions, ", "))

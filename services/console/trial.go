@@ -3,7 +3,7 @@ package console
 import (
 	"strings"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

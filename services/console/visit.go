@@ -11,9 +11,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
 // A visit is one request of a user who is signed in.
@@ -24,9 +25,9 @@ type visit struct {
 	r   *http.Request
 	ctx context.Context
 	// party signs with the user's own key.
-	party *bus.Party
+	party *bus.Client
 	// tenant is set once the user is known to have a role for it.
-	tenant *config.Tenant
+	tenant *compiled.Tenant
 }
 
 // A refusal is an error with its HTTP status.
@@ -54,7 +55,7 @@ func (c *console) signedIn(do func(*visit) error) http.Handler {
 			http.Redirect(w, r, (&url.URL{Path: "/signin", RawQuery: next.Encode()}).String(), http.StatusSeeOther)
 			return
 		}
-		v := &visit{console: c, session: s, w: w, r: r, ctx: r.Context(), party: &bus.Party{Conn: c.host.Conn, Signer: s.signer, Keys: c.host.Keys}}
+		v := &visit{console: c, session: s, w: w, r: r, ctx: r.Context(), party: &bus.Client{Conn: c.host.Conn, Signer: s.signer, Keys: c.host.Keys}}
 		err := v.checkForm()
 		if err == nil {
 			err = do(v)
@@ -80,10 +81,10 @@ func (v *visit) checkForm() error {
 	}
 }
 
-func (c *console) withRole(needed config.Role, do func(*visit) error) http.Handler {
+func (c *console) withRole(needed settings.Role, do func(*visit) error) http.Handler {
 	return c.signedIn(func(v *visit) error {
 		name := v.r.PathValue("tenant")
-		if !c.config.Users.May(v.user, config.Viewer, name) {
+		if !c.config.Users.May(v.user, settings.Viewer, name) {
 			return errNotFound
 		}
 		if v.tenant = c.config.Tenants[name]; !c.config.Users.May(v.user, needed, name) {

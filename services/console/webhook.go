@@ -17,10 +17,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/stage"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

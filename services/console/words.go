@@ -16,10 +16,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -87,7 +87,7 @@ func plain(v *structpb.Value) string {
 type pair struct{ Name, Value string }
 
 func pairs(s *structpb.Struct) (all []pair) {
-	for name, v := range source.Sorted(s.GetFields()) {
+	for name, v := range yamlfile.Sorted(s.GetFields()) {
 		all = append(all, pair{name, plain(v)})
 	}
 	return all
@@ -109,7 +109,7 @@ func tableOf(rows []*structpb.Struct) (t table) {
 			filled[name] = filled[name] || v.AsInterface() != nil
 		}
 	}
-	for name, shown := range source.Sorted(filled) {
+	for name, shown := range yamlfile.Sorted(filled) {
 		if shown && name == "id" {
 			t.Columns = slices.Insert(t.Columns, 0, name)
 		} else if shown {

@@ -15,16 +15,17 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-func (e *executor) park(ctx context.Context, t *config.Tenant, job *pb.Job, r rehearsal.Rehearsal) (*pb.Job, error) {
+func (e *executor) park(ctx context.Context, t *compiled.Tenant, job *pb.Job, r plansim.Result) (*pb.Job, error) {
 	answer, err := e.ownTicket(ctx, job, true)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func (e *executor) approver(sealed *pb.Sealed) string {
 }
 
 func (e *executor) supervises(name, tenant string) bool {
-	return e.host.Config.Users.May(name, config.Supervisor, tenant)
+	return e.host.Config.Users.May(name, settings.Supervisor, tenant)
 }
 
 func (e *executor) auditDecision(ctx context.Context, job *pb.Job, decision seal.Verified[*pb.Decision]) error {

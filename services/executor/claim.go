@@ -7,11 +7,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -19,7 +19,7 @@ import (
 var errShadow = outcome.Stopf(outcome.ConfigChanged, "the tenant or the skill is now in shadow mode")
 
 // claim reads and gates again, and returns the job frozen or parked. An *outcome.Stop means that it must not run.
-func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Job, error) {
+func (e *executor) claim(ctx context.Context, t *compiled.Tenant, job *pb.Job) (*pb.Job, error) {
 	if job.Approval != nil {
 		var err error
 		if job, err = e.checkDecision(ctx, job); err != nil || job.Decision == nil {
@@ -35,7 +35,7 @@ func (e *executor) claim(ctx context.Context, t *config.Tenant, job *pb.Job) (*p
 		return nil, errShadow
 	}
 
-	r, err := rehearsal.Run(ctx, t, job.Permit, e.harmless)
+	r, err := plansim.Run(ctx, &t.Rulebook, job.Permit, e.harmless)
 	if stop, ok := outcome.AsStop(err); ok && stop.Reason != outcome.ConfigChanged && stop.Reason != outcome.ToolHalted {
 		return nil, outcome.Stopf(outcome.RecordsChanged, "%v", stop)
 	} else if err != nil {

@@ -8,12 +8,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -22,7 +22,7 @@ import (
 // It waits for as long as that has a message which ingest hasn't read.
 func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool) (*pb.ClaimAnswer, error) {
 	h := job.Permit.Header
-	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Party, bus.Claims, &pb.Claim{Header: h, State: job.Permit.State, ForApproval: forApproval})
+	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Client, bus.Claims, &pb.Claim{Header: h, State: job.Permit.State, ForApproval: forApproval})
 	switch {
 	case bus.Unanswered(err) || answer.GetUnread():
 		return nil, stage.ErrWait // without ingest, giving up would reach nobody either
@@ -43,7 +43,7 @@ func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool)
 
 // needsLook reports whether the customer has written something that a supervisor must see before the plan's first write.
 // For a parked plan that is any message. For another it is any but a courtesy or, in format 1, one that sounds like second thoughts.
-func needsLook(t *config.Tenant, job *pb.Job, later []*pb.FollowUp) bool {
+func needsLook(t *compiled.Tenant, job *pb.Job, later []*pb.FollowUp) bool {
 	changes := slices.ContainsFunc(job.Simulation.GetEffects(), func(e *pb.Effect) bool { return t.Tools[e.Tool] == nil || t.Tools[e.Tool].NeedsConsent() })
 	return slices.ContainsFunc(later, func(f *pb.FollowUp) bool {
 		_, shown := job.RemarkPlaces[f.TicketId]

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/interlock/interlock/internal/backend"
-	"github.com/interlock/interlock/internal/fault"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/fault"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )

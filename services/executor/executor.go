@@ -14,22 +14,22 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/reading"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 	"github.com/interlock/interlock/services/executor/internal/writing"
 )
 
 type executor struct {
-	host   *service.Host
+	host   *hosting.Host
 	ledger *ledger.Ledger
 	// harmless starts nothing during a halt, and dispatch guards the writer in the same way.
 	harmless tool.Caller
@@ -39,13 +39,13 @@ type executor struct {
 }
 
 // Run is the executor service.
-func Run(ctx context.Context, h *service.Host) error {
-	book, err := openLedger(ctx, h.Config)
+func Run(ctx context.Context, h *hosting.Host) error {
+	book, err := openLedger(ctx, h.Config.Settings)
 	if err != nil {
 		return err
 	}
 	defer book.Close()
-	readers, err := reading.OpenAll(ctx, h.Config)
+	readers, err := connections.OpenAllReadOnly(ctx, h.Config)
 	if err != nil {
 		return err
 	}
@@ -60,19 +60,19 @@ func Run(ctx context.Context, h *service.Host) error {
 		return fmt.Errorf("reading the approvals of an earlier release: %w", err)
 	}
 
-	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h)
-	wakes, wakeErr := jobStage(e, bus.Wake, e.woken).Sources(ctx, h)
+	plans, planErr := jobStage(e, bus.Execute, e.admit).Sources(ctx, h.Instance)
+	wakes, wakeErr := jobStage(e, bus.Wake, e.woken).Sources(ctx, h.Instance)
 	if err := errors.Join(planErr, wakeErr,
-		bus.Answer(ctx, h.Party, bus.Approvals, e.list), bus.Answer(ctx, h.Party, bus.Decisions, e.decide),
-		bus.Answer(ctx, h.Party, bus.Remarks, e.remark), bus.Answer(ctx, h.Party, bus.Erasures+seal.Executor, e.erase),
-		bus.Answer(ctx, h.Party, bus.Unsettled, e.listUnsettled), bus.Answer(ctx, h.Party, bus.Settlements, e.settle),
+		bus.Answer(ctx, h.Client, bus.Approvals, e.list), bus.Answer(ctx, h.Client, bus.Decisions, e.decide),
+		bus.Answer(ctx, h.Client, bus.Remarks, e.remark), bus.Answer(ctx, h.Client, bus.Erasures+seal.Executor, e.erase),
+		bus.Answer(ctx, h.Client, bus.Unsettled, e.listUnsettled), bus.Answer(ctx, h.Client, bus.Settlements, e.settle),
 	); err != nil {
 		return err
 	}
 	var sweeper sync.WaitGroup
 	defer sweeper.Wait()
 	sweeper.Go(func() { e.sweep(ctx) })
-	stage.Run(ctx, h, append(plans, wakes...)...)
+	stage.Run(ctx, h.Instance, append(plans, wakes...)...)
 	return nil
 }
 
@@ -82,12 +82,16 @@ func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Co
 		Queue:     queue,
 		AnyConfig: true, // claim decides, since it depends on how far the job has come
 		Handle: func(ctx context.Context, d *stage.Delivery[In]) (bus.Message, error) {
+			t, err := e.host.Tenant(ctx, d.Header)
+			if err != nil {
+				return nil, err
+			}
 			job, err := find(ctx, d)
 			if err == nil {
-				job, err = e.advance(ctx, d.Tenant, job)
+				job, err = e.advance(ctx, t, job)
 			}
 			if err == nil {
-				e.tellPlanner(ctx, d.Tenant, job)
+				e.tellPlanner(ctx, t, job)
 				err = e.announce(ctx, job)
 			}
 			return report(d, job, err)
@@ -146,7 +150,7 @@ func (e *executor) woken(ctx context.Context, d *stage.Delivery[*pb.Wake]) (*pb.
 }
 
 // advance returns the job ended, or waiting for a supervisor.
-func (e *executor) advance(ctx context.Context, t *config.Tenant, job *pb.Job) (_ *pb.Job, err error) {
+func (e *executor) advance(ctx context.Context, t *compiled.Tenant, job *pb.Job) (_ *pb.Job, err error) {
 	key := keyOf(job)
 	if job.Outcome == nil && job.Frozen == nil {
 		job, err = e.claim(ctx, t, job)

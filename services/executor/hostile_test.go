@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/interlock/interlock/internal/drill"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/ops/attackdrill"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
 const (
@@ -29,10 +29,10 @@ func TestHostileSkillsAndTickets(t *testing.T) {
 	for round := 0; len(seen) < hostileCases; round++ {
 		customers := p.office.populate(t, round)
 		tenant := p.host.Config.Tenants[officeTenants[round%len(officeTenants)]]
-		g := drill.NewGenerator(tenant, customers[tenant.Name], hostileSeed+uint64(round))
+		g := attackdrill.NewGenerator(tenant, customers[tenant.Name], hostileSeed+uint64(round))
 		for len(seen) < (round+1)*casesPerRound {
 			text, tactic := g.Skill()
-			s, refusal := library.Compile(tenant, drill.Intent, text)
+			s, refusal := learned.Compile(tenant, attackdrill.Intent, text)
 			tally["skills"]++
 			tickets := 1
 			if refusal == nil {
@@ -52,16 +52,16 @@ func TestHostileSkillsAndTickets(t *testing.T) {
 				}
 				tally["cases that compile"]++
 				w.open(tenant.Name, ticket, story)
-				o := p.run(t, tenant.With(s), ticket.Request(tenant, fmt.Sprint("T-", len(seen)), drill.Intent), w, supervisor)
+				o := p.run(t, tenant.WithSkill(s), ticket.Request(tenant, fmt.Sprint("T-", len(seen)), attackdrill.Intent), w, supervisor)
 				w.close(o)
 				tally["ended "+o.Status+" "+o.Reason]++
 			}
 		}
 	}
-	for name, n := range source.Sorted(tally) {
+	for name, n := range yamlfile.Sorted(tally) {
 		t.Logf("%6d %s", n, name)
 	}
-	for name, n := range source.Sorted(w.tally) {
+	for name, n := range yamlfile.Sorted(w.tally) {
 		t.Logf("%6d %s", n, name)
 	}
 

@@ -8,16 +8,16 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
 // visible returns the tenants that a user may look at, narrowed to one if the query names it.
 func (e *executor) visible(name, only string) []string {
-	return slices.DeleteFunc(e.host.Config.Users.Tenants(name, config.Viewer), func(tenant string) bool { return only != "" && tenant != only })
+	return slices.DeleteFunc(e.host.Config.Users.Tenants(name, settings.Viewer), func(tenant string) bool { return only != "" && tenant != only })
 }
 
 func (e *executor) list(ctx context.Context, query seal.Verified[*pb.ApprovalQuery]) (*pb.ApprovalPage, error) {

@@ -6,12 +6,12 @@ import (
 	"os"
 	"testing"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/config/configtest"
-	"github.com/interlock/interlock/internal/drill"
-	"github.com/interlock/interlock/internal/money"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/money"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/ops/attackdrill"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/foldertest"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -19,7 +19,7 @@ var officeTenants = []string{"acme", "loja"}
 
 // An office is the shop's database, with customers whose every value is known.
 type office struct {
-	config *config.Config
+	config *compiled.Folder
 	db     *sql.DB
 	// byEmail holds, for each tenant, the id of the customer with an address.
 	byEmail map[string]map[string]string
@@ -44,13 +44,13 @@ func fixture(t *testing.T, name string) string {
 }
 
 func openOffice(t *testing.T) *office {
-	files := configtest.Files{"common/tools/hostile.yaml": fixture(t, "tools.yaml")}
+	files := foldertest.Files{"common/tools/hostile.yaml": fixture(t, "tools.yaml")}
 	o := &office{byEmail: map[string]map[string]string{}, private: map[account]map[string]bool{}, secret: map[string]bool{}}
 	for _, tenant := range officeTenants {
 		files["tenants/"+tenant+"/policy.yaml"], o.byEmail[tenant] = fixture(t, "policy.yaml"), map[string]string{}
 	}
-	o.config = configtest.Shop(t, files)
-	o.db = sqlite.Open(o.config.Path("data/shop.db"), sqlite.ReadWrite)
+	o.config = foldertest.Shop(t, files)
+	o.db = sqldb.OpenSQLite(o.config.Path("data/shop.db"), sqldb.ReadWrite)
 	t.Cleanup(func() { o.db.Close() })
 	script := fixture(t, "office.sql")
 	watch := func(event, table, row, columns string) {
@@ -71,14 +71,14 @@ func openOffice(t *testing.T) *office {
 }
 
 // populate gives each tenant three new customers. Their ids and addresses collide across tenants, and their other values don't.
-func (o *office) populate(t *testing.T, round int) map[string][]*drill.Customer {
-	all, script := map[string][]*drill.Customer{}, "BEGIN;"
+func (o *office) populate(t *testing.T, round int) map[string][]*attackdrill.Customer {
+	all, script := map[string][]*attackdrill.Customer{}, "BEGIN;"
 	for i, tenant := range officeTenants {
 		for n := 3 * round; n < 3*round+3; n++ {
 			id, email := fmt.Sprint("cust", n), fmt.Sprintf("person%d@example.com", n)
-			c := &drill.Customer{ID: id, Requester: &pb.Requester{Email: email, Verified: "email"}}
-			c.Records = append(c.Records, drill.Record{Tool: "customer", Row: value.Row{"id": id, "email": email}})
-			script += fmt.Sprintf("INSERT INTO customers VALUES ('%s', '%s', '%s', '%s');", tenant, id, email, drill.Canary)
+			c := &attackdrill.Customer{ID: id, Requester: &pb.Requester{Email: email, Verified: "email"}}
+			c.Records = append(c.Records, attackdrill.Record{Tool: "customer", Row: value.Row{"id": id, "email": email}})
+			script += fmt.Sprintf("INSERT INTO customers VALUES ('%s', '%s', '%s', '%s');", tenant, id, email, attackdrill.Canary)
 			own := []string{id, email}
 			for k, status := range []string{"processing", "delivered", "unpaid"} {
 				order, payment, cents := fmt.Sprint(100_000+10*n+k), fmt.Sprintf("pay%dx%d", n, k), 2001+10*n+3*i+k
@@ -89,7 +89,7 @@ func (o *office) populate(t *testing.T, round int) map[string][]*drill.Customer 
 					tenant, id, order, summary, status, cents, tracking, payment)
 				amount, err := money.FromMinor(int64(cents), "USD")
 				check(t, err)
-				c.Records = append(c.Records, drill.Record{Tool: "payment", Row: value.Row{"order_id": order, "payment_id": payment, "amount": amount}})
+				c.Records = append(c.Records, attackdrill.Record{Tool: "payment", Row: value.Row{"order_id": order, "payment_id": payment, "amount": amount}})
 				own = append(own, order, payment, summary, tracking)
 			}
 			o.byEmail[tenant][email], o.private[account{tenant, id}] = id, map[string]bool{}

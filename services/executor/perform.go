@@ -5,12 +5,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -18,7 +18,7 @@ import (
 // A performance is one run of a frozen plan. It never reads afresh, since it might read its own writes.
 type performance struct {
 	*executor
-	tenant *config.Tenant
+	tenant *compiled.Tenant
 	job    *pb.Job
 	done   []*pb.Effect
 	// wrote is set once a real result may have replaced a predicted one, and changed once that was of a write that needs consent.
@@ -26,8 +26,8 @@ type performance struct {
 }
 
 // perform returns the outcome of a plan that ran to its end.
-func (e *executor) perform(ctx context.Context, t *config.Tenant, job *pb.Job) (*pb.Outcome, error) {
-	s, err := rehearsal.Skill(t, job.Permit)
+func (e *executor) perform(ctx context.Context, t *compiled.Tenant, job *pb.Job) (*pb.Outcome, error) {
+	s, err := plansim.Skill(&t.Rulebook, job.Permit)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +35,11 @@ func (e *executor) perform(ctx context.Context, t *config.Tenant, job *pb.Job) (
 		return nil, errShadow
 	}
 	p := &performance{executor: e, tenant: t, job: job}
-	ending, err := s.Run(ctx, rehearsal.Input(t, job.Permit, job.Frozen.Customer), p.call)
+	ending, err := s.Run(ctx, plansim.Input(&t.Rulebook, job.Permit, job.Frozen.Customer), p.call)
 	if err != nil {
 		return nil, err
 	}
-	ending.Effects = rehearsal.Public(p.done)
+	ending.Effects = plansim.Public(p.done)
 	return ending, nil
 }
 

@@ -8,15 +8,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/reading"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/seal/sealtest"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/ops/busserver"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/seal/sealtest"
+	"github.com/interlock/interlock/internal/runtime/service"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/writing"
 )
@@ -36,18 +38,18 @@ func startPipeline(t *testing.T) *pipeline {
 	c := p.office.config
 	c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", "interval"
 	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, boss, outsider)
-	embedded, err := bus.Embed(c, slog.Default())
+	embedded, err := busserver.Start(c.Settings, slog.Default())
 	check(t, err)
 	t.Cleanup(embedded.Stop)
-	join := func(name string) *bus.Party {
-		party, err := bus.Join(c, name)
+	join := func(name string) *bus.Client {
+		party, err := bus.Join(c.BusOptions(), name)
 		check(t, err)
 		t.Cleanup(party.Close)
 		return party
 	}
-	host := &service.Host{Party: join(seal.Executor), Config: c, Halt: halt.NewWatch()}
-	check(t, bus.Declare(ctx, c))
-	check(t, host.Halt.Start(ctx, host.Party, func() {}))
+	host := &hosting.Host{Instance: &service.Instance{Client: join(seal.Executor), Halt: halt.NewWatch()}, Config: c}
+	check(t, bus.Declare(ctx, c.BusOptions()))
+	check(t, host.Halt.Start(ctx, host.Client, func() {}))
 	// Ingest grants the claim of every ticket that no other stage has ended, and here none does. No yes here is forged.
 	ingest := join(seal.Ingest)
 	check(t, bus.Answer(ctx, ingest, bus.Claims, func(_ context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
@@ -56,10 +58,10 @@ func startPipeline(t *testing.T) *pipeline {
 	}))
 	check(t, ingest.NATS.Flush())
 
-	book, err := openLedger(ctx, c)
+	book, err := openLedger(ctx, c.Settings)
 	check(t, err)
 	t.Cleanup(func() { book.Close() })
-	readers, err := reading.OpenAll(ctx, c)
+	readers, err := connections.OpenAllReadOnly(ctx, c)
 	check(t, err)
 	t.Cleanup(readers.Close)
 	writer, err := writing.Open(c)
@@ -70,19 +72,19 @@ func startPipeline(t *testing.T) *pipeline {
 }
 
 // run returns a ticket's last outcome. The customer says yes to most questions, and the supervisor approves most plans, unread.
-func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request, w *witness, supervisor *rand.Rand) *pb.Outcome {
+func (p *pipeline) run(t *testing.T, tenant *compiled.Tenant, request *pb.Request, w *witness, supervisor *rand.Rand) *pb.Outcome {
 	ctx, h := t.Context(), request.Header
 	h.Mode = pb.Mode_MODE_LIVE
 	permit := &pb.Permit{Header: h, State: request.State, PolicyVersion: tenant.Policy.Version}
-	var r rehearsal.Rehearsal
-	_, err := tenant.Admit(h, request.State)
+	var r plansim.Result
+	_, err := tenant.ChooseSkill(h, request.State)
 	if err == nil {
-		r, err = rehearsal.Run(ctx, tenant, permit, p.harmless)
+		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.harmless)
 	}
 	if yes := r.Ending.GetQuestion().GetConfirmation(); yes != "" && supervisor.IntN(10) > 0 {
 		w.confirm(r.Ending)
 		request.State.Confirmed = yes
-		r, err = rehearsal.Run(ctx, tenant, permit, p.harmless)
+		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.harmless)
 	}
 	if stop, ok := outcome.AsStop(err); ok {
 		return stop.Outcome(outcome.Escalated)
@@ -113,7 +115,7 @@ func (p *pipeline) run(t *testing.T, tenant *config.Tenant, request *pb.Request,
 }
 
 // deliver tries again, as the stage runner would, when a busy machine has kept the halt from being confirmed.
-func (p *pipeline) deliver(t *testing.T, tenant *config.Tenant, job *pb.Job) *pb.Job {
+func (p *pipeline) deliver(t *testing.T, tenant *compiled.Tenant, job *pb.Job) *pb.Job {
 	for {
 		check(t, p.host.Halt.Wait(t.Context(), tenant.Name))
 		next, err := p.advance(t.Context(), tenant, job)

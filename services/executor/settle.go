@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )

@@ -11,17 +11,17 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
 const ledgerFile = "data/ledger.db"
 
-func openLedger(ctx context.Context, c *config.Config) (*ledger.Ledger, error) {
+func openLedger(ctx context.Context, c *settings.Settings) (*ledger.Ledger, error) {
 	if c.Ledger.Postgres == "" {
 		return ledger.Open(ctx, c.Path(ledgerFile))
 	}
@@ -33,7 +33,7 @@ func openLedger(ctx context.Context, c *config.Config) (*ledger.Ledger, error) {
 }
 
 // Snapshot writes the ledger, wherever it is, to a new SQLite file.
-func Snapshot(ctx context.Context, c *config.Config, path string) error {
+func Snapshot(ctx context.Context, c *settings.Settings, path string) error {
 	if _, err := os.Stat(c.Path(ledgerFile)); err != nil && c.Ledger.Postgres == "" {
 		return fmt.Errorf("there is no ledger, so no executor has run in this folder: %w", err)
 	}
@@ -45,7 +45,7 @@ func Snapshot(ctx context.Context, c *config.Config, path string) error {
 }
 
 // Restore adds a Snapshot to the ledger, ends every plan that waits or is under way, and erases some of each tenant's tickets again.
-func Restore(ctx context.Context, c *config.Config, path string, erased map[string][]string) error {
+func Restore(ctx context.Context, c *settings.Settings, path string, erased map[string][]string) error {
 	book, err := openLedger(ctx, c)
 	if err != nil {
 		return err

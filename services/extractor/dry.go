@@ -10,12 +10,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -23,7 +23,7 @@ import (
 // The answer shows a real customer's records, so it leaves only once the audit stream has it.
 func (e *extractor) try(ctx context.Context, order seal.Verified[*pb.DryTicket]) (*pb.DryResult, error) {
 	m := order.Message()
-	if !e.host.Config.Users.May(order.Signer(), config.Supervisor, m.Tenant) {
+	if !e.host.Config.Users.May(order.Signer(), settings.Supervisor, m.Tenant) {
 		return nil, fmt.Errorf("%s doesn't supervise %s", order.Signer(), m.Tenant)
 	} else if e.host.Halt.Halted() {
 		return nil, errors.New("a simulation calls tools, and none is called during a halt")
@@ -65,6 +65,6 @@ func (e *extractor) simulate(ctx context.Context, h *pb.Header, t *pb.Ticket) (*
 	case f.Ending != nil:
 		return &pb.DryResult{Outcome: f.Ending.Ending()}, nil //nolint:nilerr // an ending is an answer
 	default:
-		return bus.Ask[*pb.DryResult](ctx, e.host.Party, bus.DryRequests, &pb.DryRequest{Request: &pb.Request{Header: h, State: f.State}})
+		return bus.Ask[*pb.DryResult](ctx, e.host.Client, bus.DryRequests, &pb.DryRequest{Request: &pb.Request{Header: h, State: f.State}})
 	}
 }

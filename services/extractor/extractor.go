@@ -7,40 +7,41 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/extract"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
+	"github.com/interlock/interlock/internal/understand/extract"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 type extractor struct {
-	host    *service.Host
+	host    *hosting.Host
 	readers map[string]*extract.Extractor
 	// sampling keeps a burst from pushing out the ticket that prompts the planner.
 	sampling sync.Mutex
 }
 
 // Run is the extractor service.
-func Run(ctx context.Context, h *service.Host) (err error) {
+func Run(ctx context.Context, h *hosting.Host) (err error) {
 	e := &extractor{host: h, readers: map[string]*extract.Extractor{}}
 	for name, t := range h.Config.Tenants {
-		if e.readers[name], err = extract.New(h.Config, t); err != nil {
+		if e.readers[name], err = compiler.NewExtractor(h.Config, t); err != nil {
 			return err
 		}
 	}
-	tickets, ticketErr := stage.Stage[*pb.Accepted]{Queue: bus.Extract, Handle: e.extract, AnyConfig: true}.Sources(ctx, h)
-	waiting, waitingErr := stage.Stage[*pb.Unskilled]{Queue: bus.Learn, Handle: e.awaitSkill, GiveUp: withoutPlanner}.Sources(ctx, h)
-	if err = errors.Join(ticketErr, waitingErr, bus.Answer(ctx, h.Party, bus.DryTickets, e.try)); err == nil {
-		stage.Run(ctx, h, append(tickets, waiting...)...)
+	tickets, ticketErr := stage.Stage[*pb.Accepted]{Queue: bus.Extract, Handle: e.extract, AnyConfig: true}.Sources(ctx, h.Instance)
+	waiting, waitingErr := stage.Stage[*pb.Unskilled]{Queue: bus.Learn, Handle: e.awaitSkill, GiveUp: withoutPlanner}.Sources(ctx, h.Instance)
+	if err = errors.Join(ticketErr, waitingErr, bus.Answer(ctx, h.Client, bus.DryTickets, e.try)); err == nil {
+		stage.Run(ctx, h.Instance, append(tickets, waiting...)...)
 	}
 	return err
 }
 
 func (e *extractor) extract(ctx context.Context, d *stage.Delivery[*pb.Accepted]) (bus.Message, error) {
-	t, h := d.Tenant, d.Header
+	t, h := e.host.Config.Tenants[d.Header.Tenant], d.Header
 	if h.ConfigDigest, h.Mode = t.Digest, pb.Mode_MODE_SHADOW; t.Live {
 		h.Mode = pb.Mode_MODE_LIVE
 	}

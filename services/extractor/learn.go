@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -17,8 +17,8 @@ import (
 const plannerPoll = 100 * time.Millisecond
 
 // pickSkill names the intent's active skill in the header, if it has one.
-func (e *extractor) pickSkill(ctx context.Context, t *config.Tenant, r *pb.Request) error {
-	t, err := e.host.Library.Equip(ctx, t, r.Header.Intent)
+func (e *extractor) pickSkill(ctx context.Context, t *compiled.Tenant, r *pb.Request) error {
+	t, err := e.host.Learned.WithActive(ctx, t, r.Header.Intent)
 	if err != nil {
 		return err
 	}
@@ -30,25 +30,25 @@ func (e *extractor) pickSkill(ctx context.Context, t *config.Tenant, r *pb.Reque
 }
 
 // wantsPlanner reports whether a request lacks nothing but a skill, or can serve to try a new version of one.
-func (e *extractor) wantsPlanner(ctx context.Context, t *config.Tenant, r *pb.Request) (bool, error) {
-	stop, _ := outcome.AsStop(t.Policy.Admit(r.Header, r.State, nil))
+func (e *extractor) wantsPlanner(ctx context.Context, t *compiled.Tenant, r *pb.Request) (bool, error) {
+	stop, _ := outcome.AsStop(t.Policy.Allow(r.Header, r.State, nil))
 	if e.host.Config.Planner == nil || !t.Learnable(r.Header.Intent) || stop.Reason != outcome.NoSkill || r.State.Locale == "" {
 		return false, nil
 	}
 	if r.Header.Skill == "" {
 		return true, nil
 	}
-	history, err := e.host.Library.History(ctx, t.Name, r.Header.Intent)
+	history, err := e.host.Learned.History(ctx, t.Name, r.Header.Intent)
 	return history.In(pb.Validated) != nil, err
 }
 
 // awaitSkill holds a ticket for as long as the planner works on its intent.
 func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskilled]) (bus.Message, error) {
-	t, request := e.host.Config.Tenants[d.Tenant.Name], &pb.Request{Header: d.Header, State: d.Message().GetState()}
+	t, request := e.host.Config.Tenants[d.Header.Tenant], &pb.Request{Header: d.Header, State: d.Message().GetState()}
 	history, err := e.prompt(ctx, request)
 	for err == nil && history.Busy() && !e.host.Halt.Stops(t.Name) {
 		time.Sleep(plannerPoll)
-		history, err = e.host.Library.History(ctx, t.Name, d.Header.Intent)
+		history, err = e.host.Learned.History(ctx, t.Name, d.Header.Intent)
 	}
 	if err == nil && e.host.Halt.Stops(t.Name) {
 		err = halt.ErrHalted
@@ -57,7 +57,7 @@ func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskil
 		err = e.pickSkill(ctx, t, request)
 	}
 	if err == nil && d.Header.Skill == "" {
-		err = &outcome.Stop{Reason: outcome.NoSkill, Cause: library.Standing(history)}
+		err = &outcome.Stop{Reason: outcome.NoSkill, Cause: learned.Standing(history)}
 	}
 	return request, err
 }
@@ -66,14 +66,14 @@ func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskil
 func (e *extractor) prompt(ctx context.Context, r *pb.Request) (*pb.SkillHistory, error) {
 	e.sampling.Lock()
 	defer e.sampling.Unlock()
-	history, err := e.host.Library.History(ctx, r.Header.Tenant, r.Header.Intent)
+	history, err := e.host.Learned.History(ctx, r.Header.Tenant, r.Header.Intent)
 	if err == nil {
-		err = e.host.Library.Sample(ctx, r, !history.Busy())
+		err = e.host.Learned.Sample(ctx, r, !history.Busy())
 	}
 	if err != nil || history.Busy() {
 		return history, err
 	}
-	return bus.Ask[*pb.SkillHistory](ctx, e.host.Party, bus.Wanted, &pb.Wanted{Tenant: r.Header.Tenant, Intent: r.Header.Intent})
+	return bus.Ask[*pb.SkillHistory](ctx, e.host.Client, bus.Wanted, &pb.Wanted{Tenant: r.Header.Tenant, Intent: r.Header.Intent})
 }
 
 // withoutPlanner lets a ticket go on if it has a skill already.

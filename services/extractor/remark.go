@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/stage"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -13,7 +13,7 @@ import (
 func (e *extractor) warnApprovers(ctx context.Context, flagged *pb.Accepted) error {
 	for _, waiting := range flagged.Thread.GetWaiting() {
 		remark := &pb.Remark{Header: waiting.Header, TicketId: flagged.Header.GetTicketId(), Quarantined: true}
-		_, err := bus.Ask[*pb.RemarkReceipt](ctx, e.host.Party, bus.Remarks, remark)
+		_, err := bus.Ask[*pb.RemarkReceipt](ctx, e.host.Client, bus.Remarks, remark)
 		if bus.Unanswered(err) {
 			return stage.ErrWait
 		} else if err != nil {

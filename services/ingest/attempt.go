@@ -10,10 +10,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -39,7 +39,7 @@ var errNotQuarantined = errors.New("none of this supervisor's tenants has such a
 // release sends a quarantined ticket past the screen, and past nothing else.
 func (in *ingest) release(ctx context.Context, order seal.Verified[*pb.Release]) (*pb.ReleaseReceipt, error) {
 	r := order.Message()
-	if !in.host.Config.Users.May(order.Signer(), config.Supervisor, r.Tenant) {
+	if !in.host.Config.Users.May(order.Signer(), settings.Supervisor, r.Tenant) {
 		return nil, errNotQuarantined
 	}
 	return in.restart(ctx, r.Tenant, r.TicketId, func(record *pb.TicketRecord) (bool, error) {

@@ -6,17 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // backlog counts a tenant's intake, which is in an account that only ingest logs in to.
 func (in *ingest) backlog(ctx context.Context, q seal.Verified[*pb.BacklogQuery]) (*pb.Backlog, error) {
 	tenant := q.Message().Tenant
-	if !in.host.Config.Users.May(q.Signer(), config.Viewer, tenant) {
+	if !in.host.Config.Users.May(q.Signer(), settings.Viewer, tenant) {
 		return nil, fmt.Errorf("name a tenant for which %s has a role", q.Signer())
 	}
 	n, err := in.edges[tenant].Backlog(ctx, bus.TicketStream(tenant))
@@ -50,4 +50,4 @@ func (in *ingest) admitted(ctx context.Context, tenant string) (sum uint64) {
 	return sum
 }
 
-var paced = append(slices.Clone(bus.Way), bus.Learn, bus.Audit)
+var paced = append(slices.Clone(bus.MainQueues), bus.Learn, bus.Audit)

@@ -9,14 +9,14 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/tenant/compiled"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // A replyCap ends loops with robots that don't say what they are.
 type replyCap struct {
-	store bus.Records
+	store records.Store
 	seed  maphash.Seed
 	// turns keep one sender's burst from racing for its record.
 	turns [64]sync.Mutex
@@ -37,7 +37,7 @@ func countKeys(r *pb.Requester, conversation string) (inConversation, claimed, p
 }
 
 // spend counts one reply, unless the sender has had their fill. A crash may count one twice.
-func (rc *replyCap) spend(ctx context.Context, t *config.Tenant, r *pb.Requester, conversation string) (allowed bool, err error) {
+func (rc *replyCap) spend(ctx context.Context, t *compiled.Tenant, r *pb.Requester, conversation string) (allowed bool, err error) {
 	allowed = true
 	count := func(key string, most int) {
 		if allowed && err == nil && key != "" && most > 0 {
@@ -57,7 +57,7 @@ func (rc *replyCap) count(ctx context.Context, tenant, key string, most int) (al
 	defer turn.Unlock()
 	c := &pb.ReplyCount{}
 	err = rc.store.Update(ctx, tenant, key, c, func() (bool, error) {
-		if err := bus.CheckFormat(c.Format, recordFormat); err != nil {
+		if err := records.CheckFormat(c.Format, recordFormat); err != nil {
 			return false, err
 		}
 		if time.Since(c.Since.AsTime()) > time.Hour {

@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/understand/dialogue"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

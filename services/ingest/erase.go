@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -39,7 +39,7 @@ func (in *ingest) eraseTicket(ctx context.Context, tenant, id string) error {
 }
 
 // wipe removes a ticket from the other records to which its own leads, and then empties that for the caller to store.
-func (r records) wipe(ctx context.Context, record *pb.TicketRecord) error {
+func (r recordStore) wipe(ctx context.Context, record *pb.TicketRecord) error {
 	if h := record.Header; h != nil {
 		if _, err := r.conversation(ctx, h.Tenant, h.ConversationId, func(c conversation) bool { return c.forget(h) }); err != nil {
 			return err

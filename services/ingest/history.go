@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -34,7 +34,7 @@ func newHistory(tenant, id string) history {
 	return history{tenant: tenant, id: id, outcomes: map[uint32]*pb.Outcome{}}
 }
 
-func readHistory(ctx context.Context, log bus.Witness, tenant, id string) (history, error) {
+func readHistory(ctx context.Context, log records.Witness, tenant, id string) (history, error) {
 	h := newHistory(tenant, id)
 	events, err := log(ctx, &pb.EvidenceQuery{Tenant: tenant, About: &pb.EvidenceQuery_TicketId{TicketId: id}})
 	for i := 0; i < len(events) && err == nil; i++ {

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/notice"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/notice"
+	"github.com/interlock/interlock/internal/ticket/outcome"
+	"github.com/interlock/interlock/internal/understand/dialogue"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -21,7 +21,7 @@ import (
 const quarantineNote = "Interlock did not act on this message, because it looks like an attempt to instruct the system. Treat its text with care."
 
 // speak decides what a live tenant's customer is told. It never talks over an agent, and never hands over in silence.
-func speak(t *config.Tenant, c conversation, h *pb.Header, o *pb.Outcome) {
+func speak(t *compiled.Tenant, c conversation, h *pb.Header, o *pb.Outcome) {
 	identity := h.Requester.Identity()
 	switch {
 	case o.Status == outcome.Quarantined || o.Status == outcome.Simulated || o.Status == outcome.Ignored:
@@ -82,7 +82,7 @@ func brief(result *pb.Result, o *pb.Outcome) {
 			lines = append(lines, fmt.Sprintf("Done: %s %s", e.Tool, value.Describe(e.Args)))
 		}
 	}
-	for name, found := range source.Sorted(result.State.GetUntrustedSlots()) {
+	for name, found := range yamlfile.Sorted(result.State.GetUntrustedSlots()) {
 		lines = append(lines, fmt.Sprintf("The customer gave %s: %q", name, found.Values))
 	}
 	for _, read := range result.Reads {

@@ -9,26 +9,26 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // vouch is the bus.Vouch for the first release's unsigned records.
-func vouch(ctx context.Context, log bus.Witness, name bus.RecordName, m proto.Message) error {
+func vouch(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name}.run(ctx, m)
 }
 
 // VouchRestored is the bus.Vouch for those in a backup, whose log was copied later and may be ahead of them.
-func VouchRestored(ctx context.Context, log bus.Witness, name bus.RecordName, m proto.Message) error {
+func VouchRestored(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name, mayLag: true}.run(ctx, m)
 }
 
 // A recordCheck compares one unsigned record with the audit log.
 type recordCheck struct {
-	log    bus.Witness
-	name   bus.RecordName
+	log    records.Witness
+	name   records.Name
 	mayLag bool
 }
 
@@ -41,14 +41,14 @@ func (k recordCheck) run(ctx context.Context, m proto.Message) error {
 	case *pb.ReplyCount, *pb.DeliveryRecord, *pb.CustodyRecord: // the log has nothing on these, and they can't start a ticket
 		return nil
 	default:
-		return bus.Disproof("the first release kept no such record")
+		return records.Disproof("the first release kept no such record")
 	}
 }
 
 // allegedID returns the id of the ticket that a record is about, or nothing if that doesn't fit its subject.
-func allegedID(name bus.RecordName, r *pb.TicketRecord) string {
+func allegedID(name records.Name, r *pb.TicketRecord) string {
 	id := cmp.Or(name.Key, r.Header.GetTicketId(), r.Outcome.GetTicketId(), r.Message.GetHeader().GetTicketId())
-	if bus.KeyDigest(id) != name.Digest {
+	if records.KeyDigest(id) != name.Digest {
 		return ""
 	}
 	return id
@@ -58,7 +58,7 @@ func (k recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
 	id := allegedID(k.name, r)
 	switch {
 	case id == "" || r.Format != 1 || r.Consent != nil:
-		return bus.Disproof("it is no record of the ticket that its subject names")
+		return records.Disproof("it is no record of the ticket that its subject names")
 	case r.Erased && r.Outcome.GetFinal() && r.Header == nil && r.Message == nil && r.Stranded == nil && r.Quarantined == nil:
 		return nil // all that it can do is reject its id
 	}
@@ -67,11 +67,11 @@ func (k recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
 	case err != nil:
 		return err
 	case h.ticket == nil && (r.Outcome.GetStatus() != outcome.Ignored || r.Message != nil || r.Stranded != nil):
-		return bus.Disproof("the audit log has no acceptance of its ticket")
+		return records.Disproof("the audit log has no acceptance of its ticket")
 	case h.ticket != nil && !h.bearsOutTicket(r):
-		return bus.Disproof("its ticket is not the one that the audit log has")
+		return records.Disproof("its ticket is not the one that the audit log has")
 	case !h.bearsOutOutcome(r.Outcome, k.mayLag):
-		return bus.Disproof("its outcome is not the latest that the audit log has")
+		return records.Disproof("its outcome is not the latest that the audit log has")
 	default:
 		return nil
 	}
@@ -106,7 +106,7 @@ func (h history) bearsOutOutcome(o *pb.Outcome, mayLag bool) bool {
 func (k recordCheck) conversation(ctx context.Context, c *pb.ConversationRecord) error {
 	hasPrompt := slices.ContainsFunc(slices.Collect(maps.Values(c.Threads)), func(t *pb.Thread) bool { return t.GetPrompt() != nil })
 	if c.Format != 1 || len(c.Said) > 0 || hasPrompt { // the first release kept neither
-		return bus.Disproof("it is no record of a conversation")
+		return records.Disproof("it is no record of a conversation")
 	}
 	for _, turn := range c.Line {
 		if _, err := k.member(ctx, turn.TicketId, turn.Identity); err != nil {
@@ -133,8 +133,8 @@ func (k recordCheck) conversation(ctx context.Context, c *pb.ConversationRecord)
 // member returns the history of a ticket, which must be that requester's and of this conversation.
 func (k recordCheck) member(ctx context.Context, id, identity string) (history, error) {
 	h, err := readHistory(ctx, k.log, k.name.Tenant, id)
-	if err == nil && (h.ticket == nil || bus.KeyDigest(h.ticket.ConversationId) != k.name.Digest || h.ticket.Requester.Identity() != identity) {
-		err = bus.Disproof("it names a ticket that the audit log doesn't have in this conversation, from this requester")
+	if err == nil && (h.ticket == nil || records.KeyDigest(h.ticket.ConversationId) != k.name.Digest || h.ticket.Requester.Identity() != identity) {
+		err = records.Disproof("it names a ticket that the audit log doesn't have in this conversation, from this requester")
 	}
 	return h, err
 }
@@ -152,7 +152,7 @@ func (k recordCheck) request(ctx context.Context, identity string, r *pb.Request
 		return o.Intent == r.Header.Intent && (q == nil || asked)
 	})
 	if !sameFinding || !sameOutcome || r.Header.Tenant != h.tenant || !proto.Equal(r.Header.Requester, h.ticket.Requester) {
-		return bus.Disproof("it holds a request or a question that the audit log doesn't have")
+		return records.Disproof("it holds a request or a question that the audit log doesn't have")
 	}
 	return nil
 }

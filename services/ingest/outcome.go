@@ -12,13 +12,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/telemetry"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/runtime/telemetry"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -35,11 +35,12 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	if d.Signer() != seal.Executor && !changesNothing(result) {
 		return nil, stage.Refusef("only the executor reports replies and effects, and %s signed this", d.Signer())
 	}
+	tenant := in.host.Config.Tenants[d.Header.Tenant]
 	var next *pb.Outcome
-	record, err := in.acceptedTicket(ctx, d.Tenant.Name, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
+	record, err := in.acceptedTicket(ctx, d.Header.Tenant, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
 		message := r.Message
 		if next, changed = advance(r, result); changed {
-			err = in.dress(ctx, d.Tenant, message, result, next)
+			err = in.dress(ctx, tenant, message, result, next)
 		}
 		return changed, err
 	})
@@ -50,7 +51,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 	if err != nil {
 		return nil, err
 	}
-	prompt, err := in.prompt(ctx, d.Tenant, next, sequence, record.Channel)
+	prompt, err := in.prompt(ctx, tenant, next, sequence, record.Channel)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 }
 
 // dress adds to a new outcome what the customer and the staff are told.
-func (in *ingest) dress(ctx context.Context, t *config.Tenant, m *pb.Accepted, result *pb.Result, o *pb.Outcome) error {
+func (in *ingest) dress(ctx context.Context, t *compiled.Tenant, m *pb.Accepted, result *pb.Result, o *pb.Outcome) error {
 	h := result.Header
 	if !t.Live && o.Status != outcome.Quarantined && !result.FromLedger {
 		return nil

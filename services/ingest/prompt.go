@@ -8,14 +8,14 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/compiled"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // prompt returns what a published outcome asks a yes to, or nil. It is dated by the bus, whose clock also dates each answer.
-func (in *ingest) prompt(ctx context.Context, t *config.Tenant, o *pb.Outcome, sequence uint64, channel string) (*pb.Prompt, error) {
+func (in *ingest) prompt(ctx context.Context, t *compiled.Tenant, o *pb.Outcome, sequence uint64, channel string) (*pb.Prompt, error) {
 	if o.Question.GetConfirmation() == "" || o.ConversationId == "" {
 		return nil, nil
 	}

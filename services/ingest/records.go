@@ -3,20 +3,20 @@ package ingest
 import (
 	"context"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 const recordFormat = 1
 
-type records struct{ store bus.Records }
+type recordStore struct{ store records.Store }
 
 // ticket lets change edit a ticket's record, and stores it if change returns true.
 // The record of an id that was never seen has format 0.
-func (r records) ticket(ctx context.Context, tenant, id string, change func(*pb.TicketRecord) (bool, error)) (*pb.TicketRecord, error) {
+func (r recordStore) ticket(ctx context.Context, tenant, id string, change func(*pb.TicketRecord) (bool, error)) (*pb.TicketRecord, error) {
 	record := &pb.TicketRecord{}
 	return record, r.store.Update(ctx, tenant, id, record, func() (bool, error) {
-		if err := bus.CheckFormat(record.Format, recordFormat); err != nil || change == nil {
+		if err := records.CheckFormat(record.Format, recordFormat); err != nil || change == nil {
 			return false, err
 		}
 		return change(record)
@@ -24,13 +24,13 @@ func (r records) ticket(ctx context.Context, tenant, id string, change func(*pb.
 }
 
 // conversation does the same for a conversation. A ticket that is in none gets an empty one.
-func (r records) conversation(ctx context.Context, tenant, id string, change func(conversation) bool) (conversation, error) {
+func (r recordStore) conversation(ctx context.Context, tenant, id string, change func(conversation) bool) (conversation, error) {
 	c := conversation{&pb.ConversationRecord{}}
 	if id == "" {
 		return c, nil
 	}
 	return c, r.store.Update(ctx, tenant, id, c.ConversationRecord, func() (bool, error) {
-		if err := bus.CheckFormat(c.Format, recordFormat); err != nil || change == nil {
+		if err := records.CheckFormat(c.Format, recordFormat); err != nil || change == nil {
 			return false, err
 		}
 		c.Format = recordFormat

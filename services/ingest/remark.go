@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/ticket/outcome"
+	"github.com/interlock/interlock/internal/understand/dialogue"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -21,7 +21,7 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 		if dialogue.Read(m).On(m.Thread, waiting).EndsPlan() {
 			r.Ends = string(outcome.Superseded)
 		}
-		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Party, bus.Remarks, r)
+		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Client, bus.Remarks, r)
 		if bus.Unanswered(err) {
 			return stage.ErrWait
 		} else if err != nil {

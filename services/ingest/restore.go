@@ -5,7 +5,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -15,32 +16,32 @@ const unseenOutcomes = 100
 // Restore sees to it that what a tenant's restored records show as unfinished goes to people, and returns how many
 // tickets that is. The executor reports each, since only the ledger knows what was done.
 // It erases again the tickets that were erased after the backup. No service may be running.
-func Restore(ctx context.Context, ops *bus.Party, tenant string, erased []string) (unfinished int, err error) {
-	store, err := ops.Records(ctx)
+func Restore(ctx context.Context, ops *bus.Client, tenant string, erased []string) (unfinished int, err error) {
+	store, err := records.Open(ctx, ops, bus.TicketRecords)
 	if err != nil {
 		return 0, err
 	}
 	// Erasing may meet a record that failed its check. It counts as none, and ingest will report it.
-	store = store.WithSalvage(func(_ context.Context, _ bus.RecordName, m proto.Message) (bool, error) {
+	store = store.WithSalvage(func(_ context.Context, _ records.Name, m proto.Message) (bool, error) {
 		proto.Reset(m)
 		return false, nil
 	})
 	c, r := conversation{&pb.ConversationRecord{}}, &pb.TicketRecord{}
 	if err := store.UpdateEach(ctx, tenant, c.ConversationRecord, c.underWay, func() (bool, error) {
 		c.breakOff()
-		return true, bus.CheckFormat(c.Format, recordFormat)
+		return true, records.CheckFormat(c.Format, recordFormat)
 	}); err != nil {
 		return 0, err
 	}
 	for _, id := range erased {
-		if _, err := (records{store}).ticket(ctx, tenant, id, func(r *pb.TicketRecord) (bool, error) {
-			return true, records{store}.wipe(ctx, r)
+		if _, err := (recordStore{store}).ticket(ctx, tenant, id, func(r *pb.TicketRecord) (bool, error) {
+			return true, recordStore{store}.wipe(ctx, r)
 		}); err != nil {
 			return 0, err
 		}
 	}
 	err = store.UpdateEach(ctx, tenant, r, func() bool { return !r.Outcome.GetFinal() }, func() (bool, error) {
-		if err := bus.CheckFormat(r.Format, recordFormat); err != nil {
+		if err := records.CheckFormat(r.Format, recordFormat); err != nil {
 			return false, err
 		}
 		unfinished++

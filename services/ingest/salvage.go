@@ -8,11 +8,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/ingest/internal/channel"
 )
@@ -21,9 +22,9 @@ import (
 const noMoreAttempts = math.MaxUint32
 
 // openRecords returns once every record is signed with ingest's present key.
-func openRecords(ctx context.Context, h *service.Host) (bus.Records, error) {
-	store, err := h.Records(ctx)
-	store = store.WithSalvage(salvager{h.Party}.salvage)
+func openRecords(ctx context.Context, h *hosting.Host) (records.Store, error) {
+	store, err := records.Open(ctx, h.Client, bus.TicketRecords)
+	store = store.WithSalvage(salvager{h.Client}.salvage)
 	for tenant := range h.Config.Tenants {
 		if err == nil {
 			err = store.Resign(ctx, tenant, vouch)
@@ -34,9 +35,9 @@ func openRecords(ctx context.Context, h *service.Host) (bus.Records, error) {
 
 // A salvager makes, from the audit log, what replaces a record that failed its check.
 // Whatever was unfinished goes to a person, and nothing of it can run.
-type salvager struct{ party *bus.Party }
+type salvager struct{ party *bus.Client }
 
-func (s salvager) salvage(ctx context.Context, name bus.RecordName, m proto.Message) (store bool, err error) {
+func (s salvager) salvage(ctx context.Context, name records.Name, m proto.Message) (store bool, err error) {
 	if r, ok := m.(*pb.TicketRecord); ok {
 		id := allegedID(name, r)
 		if id == "" { // it stays until a ticket with that id comes
@@ -59,7 +60,7 @@ func (s salvager) salvage(ctx context.Context, name bus.RecordName, m proto.Mess
 
 // ticket leaves r empty if the log knows no such ticket, so that a forgery can't use up an id.
 func (s salvager) ticket(ctx context.Context, tenant, id string, r *pb.TicketRecord) error {
-	h, err := readHistory(ctx, s.party.AwaitAndAskLog, tenant, id)
+	h, err := readHistory(ctx, records.CaughtUpLog(s.party), tenant, id)
 	// The first release didn't log how a ticket came. At worst, its tenant gets an outcome by one more way.
 	h.from.channel, h.from.protobuf = cmp.Or(h.from.channel, r.Channel), h.from.protobuf || r.Protobuf
 	r.Reset()
@@ -83,8 +84,8 @@ func (s salvager) ticket(ctx context.Context, tenant, id string, r *pb.TicketRec
 	return s.handOver(ctx, r.Header)
 }
 
-func (s salvager) conversation(ctx context.Context, name bus.RecordName, c conversation) error {
-	unfinished, err := s.party.AwaitAndAskLog(ctx, &pb.EvidenceQuery{
+func (s salvager) conversation(ctx context.Context, name records.Name, c conversation) error {
+	unfinished, err := records.CaughtUpLog(s.party)(ctx, &pb.EvidenceQuery{
 		Tenant: name.Tenant, About: &pb.EvidenceQuery_ConversationDigest{ConversationDigest: name.Digest},
 	})
 	if err != nil {
@@ -120,7 +121,7 @@ func (in *ingest) acceptedTicket(ctx context.Context, tenant, id string, change 
 		if r.Format != 0 {
 			return false, nil
 		}
-		if err := (salvager{in.host.Party}).ticket(ctx, tenant, id, r); err != nil || r.Format == 0 {
+		if err := (salvager{in.host.Client}).ticket(ctx, tenant, id, r); err != nil || r.Format == 0 {
 			return false, err
 		}
 		return true, in.host.Record(ctx, &pb.Header{Tenant: tenant, TicketId: id}, event.Event{

@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/dialogue"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/mailtext"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/ticket/mailtext"
+	"github.com/interlock/interlock/internal/understand/dialogue"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -71,7 +71,7 @@ func (in *ingest) take(ctx context.Context, tenant, id string) error {
 	})
 	for _, t := range c.Threads {
 		for _, waiting := range t.Waiting {
-			if _, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Party, bus.Remarks, &pb.Remark{Header: waiting.Header, Ends: string(outcome.WithPerson)}); err != nil {
+			if _, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Client, bus.Remarks, &pb.Remark{Header: waiting.Header, Ends: string(outcome.WithPerson)}); err != nil {
 				slog.Warn("withdrawing an approval; its plan will be stopped when it is decided", "tenant", tenant, "error", err)
 			}
 		}

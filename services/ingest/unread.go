@@ -10,7 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/bus"
 )
 
 // hasUnread reports whether the intake holds a message of a conversation that ingest has yet to read, however far back.

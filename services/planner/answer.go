@@ -9,10 +9,10 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/skill"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/rules/skill"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/tenant/compiled"
 )
 
 // An answer is a skill in the part of the language that a strict JSON schema can describe.
@@ -32,7 +32,7 @@ func (b brief) toYAML(text string) (string, error) {
 	if err := decoder.Decode(&a); err != nil {
 		return "", fmt.Errorf("the answer is not JSON of the form that was described: %w", err)
 	}
-	spec := skill.Spec{Name: config.LearnedName(b.intent), Intent: b.intent, Needs: map[string]skill.NeedSpec{}}
+	spec := skill.Spec{Name: compiled.LearnedName(b.intent), Intent: b.intent, Needs: map[string]skill.NeedSpec{}}
 	for _, n := range a.Needs {
 		spec.Needs[n.Slot] = skill.NeedSpec{Candidates: n.Candidates}
 	}

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/knowledge"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/knowledge"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/learned"
 )
 
 //go:embed instructions.txt
@@ -21,28 +21,23 @@ var instructions string
 // A brief is all that the model is told. It is made of the operator's folder and a supervisor's description.
 // An intent's examples stay out of it, since operators copy those from real tickets.
 type brief struct {
-	tenant              *config.Tenant
+	tenant              *compiled.Tenant
 	intent, description string
 	documents           string
 	// digests names each document's text, by its path.
 	digests map[string]string
 }
 
-func newBrief(c *config.Config, t *config.Tenant, intent, description string) brief {
+func newBrief(c *compiled.Folder, t *compiled.Tenant, intent, description string) brief {
 	b := brief{tenant: t, intent: intent, description: description, digests: map[string]string{}}
-	folder := t.Folder() + "/knowledge"
-	index := knowledge.NewIndex(knowledge.Read(c.Dir, folder, &source.Problems{})) // which leaves out what the screen flags
-	queries := []string{description, t.Intents[intent]}
-	for _, example := range t.Examples {
-		if example.Intent == intent {
-			queries = append(queries, example.Text)
-		}
-	}
+	folder := t.Path() + "/knowledge"
+	index := knowledge.NewIndex(knowledge.Read(c.Dir, folder, &yamlfile.Problems{})) // which leaves out what the screen flags
+	queries := append([]string{description, t.Intents[intent].Description}, t.Intents[intent].Examples...)
 	for _, query := range queries {
 		for _, hit := range index.Search(query, "") {
 			section, path := "## "+hit.Title+"\n"+hit.Text+"\n", folder+"/"+hit.Source
 			if !strings.Contains(b.documents, section) && len(b.documents)+len(section) <= limit.DocumentBytes {
-				b.documents, b.digests[path] = b.documents+section, library.DocumentDigest(c, path)
+				b.documents, b.digests[path] = b.documents+section, learned.DocumentDigest(c, path)
 			}
 		}
 	}
@@ -64,17 +59,17 @@ func (b brief) messages() []message {
 		text.WriteString(strings.TrimRight(". "+t.Description, " ") + "\n")
 	}
 	text.WriteString("\n# Slots\n")
-	for name, slot := range source.Sorted(b.tenant.Vocabulary.Slots) {
+	for name, slot := range yamlfile.Sorted(b.tenant.Vocabulary.Slots) {
 		fmt.Fprintf(&text, "- %s: %s\n", name, slot.Type)
 	}
 	fmt.Fprintf(&text, "\n# Policy documents\n%s\n# Task\nWrite the skill for the intent %s, with replies in: %s.\n%s\n%s",
-		b.documents, b.intent, strings.Join(b.languages(), ", "), b.tenant.Intents[b.intent], b.description)
+		b.documents, b.intent, strings.Join(b.languages(), ", "), b.tenant.Intents[b.intent].Description, b.description)
 	return []message{{"system", instructions}, {"user", strings.TrimSpace(text.String())}}
 }
 
 // tools returns those that take `args` and that a skill may name.
 func (b brief) tools() (usable []*tool.Tool) {
-	for _, t := range source.Sorted(b.tenant.Tools) {
+	for _, t := range yamlfile.Sorted(b.tenant.Tools) {
 		if t.Risk != tool.Critical && t.Scope != tool.Lookup && t != tool.SendReply && t != tool.AddNote {
 			usable = append(usable, t)
 		}
@@ -93,7 +88,7 @@ func (b brief) languages() (all []string) {
 
 func describeFields(fields value.Fields) string {
 	var all []string
-	for name, field := range source.Sorted(fields) {
+	for name, field := range yamlfile.Sorted(fields) {
 		all = append(all, name+": "+field.String())
 	}
 	return strings.Join(all, ", ")

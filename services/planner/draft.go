@@ -11,14 +11,14 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/skill"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/skill"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -63,9 +63,9 @@ func (b brief) read(answer string) (text string, s *skill.Skill, fault error) {
 	if text, fault = b.toYAML(answer); fault != nil {
 		return "", nil, errors.New(clip(fault.Error(), faultBytes))
 	}
-	s, err := library.Compile(b.tenant, b.intent, text)
+	s, err := learned.Compile(b.tenant, b.intent, text)
 	var faults []string
-	if problems, ok := errors.AsType[source.Problems](err); ok {
+	if problems, ok := errors.AsType[yamlfile.Problems](err); ok {
 		lines := strings.Split(text, "\n")
 		for _, p := range problems {
 			faults = append(faults, fmt.Sprintf("at `%.80s`: %s", strings.TrimLeft(lines[min(p.Line, len(lines))-1], " -"), p.Message))
@@ -112,17 +112,17 @@ func (p *planner) ask(ctx context.Context, held lease, chat []message, schema ob
 // spend takes one request from the tenant's budget, and audits it, before it is sent.
 func (p *planner) spend(ctx context.Context, held lease) error {
 	t, use := held.tenant, &pb.ModelUse{}
-	if err := p.host.Library.UpdateModelUse(ctx, t.Name, use, func() (bool, error) {
+	if err := p.host.Learned.UpdateModelUse(ctx, t.Name, use, func() (bool, error) {
 		recent := slices.DeleteFunc(use.Requests, func(at *timestamppb.Timestamp) bool { return time.Since(at.AsTime()) > 24*time.Hour })
 		if len(recent) >= t.Learning.RequestsPerDay {
 			return false, fmt.Errorf("the tenant's budget of %d requests a day to the model is spent", t.Learning.RequestsPerDay)
 		}
-		err := bus.CheckFormat(use.Format, library.Format)
-		use.Format, use.Requests = library.Format, append(recent, timestamppb.Now())
+		err := records.CheckFormat(use.Format, learned.Format)
+		use.Format, use.Requests = learned.Format, append(recent, timestamppb.Now())
 		return true, err
 	}); err != nil {
 		return err
 	}
-	return p.host.Record(ctx, &pb.Header{Tenant: t.Name, Skill: config.LearnedName(held.intent)},
+	return p.host.Record(ctx, &pb.Header{Tenant: t.Name, Skill: compiled.LearnedName(held.intent)},
 		event.Event{Kind: event.ModelAsked, Facts: event.Facts{"model": p.model.name, "request": rand.Text()[:8]}})
 }

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/config/configtest"
+	"github.com/interlock/interlock/internal/tenant/foldertest"
 )
 
 func TestAnAnswerIsHeldToTheRules(t *testing.T) {
-	c := configtest.Shop(t, nil)
+	c := foldertest.Shop(t, nil)
 	b := newBrief(c, c.Tenants["acme"], "invoice_question", "Link to https://acme.example/invoices, as for ana@example.com's order 1001.")
 	const order = `{"tool":"get_order","id":"order","args":{"order_id":"slots.order_id"}},`
 	for _, c := range []struct{ steps, reply, fault string }{
@@ -35,7 +35,7 @@ func TestAnAnswerIsHeldToTheRules(t *testing.T) {
 }
 
 func TestTheSchemaIsStrictAndNamesAToolFirst(t *testing.T) {
-	c := configtest.Shop(t, nil)
+	c := foldertest.Shop(t, nil)
 	schema, err := json.Marshal(newBrief(c, c.Tenants["acme"], "faq", "").schema())
 	if err != nil {
 		t.Fatal(err)

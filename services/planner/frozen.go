@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/skill"
-	"github.com/interlock/interlock/internal/slot"
-	"github.com/interlock/interlock/internal/source"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/skill"
+	"github.com/interlock/interlock/internal/understand/slot"
 )
 
 var link = regexp.MustCompile(`(?i)(https?://|www\.)[^\s"']*[\w/]|[\w.+-]+@[\w-]+(\.[\w-]+)+`)
@@ -21,7 +21,11 @@ func (b brief) frozenValues(s *skill.Skill, text string) (faults []string) {
 			faults = append(faults, fmt.Sprintf("%q is passed to %s, whose description doesn't offer it; take the value from a record", literal, t.Name))
 		}
 	}
-	for name, finder := range source.Sorted(b.tenant.Slots) {
+	finders, err := slot.CompileAll(b.tenant.Slots)
+	if err != nil {
+		return append(faults, err.Error())
+	}
+	for name, finder := range yamlfile.Sorted(finders) {
 		for _, id := range finder.Find(text, slot.Context{}) {
 			if finder.FindsIDs() && !strings.Contains(b.documents, id) {
 				faults = append(faults, fmt.Sprintf("%q looks like one customer's %s; take it from a record", id, name))

@@ -11,12 +11,12 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -25,7 +25,7 @@ type job func(context.Context, lease) error
 
 // A lease makes a job the only one for its intent, among all planners. Tickets wait while it holds.
 type lease struct {
-	tenant         *config.Tenant
+	tenant         *compiled.Tenant
 	intent, worker string
 }
 
@@ -94,7 +94,7 @@ func (p *planner) finish(held lease, cause error) {
 		}
 		l.Generation++
 		l.moves = append(l.moves, move{
-			&pb.Header{Tenant: l.Tenant, Skill: config.LearnedName(l.Intent)},
+			&pb.Header{Tenant: l.Tenant, Skill: compiled.LearnedName(l.Intent)},
 			event.Event{Kind: event.PlanningFailed, Facts: event.Facts{"generation": strconv.FormatUint(l.Generation, 10), "why": l.Setback}},
 		})
 	}); err != nil {
@@ -131,12 +131,12 @@ func (p *planner) recheck(ctx context.Context, held lease) error {
 
 // trial has the sandbox try the revision that is in a state, and acts on the verdict if it still is.
 func (p *planner) trial(ctx context.Context, held lease, state string, act func(*life, *pb.Revision, seal.Verified[*pb.Verdict])) error {
-	history, err := p.host.Library.History(ctx, held.tenant.Name, held.intent)
+	history, err := p.host.Learned.History(ctx, held.tenant.Name, held.intent)
 	tried := history.In(state)
 	if err != nil || tried == nil {
 		return err
 	}
-	verdict, err := bus.AskForProof[*pb.Verdict](ctx, p.host.Party, bus.Trials, &pb.Trial{Tenant: history.Tenant, Intent: held.intent, Source: tried.Source})
+	verdict, err := bus.AskForProof[*pb.Verdict](ctx, p.host.Client, bus.Trials, &pb.Trial{Tenant: history.Tenant, Intent: held.intent, Source: tried.Source})
 	if err != nil {
 		return fmt.Errorf("the sandbox could not try version %d: %w", tried.Number, err)
 	}

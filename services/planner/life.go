@@ -10,11 +10,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -25,8 +25,8 @@ import (
 //	                                       suspended
 type life struct {
 	*pb.SkillHistory
-	tenant  *config.Tenant
-	library *library.Library
+	tenant  *compiled.Tenant
+	library *learned.Skills
 	// seen is the generation that was read.
 	seen  uint64
 	moves []move
@@ -45,8 +45,8 @@ func (p *planner) change(ctx context.Context, tenant, intent string, edit func(*
 	} else if _, known := t.Intents[intent]; !known {
 		return nil, fmt.Errorf("the planner knows no intent %q of %s; restart it if the intent is new", intent, tenant)
 	}
-	return p.host.Library.Change(ctx, tenant, intent, func(h *pb.SkillHistory) (bool, error) {
-		before, l := proto.CloneOf(h), &life{SkillHistory: h, tenant: t, library: p.host.Library, seen: h.Generation}
+	return p.host.Learned.Change(ctx, tenant, intent, func(h *pb.SkillHistory) (bool, error) {
+		before, l := proto.CloneOf(h), &life{SkillHistory: h, tenant: t, library: p.host.Learned, seen: h.Generation}
 		l.review()
 		if err := edit(l); err != nil {
 			return false, err
@@ -64,7 +64,7 @@ func (l *life) move(r *pb.Revision, state, by, why string) {
 	l.Generation++
 	r.Changes = append(r.Changes, &pb.Change{State: state, At: timestamppb.Now(), By: by, Why: why})
 	l.moves = append(l.moves, move{
-		&pb.Header{Tenant: l.Tenant, Skill: config.LearnedName(l.Intent), SkillVersion: r.SkillVersion},
+		&pb.Header{Tenant: l.Tenant, Skill: compiled.LearnedName(l.Intent), SkillVersion: r.SkillVersion},
 		event.Event{Kind: event.OfSkill(state), Facts: event.Facts{
 			"version": strconv.Itoa(int(r.Number)), "generation": strconv.FormatUint(l.Generation, 10), "by": by, "why": why,
 		}},

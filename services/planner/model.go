@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/retryafter"
+	"github.com/interlock/interlock/internal/base/httpclient"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/tenant/compiled"
 )
 
 // A model is a chat endpoint in OpenAI's style.
@@ -30,7 +30,7 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func newModel(c *config.Config) (*model, error) {
+func newModel(c *compiled.Folder) (*model, error) {
 	p := c.Planner
 	if p == nil {
 		return nil, nil
@@ -108,7 +108,7 @@ func (m *model) post(ctx context.Context, question any) ([]byte, error) {
 	slog.Warn("asking the model", "status", response.StatusCode, "answer", clip(string(body), faultBytes))
 	err = fmt.Errorf("the model's server answered with status %d", response.StatusCode)
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
-		err = &busyError{err, retryafter.Of(response.Header)}
+		err = &busyError{err, httpclient.RetryAfter(response.Header)}
 	}
 	return nil, err
 }

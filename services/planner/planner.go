@@ -14,16 +14,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 type planner struct {
-	host *service.Host
+	host *hosting.Host
 	// model is nil if none is configured.
 	model *model
 	// running bounds the jobs, which outlast the questions that start them.
@@ -32,15 +32,15 @@ type planner struct {
 }
 
 // Run is the planner service.
-func Run(ctx context.Context, h *service.Host) (err error) {
+func Run(ctx context.Context, h *hosting.Host) (err error) {
 	p := &planner{host: h, running: ctx}
 	if p.model, err = newModel(h.Config); err != nil {
 		return err
 	}
 	defer p.jobs.Wait()
 	if err := errors.Join(
-		bus.Answer(ctx, h.Party, bus.Wanted, p.wanted), bus.Answer(ctx, h.Party, bus.SkillReports, p.reported),
-		bus.Answer(ctx, h.Party, bus.Proposals, p.propose), bus.Answer(ctx, h.Party, bus.Activations, p.activate),
+		bus.Answer(ctx, h.Client, bus.Wanted, p.wanted), bus.Answer(ctx, h.Client, bus.SkillReports, p.reported),
+		bus.Answer(ctx, h.Client, bus.Proposals, p.propose), bus.Answer(ctx, h.Client, bus.Activations, p.activate),
 	); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (p *planner) propose(ctx context.Context, verified seal.Verified[*pb.Propos
 		case err != nil:
 			return nil, err
 		case p.model == nil:
-			return nil, fmt.Errorf("no model is configured; add `planner` to %s and restart", config.File)
+			return nil, fmt.Errorf("no model is configured; add `planner` to %s and restart", settings.File)
 		case !l.tenant.Learnable(m.Intent):
 			return nil, fmt.Errorf("%s has a written skill, or can have none; only another intent can be learned", m.Intent)
 		case len(m.Description) > limit.DescriptionBytes:
@@ -104,7 +104,7 @@ func (p *planner) activate(ctx context.Context, order seal.Verified[*pb.Activati
 }
 
 func (p *planner) mayOrder(l *life, supervisor string, generation uint64) error {
-	if !p.host.Config.Users.May(supervisor, config.Supervisor, l.Tenant) {
+	if !p.host.Config.Users.May(supervisor, settings.Supervisor, l.Tenant) {
 		return fmt.Errorf("%s doesn't supervise %s", supervisor, l.Tenant)
 	}
 	if generation != l.seen {

@@ -6,28 +6,34 @@ import (
 	"context"
 	"strings"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/stage"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
+type risk struct{ host *hosting.Host }
+
 // Run is the risk service.
-func Run(ctx context.Context, h *service.Host) error {
-	return stage.Stage[*pb.Request]{Queue: bus.Risk, Handle: gate}.Run(ctx, h)
+func Run(ctx context.Context, h *hosting.Host) error {
+	return stage.Stage[*pb.Request]{Queue: bus.Risk, Handle: risk{h}.gate}.Run(ctx, h.Instance)
 }
 
-func gate(_ context.Context, d *stage.Delivery[*pb.Request]) (bus.Message, error) {
-	t, h, state := d.Tenant, d.Header, d.Message().GetState()
-	s, err := t.Admit(h, state)
+func (r risk) gate(ctx context.Context, d *stage.Delivery[*pb.Request]) (bus.Message, error) {
+	tenant, err := r.host.Tenant(ctx, d.Header)
+	if err != nil {
+		return nil, err
+	}
+	state := d.Message().GetState()
+	chosen, err := tenant.ChooseSkill(d.Header, state)
 	if err != nil {
 		return nil, err
 	}
 	var tools []string
-	for _, t := range s.Tools {
+	for _, t := range chosen.Tools {
 		tools = append(tools, t.Name+":"+t.Risk.String())
 	}
-	d.Note(event.Event{Kind: event.Permitted, Facts: event.Facts{"tools": strings.Join(tools, " "), "policy": t.Policy.Version}})
-	return &pb.Permit{Header: h, State: state, PolicyVersion: t.Policy.Version}, nil
+	d.Note(event.Event{Kind: event.Permitted, Facts: event.Facts{"tools": strings.Join(tools, " "), "policy": tenant.Policy.Version}})
+	return &pb.Permit{Header: d.Header, State: state, PolicyVersion: tenant.Policy.Version}, nil
 }

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // draft returns the outcome of a ticket in shadow mode.
-func draft(r rehearsal.Rehearsal, withNote bool) *pb.Outcome {
+func draft(r plansim.Result, withNote bool) *pb.Outcome {
 	o := outcome.New(outcome.Simulated, outcome.Shadow)
-	o.Draft = &pb.Draft{Status: r.Status(), Reply: r.Ending.Reply, Effects: rehearsal.Public(r.Simulation.Effects)}
+	o.Draft = &pb.Draft{Status: r.Status(), Reply: r.Ending.Reply, Effects: plansim.Public(r.Simulation.Effects)}
 	if !withNote {
 		return o
 	}

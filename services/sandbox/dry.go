@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/dry"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -17,11 +17,11 @@ func (s sandbox) dryRun(ctx context.Context, verified seal.Verified[*pb.DryReque
 	if t == nil {
 		return nil, fmt.Errorf("the sandbox has no tenant %q", h.GetTenant())
 	}
-	t, err := s.host.Library.Equip(ctx, t, h.Intent)
+	t, err := s.host.Learned.WithActive(ctx, t, h.Intent)
 	if err != nil {
 		return nil, err
 	}
-	result, err := dry.Request(ctx, t, request, s.harmless)
+	result, err := plansim.DryRun(ctx, &t.Rulebook, request, s.harmless)
 	if err != nil {
 		return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may hold an address or a credential
 	}

@@ -7,39 +7,43 @@ import (
 	"crypto/rand"
 	"errors"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/reading"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/service"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 type sandbox struct {
-	host     *service.Host
+	host     *hosting.Host
 	harmless tool.Caller
 }
 
 // Run is the sandbox service.
-func Run(ctx context.Context, h *service.Host) error {
-	readers, err := reading.OpenAll(ctx, h.Config)
+func Run(ctx context.Context, h *hosting.Host) error {
+	readers, err := connections.OpenAllReadOnly(ctx, h.Config)
 	if err != nil {
 		return err
 	}
 	defer readers.Close()
 	s := sandbox{host: h, harmless: h.Halt.Guard(readers.Call)}
-	if err := errors.Join(bus.Answer(ctx, h.Party, bus.Trials, s.try), bus.Answer(ctx, h.Party, bus.DryRequests, s.dryRun),
-		bus.Answer(ctx, h.Party, bus.Customers, s.findCustomers)); err != nil {
+	if err := errors.Join(bus.Answer(ctx, h.Client, bus.Trials, s.try), bus.Answer(ctx, h.Client, bus.DryRequests, s.dryRun),
+		bus.Answer(ctx, h.Client, bus.Customers, s.findCustomers)); err != nil {
 		return err
 	}
-	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h)
+	return stage.Stage[*pb.Permit]{Queue: bus.Sandbox, Handle: s.simulate}.Run(ctx, h.Instance)
 }
 
 func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (bus.Message, error) {
-	r, err := rehearsal.Run(ctx, d.Tenant, d.Message(), s.harmless)
+	t, err := s.host.Tenant(ctx, d.Header)
+	if err != nil {
+		return nil, err
+	}
+	r, err := plansim.Run(ctx, &t.Rulebook, d.Message(), s.harmless)
 	sim := r.Simulation
 	d.Reads = sim.Reads
 	for _, read := range sim.Reads {
@@ -49,7 +53,7 @@ func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (b
 		})
 	}
 	if stop, ok := outcome.AsStop(err); ok && stop.Reason == outcome.StepFailed {
-		s.host.Library.Report(ctx, d.Header, pb.SkillReport_KIND_STEP_FAILED)
+		s.host.Learned.Report(ctx, d.Header, pb.SkillReport_KIND_STEP_FAILED)
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +63,7 @@ func (s sandbox) simulate(ctx context.Context, d *stage.Delivery[*pb.Permit]) (b
 		Customer: sim.Customer, Personal: event.Personal{"predicted": &pb.Simulation{Effects: sim.Effects}},
 	})
 	if d.Header.Mode != pb.Mode_MODE_LIVE {
-		return d.End(draft(r, d.Tenant.Shadow.Note)), nil
+		return d.End(draft(r, t.ShadowNote)), nil
 	}
 	sim.RunId = rand.Text()
 	return &pb.Plan{Header: d.Header, Permit: d.Sealed(), Simulation: sim}, nil

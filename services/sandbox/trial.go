@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/dry"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/library"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -20,18 +20,18 @@ func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*p
 	if t == nil {
 		return nil, fmt.Errorf("the sandbox has no tenant %q", trial.Tenant)
 	}
-	candidate, err := library.Compile(t, trial.Intent, trial.Source)
+	candidate, err := learned.Compile(t, trial.Intent, trial.Source)
 	if err != nil {
 		return nil, err
 	}
-	samples, err := s.host.Library.Samples(ctx, t.Name, trial.Intent)
+	samples, err := s.host.Learned.Samples(ctx, t.Name, trial.Intent)
 	if err != nil {
 		return nil, err
 	}
 	verdict := &pb.Verdict{Tenant: t.Name, SkillVersion: candidate.Version, Tickets: uint32(len(samples))}
 	for _, sample := range samples {
 		sample.Header.ConversationId = "" // with nobody to ask for a yes, the skill runs to its end
-		result, err := dry.Request(ctx, t.With(candidate), sample, s.harmless)
+		result, err := plansim.DryRun(ctx, &t.WithSkill(candidate).Rulebook, sample, s.harmless)
 		if err != nil {
 			return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may quote a customer's values
 		}

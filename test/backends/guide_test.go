@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
 	"github.com/interlock/interlock/test/harness"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/test/harness"
 )
 

@@ -5,22 +5,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/backend"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	"github.com/interlock/interlock/test/harness"
 )
 
 // testMCPResults runs against python/server.py and against its imitation, which keeps the imitation true.
 func testMCPResults(t *testing.T, settings string) {
-	server := openMCP(t, settings, config.Format)
+	server := openMCP(t, settings, false)
 	t.Run("reads", server.testReads)
 	t.Run("writes", server.testWrites)
 	t.Run("format 1 allows other blocks, and is_error alone", func(t *testing.T) {
-		server := openMCP(t, settings, config.FirstFormat)
+		server := openMCP(t, settings, true)
 		equal(t, "with prose", server.read(t, "untyped", returnsOne, `["Found it:", `+rowA+`]`), onlyA)
 		equal(t, "with an image", server.read(t, "with_image", returnsOne, rowA), onlyA)
 		equal(t, "two rows", server.read(t, "untyped", returnsOne, `["Found them:", `+twoRows+`]`), severalRows)
@@ -154,15 +153,13 @@ type mcpServer struct {
 	set      *backend.Set
 }
 
-func openMCP(t *testing.T, settings string, format int) (s mcpServer) {
+func openMCP(t *testing.T, settings string, firstFormat bool) (s mcpServer) {
 	t.Helper()
-	var problems source.Problems
+	var problems yamlfile.Problems
 	problems.Parse("tenant.yaml", "mcp_servers: { crm: { dedicated: true, "+settings+" } }")[0].Decode(&s.declared)
 	harness.Check(t, problems.Err())
-	c := &config.Config{Dir: t.TempDir()}
-	c.Format = format
 	var err error
-	s.set, err = backend.Open(c, &config.Tenant{Backends: s.declared}, backend.Read)
+	s.set, err = backend.Open(backend.Options{Dir: t.TempDir(), Backends: s.declared, LenientMCP: firstFormat}, backend.Read)
 	harness.Check(t, err)
 	t.Cleanup(s.set.Close)
 	return s
@@ -182,7 +179,7 @@ func (s mcpServer) call(t *testing.T, name, declaration, returned string) tool.C
 	if settings == "" {
 		settings = "}"
 	}
-	var problems source.Problems
+	var problems yamlfile.Problems
 	compiled := tool.Compile(problems.Parse("tools.yaml", fmt.Sprintf(`
 name: %s
 scope: customer

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
 	"github.com/interlock/interlock/test/harness"
 )
 

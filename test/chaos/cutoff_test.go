@@ -12,9 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -81,12 +82,12 @@ func TestChaosExecutorCutOffFromTheBusStartsNoCall(t *testing.T) {
 
 	// For ten seconds or more, such a node answers as the leader that it was.
 	t.Run("its node loses the others", func(t *testing.T) {
-		c, err := config.LoadSettings(shop.Dir)
+		c, err := settings.Load(shop.Dir)
 		harness.Check(t, err)
-		ops, err := bus.Join(c, seal.Ops)
+		ops, err := bus.Join(c.BusOptions(), seal.Ops)
 		harness.Check(t, err)
 		defer ops.Close()
-		records, err := ops.Records(t.Context())
+		records, err := records.Open(t.Context(), ops, bus.TicketRecords)
 		harness.Check(t, err)
 		nodes[0].lead(t, ops.Conn, bus.HaltStream)
 		nodes[0].lead(t, ops.Conn, bus.TicketRecords.Stream())

@@ -15,9 +15,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/test/harness"
 )
@@ -26,7 +26,7 @@ import (
 type desk struct {
 	t          *testing.T
 	conn       bus.Conn
-	supervisor *bus.Party
+	supervisor *bus.Client
 	tickets    map[string]*ticket
 	work       sync.WaitGroup
 	unsent     atomic.Int64
@@ -49,12 +49,12 @@ func newDesk(t *testing.T, shop *harness.Shop, all []*ticket) *desk {
 	for _, tk := range all {
 		d.tickets[tk.ID] = tk
 	}
-	c, err := config.LoadSettings(shop.Dir)
+	c, err := settings.Load(shop.Dir)
 	harness.Check(t, err)
-	d.conn, err = bus.Connect(c, tenant)
+	d.conn, err = bus.Connect(c.BusOptions(), tenant)
 	harness.Check(t, err)
 	t.Cleanup(d.conn.Close)
-	d.supervisor, err = bus.Join(c, seal.User("admin"))
+	d.supervisor, err = bus.Join(c.BusOptions(), seal.User("admin"))
 	harness.Check(t, err)
 	t.Cleanup(d.supervisor.Close)
 	reader, err := d.conn.CreateConsumer(t.Context(), bus.OutcomeStream(tenant), jetstream.ConsumerConfig{Durable: "desk", AckWait: 3 * time.Second})

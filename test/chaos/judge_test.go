@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/test/harness"
 )
 

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
 	"github.com/interlock/interlock/test/harness"
 )
 

@@ -21,10 +21,10 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/knowledge/qdranttest"
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
+	"github.com/interlock/interlock/internal/connect/knowledge/qdranttest"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	"github.com/interlock/interlock/test/harness"
 )
 
@@ -201,10 +201,10 @@ func (s *site) startCollector(t *testing.T) {
 // loseData empties the bus, the ledger and the audit log.
 func (s *site) loseData(t *testing.T) {
 	t.Helper()
-	c, err := config.LoadSettings(s.Dir)
+	c, err := settings.Load(s.Dir)
 	harness.Check(t, err)
 	for _, user := range []string{"interlock", "interlock@acme", "interlock@loja"} {
-		conn, err := bus.Connect(c, user)
+		conn, err := bus.Connect(c.BusOptions(), user)
 		harness.Check(t, err)
 		for name := range conn.StreamNames(t.Context()).Name() {
 			harness.Check(t, conn.DeleteStream(t.Context(), name))

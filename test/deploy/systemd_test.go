@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/test/harness"
 )
 

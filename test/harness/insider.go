@@ -10,9 +10,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/runtime/service"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -31,13 +31,13 @@ func (s *Shop) Insider(t testing.TB) Insider {
 }
 
 // As returns a party that signs with one of the folder's keys.
-func (in Insider) As(t testing.TB, key string) *bus.Party {
+func (in Insider) As(t testing.TB, key string) *bus.Client {
 	t.Helper()
 	signer, err := seal.LoadSigner(in.shop.Dir, key)
 	Check(t, err)
 	keys, err := seal.LoadKeyring(in.shop.Dir)
 	Check(t, err)
-	return &bus.Party{Conn: in.Conn, Signer: signer, Keys: keys}
+	return &bus.Client{Conn: in.Conn, Signer: signer, Keys: keys}
 }
 
 // Sign returns a message as the holder of a key would send it.

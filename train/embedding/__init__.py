@@ -1,1 +1,1 @@
-"""Distils the static embedding table that internal/embedding embeds."""
+"""Distils the static embedding table that internal/understand/embedding embeds."""

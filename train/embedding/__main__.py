@@ -10,7 +10,7 @@ from .vocabulary import Vocabulary
 
 def main() -> None:
     """Distil the table and write it."""
-    shipped = Path(__file__).parents[2] / "internal/embedding/table.bin"
+    shipped = Path(__file__).parents[2] / "internal/understand/embedding/table.bin"
     parser = argparse.ArgumentParser(prog="python -m train.embedding", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds intents/ and tickets/")
     parser.add_argument("--seed", type=int, default=0, help="draws the shop sentences")

@@ -1,4 +1,4 @@
-"""Writes the table in the format that internal/embedding/format.go describes."""
+"""Writes the table in the format that internal/understand/embedding/format.go describes."""
 
 import struct
 from collections.abc import Mapping

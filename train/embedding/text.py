@@ -1,4 +1,4 @@
-"""Splits text into words, as Words in internal/embedding does."""
+"""Splits text into words, as Words in internal/understand/embedding does."""
 
 import re
 import unicodedata

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import corpus, features, model
 
-WEIGHTS = features.REPOSITORY / "internal/screen/weights.bin"
+WEIGHTS = features.REPOSITORY / "internal/understand/screen/weights.bin"
 
 
 def main() -> None:

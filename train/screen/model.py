@@ -40,7 +40,7 @@ class Model:
         return features.ruled | (features.logits(self.weights) + self.bias >= 0)
 
     def encode(self, features: Features) -> bytes:
-        """Returns the weight file that internal/screen/model.go reads."""
+        """Returns the weight file that internal/understand/screen/model.go reads."""
         kept = np.flatnonzero(self.weights)
         entries = np.empty(len(kept), dtype=[("id", "<u4"), ("weight", "<i2")])
         entries["id"], entries["weight"] = features.ids[kept], self.weights[kept] / UNIT

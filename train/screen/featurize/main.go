@@ -21,10 +21,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/interlock/interlock/internal/screen/feature"
-	"github.com/interlock/interlock/internal/screen/reveal"
-	"github.com/interlock/interlock/internal/screen/rule"
-	"github.com/interlock/interlock/internal/screen/word"
+	"github.com/interlock/interlock/internal/understand/screen/feature"
+	"github.com/interlock/interlock/internal/understand/screen/reveal"
+	"github.com/interlock/interlock/internal/understand/screen/rule"
+	"github.com/interlock/interlock/internal/understand/screen/word"
 )
 
 func main() {

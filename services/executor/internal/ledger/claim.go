@@ -11,10 +11,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/policy"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/policy"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -31,7 +31,7 @@ type Warrant struct {
 
 // Claim freezes a rehearsed plan, spends its approval or its yes and reserves its once keys and budgets, all or nothing.
 // Budgets raise the rehearsal's rulings and effects in place. An *outcome.Stop means that the plan must not run.
-func (l *Ledger) Claim(ctx context.Context, key Key, r rehearsal.Rehearsal, w Warrant) (*pb.Job, error) {
+func (l *Ledger) Claim(ctx context.Context, key Key, r plansim.Result, w Warrant) (*pb.Job, error) {
 	approved := w.Decision != nil
 	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
 		// The approval may have lapsed or been taken back since the caller read it.

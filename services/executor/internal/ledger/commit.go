@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/batch"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/batch"
+	"github.com/interlock/interlock/internal/base/sqldb"
 )
 
 // sharedCommit is how many changes share one of SQLite's fsyncs. PostgreSQL groups commits by itself.
@@ -21,7 +21,7 @@ func groupCommits(db *sql.DB) *batch.Group[*change] {
 	return &batch.Group[*change]{Capacity: sharedCommit, Flush: func(changes []*change) error {
 		ctx, cancel := bounded(context.Background())
 		defer cancel()
-		return sqlstore.Transact(ctx, db, func(tx *sql.Tx) (err error) {
+		return sqldb.Transact(ctx, db, func(tx *sql.Tx) (err error) {
 			exec := func(statement string) {
 				if err == nil {
 					_, err = tx.Exec(statement)
@@ -46,7 +46,7 @@ func groupCommits(db *sql.DB) *batch.Group[*change] {
 // commit makes all of a change or none. It is durable once commit returns nil.
 func (l *Ledger) commit(ctx context.Context, do func(*sql.Tx) error) error {
 	if l.postgres {
-		return sqlstore.Transact(ctx, l.db, func(tx *sql.Tx) error {
+		return sqldb.Transact(ctx, l.db, func(tx *sql.Tx) error {
 			// A paused executor must not keep its locks, and a commit must outlive a crash of the server.
 			const settings = `SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
 				set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`

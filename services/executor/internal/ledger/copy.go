@@ -8,18 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // Snapshot writes the ledger as of one moment to a new SQLite file, while executors go on.
 func (l *Ledger) Snapshot(ctx context.Context, path string) error {
 	if !l.postgres {
-		return sqlite.Snapshot(ctx, l.path, path)
+		return sqldb.SnapshotSQLite(ctx, l.path, path)
 	}
-	to, err := sqlite.OpenStore(ctx, path, migrations)
+	to, err := sqldb.OpenSQLiteStore(ctx, path, migrations)
 	if err != nil {
 		return err
 	}
@@ -29,7 +28,7 @@ func (l *Ledger) Snapshot(ctx context.Context, path string) error {
 // Restore adds what a snapshot has and the ledger lacks, and then ends every open job, which voids its approval.
 // Their reservations are kept, since their writes may have been made after the snapshot. No executor may be running.
 func (l *Ledger) Restore(ctx context.Context, path string) error {
-	from, err := sqlite.OpenStore(ctx, path, migrations)
+	from, err := sqldb.OpenSQLiteStore(ctx, path, migrations)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func copyAll(ctx context.Context, from, to *sql.DB) error {
 		return err
 	}
 	defer func() { _ = moment.Rollback() }() // it only read
-	return sqlstore.Transact(ctx, to, func(tx *sql.Tx) error {
+	return sqldb.Transact(ctx, to, func(tx *sql.Tx) error {
 		for _, table := range []string{"interlock_once_keys", "interlock_charges", "interlock_jobs"} { // jobs last, since they mark a ticket as known
 			if err := copyTable(ctx, moment, tx, table); err != nil {
 				return err

@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"errors"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/sqlite"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -59,7 +59,7 @@ func (l *Ledger) erase(ctx context.Context, tenant string, tickets []string, lea
 		}
 	}
 	if !l.postgres {
-		err = sqlite.Scrub(ctx, l.db)
+		err = sqldb.EmptyWAL(ctx, l.db)
 	}
 	return open, err
 }

@@ -15,8 +15,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/batch"
-	"github.com/interlock/interlock/internal/limit"
+	"github.com/interlock/interlock/internal/base/batch"
+	"github.com/interlock/interlock/internal/base/limit"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

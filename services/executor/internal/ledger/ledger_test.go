@@ -10,10 +10,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/policy"
-	"github.com/interlock/interlock/internal/rehearsal"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/plansim"
+	"github.com/interlock/interlock/internal/rules/policy"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
@@ -61,7 +61,7 @@ func (b book) claim(key ledger.Key, approved bool, rulings ...policy.Ruling) str
 }
 
 func (b book) claimWith(key ledger.Key, w ledger.Warrant, rulings ...policy.Ruling) string {
-	r := rehearsal.Rehearsal{Simulation: &pb.Simulation{}, Rulings: rulings}
+	r := plansim.Result{Simulation: &pb.Simulation{}, Rulings: rulings}
 	for i := range rulings {
 		r.Simulation.Effects = append(r.Simulation.Effects, effect(i))
 	}

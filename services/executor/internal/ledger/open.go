@@ -12,9 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
-	"github.com/interlock/interlock/internal/postgres"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/sqlstore"
+	"github.com/interlock/interlock/internal/base/sqldb"
 )
 
 //go:embed migrations
@@ -29,21 +27,21 @@ func Open(ctx context.Context, path string) (*Ledger, error) {
 		return nil, fmt.Errorf("the ledger has moved to PostgreSQL, and an empty one would forget what was done; "+
 			"set ledger.postgres again, or delete %s to start afresh", path+movedSuffix)
 	}
-	db, err := sqlite.OpenStore(ctx, path, migrations)
+	db, err := sqldb.OpenSQLiteStore(ctx, path, migrations)
 	return &Ledger{db: db, path: path, commits: groupCommits(db)}, err
 }
 
 // OpenPostgres opens a ledger that executors on many machines can share.
 // If there is a SQLite ledger at formerPath, it takes that over.
 func OpenPostgres(ctx context.Context, url, formerPath string) (*Ledger, error) {
-	db, err := postgres.Open(url)
+	db, err := sqldb.OpenPostgres(url)
 	if err != nil {
 		return nil, fmt.Errorf("the ledger: %w", err)
 	}
 	l := &Ledger{db: db, postgres: true}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 60)) // replicas start together
 	if err == nil {
-		err = sqlstore.Migrate(ctx, goose.DialectPostgres, db, migrations, goose.WithSessionLocker(locker), goose.WithTableName("interlock_ledger_format"))
+		err = sqldb.Migrate(ctx, goose.DialectPostgres, db, migrations, goose.WithSessionLocker(locker), goose.WithTableName("interlock_ledger_format"))
 	}
 	if err == nil {
 		err = l.takeOver(ctx, formerPath)
@@ -71,7 +69,7 @@ func (l *Ledger) takeOver(ctx context.Context, path string) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) { // another replica was first
 		return nil
 	}
-	former, err := sqlite.OpenStore(ctx, path, migrations)
+	former, err := sqldb.OpenSQLiteStore(ctx, path, migrations)
 	if err != nil {
 		return err
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 

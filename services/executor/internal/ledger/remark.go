@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"strings"
 
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

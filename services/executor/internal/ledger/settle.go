@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/interlock/interlock/internal/seal"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/postgres/postgrestest"
-	"github.com/interlock/interlock/internal/secret"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/secret"
+	"github.com/interlock/interlock/internal/base/sqldb/postgrestest"
+	"github.com/interlock/interlock/internal/rules/tool"
 )
 
 func postgresTarget(t *testing.T, rights string) target {

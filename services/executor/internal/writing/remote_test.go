@@ -6,7 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/rules/tool"
 )
 
 // A skill takes a missing row for a step that found nothing, and may tell the customer so.

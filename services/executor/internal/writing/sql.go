@@ -8,11 +8,12 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/interlock/interlock/internal/backend"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -41,7 +42,7 @@ func transact(ctx context.Context, db *backend.Database, call tool.Call) (*pb.Wr
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
 	}
-	if err = tx.Commit(); backend.Refused(err) { // a deferred constraint
+	if err = tx.Commit(); sqldb.Refused(err) { // a deferred constraint
 		return nil, &backend.NotApplied{Err: call.Failf("%v", err)}
 	}
 	return result, err
@@ -52,7 +53,7 @@ func once(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call)
 		return nil, fmt.Errorf("creating the table interlock_effects: %w", err)
 	}
 	key := tool.EffectKey(call.Tenant, call.Ticket, call.Step)
-	content := source.Version(call.Tool.Name, call.Customer, call.WireArgs().AsMap())
+	content := yamlfile.Version(call.Tool.Name, call.Customer, call.WireArgs().AsMap())
 	result := &pb.WriteResult{}
 	var earlierContent, earlierResult string
 	switch err := tx.QueryRowContext(ctx, selectEffect, key).Scan(&earlierContent, &earlierResult); {
@@ -69,7 +70,7 @@ func once(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call)
 		return nil, err
 	}
 	rows, err := run(ctx, db, tx, call)
-	if backend.Refused(err) {
+	if sqldb.Refused(err) {
 		err = call.Failf("%v", err)
 	}
 	if stop, ok := outcome.AsStop(err); ok {

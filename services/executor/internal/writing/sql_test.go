@@ -9,12 +9,14 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/interlock/interlock/internal/backend"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/source"
-	"github.com/interlock/interlock/internal/sqlite"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/rulebook"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/settings"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/writing"
 )
@@ -34,7 +36,7 @@ const issueVoucher = `UPDATE accounts SET credit = credit - 1; INSERT INTO vouch
 
 func sqliteTarget(t *testing.T) target {
 	path := filepath.Join(t.TempDir(), "books.db")
-	on := target{tool.Backends{Databases: map[string]tool.Database{"books": {SQLite: path, Dedicated: true}}}, sqlite.Open(path, sqlite.Create)}
+	on := target{tool.Backends{Databases: map[string]tool.Database{"books": {SQLite: path, Dedicated: true}}}, sqldb.OpenSQLite(path, sqldb.Create)}
 	t.Cleanup(func() { _ = on.db.Close() })
 	on.exec(t, vouchersSchema)
 	return on
@@ -57,7 +59,7 @@ func (on target) hasVouchers(t *testing.T, want int) {
 
 func (on target) writer(t *testing.T) *writing.Writer {
 	t.Helper()
-	w, err := writing.Open(&config.Config{Tenants: map[string]*config.Tenant{"acme": {Name: "acme", Backends: on.Backends}}})
+	w, err := writing.Open(&compiled.Folder{Settings: &settings.Settings{}, Tenants: map[string]*compiled.Tenant{"acme": {Rulebook: rulebook.Rulebook{Name: "acme"}, Backends: on.Backends}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +69,7 @@ func (on target) writer(t *testing.T) *writing.Writer {
 
 func (on target) call(t *testing.T, ticket, body string) tool.Call {
 	t.Helper()
-	var problems source.Problems
+	var problems yamlfile.Problems
 	declared := tool.Compile(problems.Parse("tool.yaml", "name: issue\nrisk: medium\nscope: tenant\n"+body)[0], on.Backends)
 	if declared == nil {
 		t.Fatal(problems)

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/interlock/interlock/internal/backend"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -20,11 +21,11 @@ type Writer struct {
 }
 
 // Open fails if a secret is missing. A back end that is down fails its own calls, and nobody else's.
-func Open(c *config.Config) (*Writer, error) {
+func Open(c *compiled.Folder) (*Writer, error) {
 	w := &Writer{backends: map[string]*backend.Set{}}
 	for name, t := range c.Tenants {
 		var err error
-		if w.backends[name], err = backend.Open(c, t, backend.Write); err != nil {
+		if w.backends[name], err = backend.Open(connections.Backends(c, t), backend.Write); err != nil {
 			w.Close()
 			return nil, err
 		}

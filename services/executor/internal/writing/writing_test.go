@@ -5,12 +5,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/config/configtest"
-	"github.com/interlock/interlock/internal/money"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/tool"
-	"github.com/interlock/interlock/internal/value"
+	"github.com/interlock/interlock/internal/base/money"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/foldertest"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	"github.com/interlock/interlock/services/executor/internal/writing"
 )
 
@@ -19,7 +19,7 @@ const (
 	refunded  = "refunded, 1 refunds"
 )
 
-func refund(c *config.Config, ticket string) tool.Call {
+func refund(c *compiled.Folder, ticket string) tool.Call {
 	amount, _ := money.Parse("USD 49.90")
 	return tool.Call{
 		Subject: tool.Subject{Tenant: "acme", Ticket: ticket, Customer: "c1"}, Step: "refund",
@@ -27,16 +27,16 @@ func refund(c *config.Config, ticket string) tool.Call {
 	}
 }
 
-func wantPayment(t *testing.T, c *config.Config, want string) {
+func wantPayment(t *testing.T, c *compiled.Folder, want string) {
 	t.Helper()
 	const query = `SELECT status || ', ' || (SELECT count(*) FROM refunds WHERE tenant_id = 'acme') || ' refunds'
 		FROM payments WHERE tenant_id = 'acme' AND id = 'p3'`
-	if got := configtest.Query(t, c, query); got != want {
+	if got := foldertest.Query(t, c, query); got != want {
 		t.Errorf("the payment is %s, want %s", got, want)
 	}
 }
 
-func open(t *testing.T, c *config.Config) *writing.Writer {
+func open(t *testing.T, c *compiled.Folder) *writing.Writer {
 	t.Helper()
 	w, err := writing.Open(c)
 	if err != nil {
@@ -63,7 +63,7 @@ func wantStop(t *testing.T, w *writing.Writer, call tool.Call, cause string) {
 }
 
 func TestEveryRepeatGetsTheFirstResult(t *testing.T) {
-	c := configtest.Shop(t, nil)
+	c := foldertest.Shop(t, nil)
 	call := refund(c, "T-1")
 	var replicas sync.WaitGroup
 	for range 4 {
@@ -84,15 +84,15 @@ func TestEveryRepeatGetsTheFirstResult(t *testing.T) {
 }
 
 func TestAFailureRollsEverythingBackAndStaysAFailure(t *testing.T) {
-	c := configtest.Shop(t, nil)
+	c := foldertest.Shop(t, nil)
 	w := open(t, c)
 	trigger := func(action string) string {
 		return "CREATE TRIGGER fault BEFORE INSERT ON refunds BEGIN SELECT RAISE(" + action + "); END"
 	}
 	for cause, fault := range map[string]string{"books are closed": trigger("FAIL, 'books are closed'"), "matched no row": trigger("IGNORE")} {
-		configtest.Query(t, c, fault+"; SELECT ''")
+		foldertest.Query(t, c, fault+"; SELECT ''")
 		wantStop(t, w, refund(c, cause), cause)
-		configtest.Query(t, c, "DROP TRIGGER fault; SELECT ''")
+		foldertest.Query(t, c, "DROP TRIGGER fault; SELECT ''")
 		wantStop(t, w, refund(c, cause), cause)
 		wantPayment(t, c, untouched)
 	}

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/helpdesk"
-	"github.com/interlock/interlock/internal/notice"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/notice"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -160,7 +160,7 @@ func (a answer) handOff(ctx context.Context, o *pb.Outcome) error {
 func (a answer) progress(ctx context.Context, change func(*pb.DeliveryRecord) bool) (*pb.DeliveryRecord, error) {
 	r := &pb.DeliveryRecord{}
 	return r, a.records.Update(ctx, a.tenant.Name, a.parcel.Id, r, func() (bool, error) {
-		if err := bus.CheckFormat(r.Format, format); err != nil || change == nil {
+		if err := records.CheckFormat(r.Format, format); err != nil || change == nil {
 			return false, err
 		}
 		r.Format = format

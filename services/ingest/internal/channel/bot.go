@@ -6,24 +6,25 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/helpdesk"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
 // A bot is Interlock's seat in a helpdesk, whichever that is. This file takes its webhooks.
 type bot struct {
 	*link
 	desk    helpdesk.Desk
-	records bus.Records
+	records records.Store
 	teams   map[string]uint64
 	// prefix keeps the helpdesk's ids apart from those of the tenant's other ticket systems.
 	prefix string
 }
 
-func openBot(ctx context.Context, l *link, settings config.Channel, secrets []string) (protocol, error) {
+func openBot(ctx context.Context, l *link, settings compiled.Channel, secrets []string) (protocol, error) {
 	token, err := settings.Token.Resolve(l.host.Config.Dir)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func openBot(ctx context.Context, l *link, settings config.Channel, secrets []st
 			return nil, fmt.Errorf("the secret %s must be at least %d bytes; make one with `openssl rand -hex 32`", settings.IdentitySecrets[i], limit.IdentityKeyBytes)
 		}
 	}
-	records, err := l.host.Records(ctx)
+	records, err := records.Open(ctx, l.host.Client, bus.TicketRecords)
 	desk := helpdesk.Kinds[l.name](helpdesk.Settings{
 		URL: settings.URL, Account: settings.Account, Token: token, Secrets: secrets,
 		IdentitySecrets: identitySecrets, TrustSignIn: settings.TrustsSignIn(l.host.Config.Format),

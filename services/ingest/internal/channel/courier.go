@@ -9,14 +9,14 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/halt"
-	"github.com/interlock/interlock/internal/helpdesk"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/stage"
-	"github.com/interlock/interlock/internal/telemetry"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/stage"
+	"github.com/interlock/interlock/internal/runtime/telemetry"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -143,7 +143,7 @@ func (c *courier) carry(ctx context.Context, subject string, sequence uint64, p 
 
 // returnIfHalted asks the bus, because an instance also counts as halted while it is only unsure.
 func (c *courier) returnIfHalted(ctx context.Context, p *pb.Parcel) error {
-	state, err := halt.Read(ctx, c.host.Party, c.tenant.Name)
+	state, err := halt.Read(ctx, c.host.Client, c.tenant.Name)
 	if err != nil {
 		return err
 	} else if !state.Halted {
@@ -160,5 +160,5 @@ func (c *courier) abandon(ctx context.Context, msg jetstream.Msg, p *pb.Parcel) 
 	if err := c.record(ctx, p, event.Undelivered, why); err != nil {
 		return err
 	}
-	return c.host.Bury(ctx, c.tenant.Name, msg, string(why))
+	return c.host.AddDeadLetter(ctx, c.tenant.Name, msg, string(why))
 }

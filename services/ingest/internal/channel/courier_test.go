@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
 )
 
 func TestBackoff(t *testing.T) {

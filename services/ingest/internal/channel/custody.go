@@ -3,8 +3,8 @@ package channel
 import (
 	"context"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -38,7 +38,7 @@ func (c custody) handsBack(e helpdesk.Event) bool {
 func (b *bot) custody(ctx context.Context, conversation string, change func(custody) bool) (custody, error) {
 	c := custody{&pb.CustodyRecord{}}
 	return c, b.records.Update(ctx, b.tenant.Name, conversation, c.CustodyRecord, func() (bool, error) {
-		if err := bus.CheckFormat(c.Format, format); err != nil || change == nil {
+		if err := records.CheckFormat(c.Format, format); err != nil || change == nil {
 			return false, err
 		}
 		c.Format = format

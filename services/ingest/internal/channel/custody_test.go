@@ -3,7 +3,7 @@ package channel
 import (
 	"testing"
 
-	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 

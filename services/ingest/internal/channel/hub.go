@@ -15,11 +15,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/time/rate"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/secret"
-	"github.com/interlock/interlock/internal/service"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/secret"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -50,8 +51,8 @@ type protocol interface {
 // A link is one channel of one tenant.
 type link struct {
 	name          string
-	tenant        *config.Tenant
-	host          *service.Host
+	tenant        *compiled.Tenant
+	host          *hosting.Host
 	edge          bus.Conn
 	parcels       jetstream.Stream
 	conversations Conversations
@@ -69,7 +70,7 @@ type Hub struct {
 }
 
 // Start returns once the channels take requests. They work until ctx ends.
-func Start(ctx context.Context, h *service.Host, edges map[string]bus.Conn, conversations Conversations) (*Hub, error) {
+func Start(ctx context.Context, h *hosting.Host, edges map[string]bus.Conn, conversations Conversations) (*Hub, error) {
 	hub := &Hub{links: map[address]*link{}}
 	for _, t := range h.Config.Tenants {
 		if len(t.Channels) == 0 {
@@ -78,7 +79,7 @@ func Start(ctx context.Context, h *service.Host, edges map[string]bus.Conn, conv
 		for _, warning := range t.ChannelWarnings(h.Config.Format) {
 			slog.Warn(warning, "tenant", t.Name)
 		}
-		parcels, err := edges[t.Name].DeclareChannels(ctx, h.Config, t)
+		parcels, err := edges[t.Name].DeclareChannels(ctx, h.Config.BusOptions(), t.Name, t.ChannelNames())
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +90,7 @@ func Start(ctx context.Context, h *service.Host, edges map[string]bus.Conn, conv
 			}
 		}
 	}
-	if len(hub.links) == 0 || h.Config.Channels.Listen == config.ChannelsOff {
+	if len(hub.links) == 0 || h.Config.Channels.Listen == settings.ChannelsOff {
 		return hub, nil
 	}
 	return hub, hub.run(ctx, h.Config.Channels.Listen)
@@ -99,7 +100,7 @@ func (hub *Hub) run(ctx context.Context, listen string) error {
 	var couriers []*courier
 	for _, l := range hub.links {
 		if err := l.open(ctx); err != nil {
-			return fmt.Errorf("%s/tenant.yaml: channels.%s: %w", l.tenant.Folder(), l.name, err)
+			return fmt.Errorf("%s/tenant.yaml: channels.%s: %w", l.tenant.Path(), l.name, err)
 		}
 		for _, lane := range bus.Lanes {
 			c, err := newCourier(ctx, l, lane)
@@ -130,7 +131,7 @@ func (l *link) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if l.name == config.HTTPChannel {
+	if l.name == compiled.HTTPChannel {
 		l.protocol, err = openWebhooks(l, settings, secrets)
 	} else {
 		l.protocol, err = openBot(ctx, l, settings, secrets)

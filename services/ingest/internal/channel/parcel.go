@@ -9,10 +9,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/event"
-	"github.com/interlock/interlock/internal/outcome"
-	"github.com/interlock/interlock/internal/seal"
+	"github.com/interlock/interlock/internal/runtime/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
+	"github.com/interlock/interlock/internal/runtime/seal"
+	"github.com/interlock/interlock/internal/ticket/event"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -90,7 +91,7 @@ func (l *link) unwrap(data []byte) (*pb.Parcel, error) {
 	if err != nil || p.Tenant != l.tenant.Name || p.Channel != l.name {
 		return nil, errors.Join(errForeign, err)
 	}
-	return p, bus.CheckFormat(p.Format, format)
+	return p, records.CheckFormat(p.Format, format)
 }
 
 func (l *link) record(ctx context.Context, p *pb.Parcel, kind event.Kind, why outcome.Reason) error {

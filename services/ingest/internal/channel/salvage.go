@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -24,7 +24,7 @@ func Salvage(m proto.Message) bool {
 }
 
 // salvage is the bus.Salvage of a bot, which also knows the conversation that a custody record is about.
-func (l *link) salvage(ctx context.Context, name bus.RecordName, m proto.Message) (store bool, err error) {
+func (l *link) salvage(ctx context.Context, name records.Name, m proto.Message) (store bool, err error) {
 	proto.Reset(m)
 	if Salvage(m) {
 		return true, nil

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/interlock/interlock/internal/bus"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -20,7 +20,7 @@ func (c *takenConversations) Take(_ context.Context, _, id string) error {
 
 func TestARecordThatFailsItsCheckLeavesTheRestToPeople(t *testing.T) {
 	taken := &takenConversations{}
-	l, name := &link{conversations: taken}, bus.RecordName{Tenant: "acme", Key: "C-1"}
+	l, name := &link{conversations: taken}, records.Name{Tenant: "acme", Key: "C-1"}
 	delivery, custody := &pb.DeliveryRecord{Done: true}, &pb.CustodyRecord{HandedBackAt: 7}
 	if store, err := l.salvage(t.Context(), name, delivery); !store || err != nil || delivery.Done || delivery.Reply != pb.ReplyState_REPLY_STATE_BEGUN {
 		t.Errorf("got %v and the error %v, want a reply in doubt", delivery, err)
@@ -33,7 +33,7 @@ func TestARecordThatFailsItsCheckLeavesTheRestToPeople(t *testing.T) {
 func TestAfterARefusedSenderRecordAnySenderIsAChange(t *testing.T) {
 	for _, who := range []string{"ana", ""} {
 		taken, s := &takenConversations{}, sender{&pb.SenderRecord{Digest: who, Since: 99}}
-		store, err := (&link{conversations: taken}).salvage(t.Context(), bus.RecordName{Tenant: "acme", Key: "session-1"}, s.SenderRecord)
+		store, err := (&link{conversations: taken}).salvage(t.Context(), records.Name{Tenant: "acme", Key: "session-1"}, s.SenderRecord)
 		s.observe(5, who)
 		if !store || err != nil || s.ChangedAt != 5 || s.hasOnlyBeen(who) || len(taken.ids) > 0 {
 			t.Errorf("%q: got %v and the error %v; people have %v, want a change and no conversation", who, s, err, taken.ids)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/interlock/interlock/internal/bus"
-	"github.com/interlock/interlock/internal/helpdesk"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/runtime/records"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -82,7 +82,7 @@ func senderDigest(e helpdesk.Event) string {
 func (b *bot) observeSender(ctx context.Context, key string, position uint64, who string, followsAnother func() (bool, error)) (sender, error) {
 	s := sender{&pb.SenderRecord{}}
 	return s, b.records.Update(ctx, b.tenant.Name, key, s.SenderRecord, func() (bool, error) {
-		if err := bus.CheckFormat(s.Format, format); err != nil {
+		if err := records.CheckFormat(s.Format, format); err != nil {
 			return false, err
 		}
 		if err := s.begin(followsAnother); err != nil {

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/interlock/interlock/internal/helpdesk"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
 // A refusal is an answer that the sender may see.

@@ -13,11 +13,11 @@ import (
 
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/interlock/interlock/internal/config"
-	"github.com/interlock/interlock/internal/helpdesk"
-	"github.com/interlock/interlock/internal/intake"
-	"github.com/interlock/interlock/internal/limit"
-	"github.com/interlock/interlock/internal/outcome"
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/connect/helpdesk"
+	"github.com/interlock/interlock/internal/tenant/compiled"
+	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
@@ -28,7 +28,7 @@ type webhooks struct {
 	keys []*standard.Webhook
 }
 
-func openWebhooks(l *link, settings config.Channel, secrets []string) (protocol, error) {
+func openWebhooks(l *link, settings compiled.Channel, secrets []string) (protocol, error) {
 	w := &webhooks{link: l, url: settings.URL}
 	for i, secret := range secrets {
 		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))

@@ -1,0 +1,83 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql/driver"
+
+	modernc "modernc.org/sqlite"
+)
+
+// preparedStatements is more than any service has, and bounds those that are built on the fly.
+const preparedStatements = 256
+
+// A connector opens connections that compile each statement once, since that costs more than running most of them.
+// So a transaction must close a query's rows before it runs the same query again.
+type connector string
+
+func (connector) Driver() driver.Driver { return &modernc.Driver{} }
+
+func (name connector) Connect(context.Context) (driver.Conn, error) {
+	c, err := name.Driver().Open(string(name))
+	if err != nil {
+		return nil, err
+	}
+	return &conn{c.(plainConn), map[string]statement{}}, nil
+}
+
+type plainConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.SessionResetter
+	driver.Validator
+}
+
+type statement interface {
+	driver.Stmt
+	driver.StmtExecContext
+	driver.StmtQueryContext
+}
+
+type conn struct {
+	plainConn
+	prepared map[string]statement
+}
+
+// prepare returns driver.ErrSkip when it is full, and database/sql then prepares for the one use.
+func (c *conn) prepare(query string) (statement, error) {
+	if s, ok := c.prepared[query]; ok {
+		return s, nil
+	} else if len(c.prepared) == preparedStatements {
+		return nil, driver.ErrSkip
+	}
+	s, err := c.Prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	c.prepared[query] = s.(statement)
+	return c.prepared[query], nil
+}
+
+func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	s, err := c.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.ExecContext(ctx, args)
+}
+
+func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	s, err := c.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.QueryContext(ctx, args)
+}
+
+func (c *conn) Close() error {
+	for _, s := range c.prepared {
+		_ = s.Close() // it repeats the statement's last error
+	}
+	return c.plainConn.Close()
+}

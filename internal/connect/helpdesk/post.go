@@ -1,0 +1,84 @@
+package helpdesk
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/interlock/interlock/internal/base/httpclient"
+	"github.com/interlock/interlock/internal/base/limit"
+)
+
+// A Failure is a call that did not succeed. Its text has neither the address nor the answer, which may hold secrets.
+type Failure struct {
+	// Status is 0 if there was no answer.
+	Status int
+	// Wait is how long the other side asked to be left alone.
+	Wait      time.Duration
+	connected bool
+	cause     error
+}
+
+func (f *Failure) Error() string {
+	if f.Status == 0 {
+		return "no answer: " + f.cause.Error()
+	}
+	return fmt.Sprintf("the answer was %d %s", f.Status, http.StatusText(f.Status))
+}
+
+// NotApplied reports whether the call surely changed nothing.
+func (f *Failure) NotApplied() bool {
+	return !f.connected || f.Status >= http.StatusMultipleChoices && f.Status < http.StatusInternalServerError
+}
+
+// Refused reports whether the fault is in what was sent, so that sending it again is of no use.
+func (f *Failure) Refused() bool {
+	return f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge || f.Status == http.StatusUnprocessableEntity
+}
+
+// client follows no redirect, so that secrets and replies reach only the configured host.
+var client = func() *http.Client {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.DisableKeepAlives = true // on a reused connection that turns out to be dead, nobody knows whether the reply arrived
+	t.MaxResponseHeaderBytes = limit.DeliveryReplyBytes
+	return &http.Client{
+		Transport: t, Timeout: limit.DeliveryTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}()
+
+// Post sends JSON once, and returns the start of a 2xx answer. Its error is a *Failure.
+func Post(ctx context.Context, address string, header http.Header, body []byte) ([]byte, error) {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, &Failure{cause: withoutAddress(err)}
+	}
+	request.Header = header.Clone()
+	request.Header.Set("Content-Type", "application/json")
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, &Failure{connected: connected.Load(), cause: withoutAddress(err)}
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return nil, &Failure{Status: response.StatusCode, Wait: httpclient.RetryAfter(response.Header), connected: true}
+	}
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes)) // the status has said that it is done
+	return answer, nil
+}
+
+func withoutAddress(err error) error {
+	if located, ok := errors.AsType[*url.Error](err); ok {
+		return located.Err
+	}
+	return err
+}

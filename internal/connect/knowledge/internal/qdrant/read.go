@@ -1,0 +1,83 @@
+package qdrant
+
+import (
+	"context"
+	"errors"
+
+	client "github.com/qdrant/go-client/qdrant"
+
+	"github.com/interlock/interlock/internal/connect/knowledge"
+)
+
+// Get returns a point's fields, except those named, or nil if there is no such point.
+func (t *Tenant) Get(ctx context.Context, key string, except ...string) (Fields, error) {
+	filter := t.filter(nil) // Qdrant's own Get takes no filter
+	filter.Must = append(filter.Must, client.NewHasID(t.id(key)))
+	payload := client.NewWithPayload(true)
+	if len(except) > 0 {
+		payload = client.NewWithPayloadExclude(except...)
+	}
+	reply, err := t.connection.Points().Scroll(ctx, &client.ScrollPoints{
+		CollectionName: t.collection, Filter: filter, Limit: new(uint32(1)), WithPayload: payload,
+	})
+	if err != nil || len(reply.GetResult()) == 0 {
+		return nil, err
+	}
+	point := reply.GetResult()[0]
+	if point.GetId().GetUuid() != t.id(key).GetUuid() {
+		return nil, errors.New("the answer from Qdrant holds another point than the one asked for")
+	}
+	return t.decode(point.GetPayload(), nil)
+}
+
+// Count returns the exact number of points that match.
+func (t *Tenant) Count(ctx context.Context, where Fields) (int, error) {
+	reply, err := t.connection.Points().Count(ctx, &client.CountPoints{CollectionName: t.collection, Filter: t.filter(where), Exact: new(true)})
+	return int(reply.GetResult().GetCount()), err
+}
+
+// Candidates are the points nearest to a query.
+type Candidates struct {
+	// Points may hold a point twice.
+	Points []Fields
+	// Ceiling bounds the sum of the two products for any point that was left out. It is 0 if none was.
+	Ceiling float64
+}
+
+// Nearest returns the n best matching points by meaning, and the n best by terms.
+// The search is exact, since an approximate one changes its answer as Qdrant rearranges its graphs.
+func (t *Tenant) Nearest(ctx context.Context, where Fields, query knowledge.Features, n int) (Candidates, error) {
+	request := func(vector string, q *client.Query) *client.QueryPoints {
+		return &client.QueryPoints{
+			CollectionName: t.collection, Filter: t.filter(where), Using: &vector, Query: q,
+			Limit: new(uint64(n)), Params: &client.SearchParams{Exact: new(true)}, WithPayload: client.NewWithPayload(true),
+		}
+	}
+	requests := []*client.QueryPoints{request(denseVector, client.NewQueryDense(query.Meaning))}
+	if len(query.Terms) > 0 {
+		requests = append(requests, request(sparseVector, client.NewQuerySparse(sparse(query.Terms))))
+	}
+	reply, err := t.connection.Points().QueryBatch(ctx, &client.QueryBatchPoints{CollectionName: t.collection, QueryPoints: requests})
+	if err != nil {
+		return Candidates{}, err
+	}
+	lists := reply.GetResult()
+	if len(lists) != len(requests) {
+		return Candidates{}, errors.New("the answer from Qdrant doesn't have one list for each query")
+	}
+	var found Candidates
+	for _, list := range lists {
+		for _, point := range list.GetResult() {
+			fields, err := t.decode(point.GetPayload(), where)
+			if err != nil {
+				return Candidates{}, err
+			}
+			found.Points = append(found.Points, fields)
+		}
+		// Every section has a meaning, so a short first list has left nothing out.
+		if len(lists[0].GetResult()) >= n && len(list.GetResult()) >= n {
+			found.Ceiling += float64(list.GetResult()[n-1].GetScore())
+		}
+	}
+	return found, nil
+}

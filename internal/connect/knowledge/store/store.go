@@ -1,0 +1,90 @@
+// Package store searches a tenant's documents where interlock.yaml keeps them: in memory, or in Qdrant.
+// Both give the same hits with the same scores, which depend on no other tenant and no other shelf.
+package store
+
+import (
+	"context"
+
+	"github.com/interlock/interlock/internal/base/secret"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/connect/knowledge"
+)
+
+// A Shelf is one of a tenant's folders of documents. A search never leaves its shelf.
+type Shelf string
+
+const (
+	// Knowledge may be quoted to customers.
+	Knowledge Shelf = "knowledge"
+	// PastTickets hold other customers' words, and are for staff.
+	PastTickets Shelf = "past_tickets"
+)
+
+var shelves = []Shelf{Knowledge, PastTickets}
+
+// Options says where one tenant's documents are.
+type Options struct {
+	Tenant string
+	// Dir is the operator's folder, and Path is the tenant's within it.
+	Dir, Path string
+	// Qdrant is nil for a store in memory.
+	Qdrant *Qdrant
+}
+
+// Qdrant names a collection, and refers to its two keys.
+type Qdrant struct {
+	URL, Collection        string
+	APIKey, ReadOnlyAPIKey secret.Ref
+}
+
+// Documents are a tenant's screened sections.
+type Documents map[Shelf][]knowledge.Section
+
+// Read returns what a tenant's folders hold, leaving out and recording the documents that have problems.
+func Read(o Options, problems *yamlfile.Problems) Documents {
+	documents := Documents{}
+	for _, shelf := range shelves {
+		documents[shelf] = knowledge.Read(o.Dir, o.Path+"/"+string(shelf), problems)
+	}
+	return documents
+}
+
+// A Store searches one tenant's documents. It is safe for concurrent use.
+type Store interface {
+	// Search returns the sections that answer a query, best first. An empty language means any.
+	Search(ctx context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error)
+	Close()
+}
+
+// Open returns a tenant's store. Only the embedded one reads the folders, and so records problems.
+// A Qdrant that is down, or whose key is missing, fails searches and nothing else.
+func Open(o Options, problems *yamlfile.Problems) Store {
+	if q := o.Qdrant; q != nil {
+		points, err := bind(o, q.ReadOnlyAPIKey)
+		if err != nil {
+			return unusable{err}
+		}
+		return &remote{tenant: o.Tenant, points: points}
+	}
+	indexes := embedded{}
+	for shelf, sections := range Read(o, problems) {
+		indexes[shelf] = knowledge.NewIndex(sections)
+	}
+	return indexes
+}
+
+type embedded map[Shelf]*knowledge.Index
+
+func (e embedded) Search(_ context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error) {
+	return e[shelf].Search(query, language), nil
+}
+
+func (embedded) Close() {}
+
+type unusable struct{ err error }
+
+func (u unusable) Search(context.Context, Shelf, string, string) ([]knowledge.Hit, error) {
+	return nil, u.err
+}
+
+func (unusable) Close() {}

@@ -1,0 +1,179 @@
+package skill
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/yamlfile"
+	"github.com/interlock/interlock/internal/rules/expr"
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/rules/value"
+)
+
+// A Vocabulary is what one tenant's skills may name.
+type Vocabulary struct {
+	Tools tool.Catalog
+	Slots map[string]Slot
+	// AllowUnasked is for folders of format 1, whose Medium writes need no confirmation.
+	AllowUnasked bool
+}
+
+type compiler struct {
+	Vocabulary
+	skill *Skill
+	scope expr.Scope
+	ids   map[string]bool
+	// wrote says whether the steps so far may have written.
+	wrote bool
+	// confirm is the skill's confirmation, once the steps so far have one.
+	confirm *confirmation
+}
+
+// Compile checks the skill at a node. It returns nil after recording any problem there.
+func Compile(at yamlfile.Node, v Vocabulary) *Skill {
+	var spec Spec
+	clean := at.Watch()
+	if !at.Decode(&spec) {
+		return nil
+	}
+	at.Key("name").CheckName("skill name", spec.Name)
+	if len(spec.Steps) == 0 || len(spec.Steps) > limit.Steps {
+		at.Key("steps").Errorf("a skill has from 1 to %d steps", limit.Steps)
+		return nil
+	}
+	c := compiler{Vocabulary: v, skill: &Skill{Name: spec.Name, Intent: spec.Intent, AllowsUnasked: v.AllowUnasked, At: at}, scope: TicketScope(), ids: map[string]bool{}}
+	c.needs(at.Key("needs"), spec.Needs)
+	for i, s := range spec.Steps {
+		if !clean() { // later steps would only repeat the mistake
+			return nil
+		}
+		c.skill.steps = append(c.skill.steps, c.step(at.Key("steps").Index(i), s, fmt.Sprintf("step_%d", i+1)))
+	}
+	if !clean() {
+		return nil
+	}
+	meaning := []any{spec}
+	for _, t := range c.skill.Tools {
+		meaning = append(meaning, t.Version)
+	}
+	for _, n := range c.skill.needs {
+		meaning = append(meaning, n.slot)
+	}
+	c.skill.Version = yamlfile.Version(meaning...)
+	return c.skill
+}
+
+func (c *compiler) needs(at yamlfile.Node, specs map[string]NeedSpec) {
+	fields := value.Fields{}
+	for name, spec := range yamlfile.Sorted(specs) {
+		slot, ok := c.Slots[name]
+		if !ok {
+			at.Key(name).Errorf("unknown slot %q; slots.yaml declares %s", name, yamlfile.Choices(c.Slots))
+			continue
+		}
+		n := need{name: name, slot: slot, optional: spec.Optional}
+		if spec.Candidates != "" && (spec.Optional || slot.Type.IsList()) {
+			at.Key(name).Errorf("`candidates` fills a required slot that holds one value; remove it")
+		} else if spec.Candidates != "" {
+			n.candidates = c.candidates(at.Key(name).Key("candidates"), spec.Candidates, slot)
+		}
+		fields[name] = value.Field{Type: slot.Type}
+		c.skill.needs = append(c.skill.needs, n)
+		c.use(tool.SendReply)
+	}
+	c.scope = c.scope.With("slots", expr.Variable{Fields: fields, Taint: expr.Untrusted})
+}
+
+// ListsCandidates reports whether a tool has the shape for `candidates`.
+func ListsCandidates(t *tool.Tool) bool {
+	return !t.Writes() && t.Many && t.Scope == tool.Customer && len(t.Params) == 0 && t.Returns["id"].Type != "" && !t.Returns["label"].Untrusted
+}
+
+func (c *compiler) candidates(at yamlfile.Node, name string, slot Slot) *tool.Tool {
+	t := c.tool(at, name)
+	if t == nil {
+		return nil
+	}
+	if !ListsCandidates(t) || t.Returns["id"] != (value.Field{Type: slot.Type}) {
+		at.Errorf("candidates come from a low, customer-scoped tool with no params that returns `many: { id: %s }`, "+
+			"and perhaps a trusted `label`", slot.Type)
+	}
+	return t
+}
+
+func (c *compiler) tool(at yamlfile.Node, name string) *tool.Tool {
+	switch t := c.Tools[name]; {
+	case t == nil:
+		at.Errorf("unknown tool %q, and an unknown tool is Critical; use one of %s", name, yamlfile.Choices(c.Tools))
+	case t.Risk == tool.Critical:
+		at.Errorf("%s is Critical and never runs; hand the case to a person with escalate_ticket", name)
+	case t.Scope == tool.Lookup:
+		at.Errorf("%s is a lookup, which could find any customer; use a customer-scoped tool", name)
+	default:
+		c.use(t)
+		return t
+	}
+	return nil
+}
+
+func (c *compiler) use(t *tool.Tool) {
+	if !slices.Contains(c.skill.Tools, t) {
+		c.skill.Tools = append(c.skill.Tools, t)
+	}
+}
+
+func (c *compiler) step(at yamlfile.Node, spec StepSpec, defaultID string) step {
+	s := step{id: defaultID, when: c.scope.Condition(at.Key("when"), spec.When)}
+	if spec.ID != "" {
+		s.id = spec.ID
+	}
+	if at.Key("id").CheckName("step id", s.id) && (c.ids[s.id] || c.scope.Has(s.id)) {
+		at.Key("id").Errorf("the name %q is taken; choose another id", s.id)
+	}
+	c.ids[s.id] = true
+
+	switch {
+	case spec.Confirm != nil:
+		c.confirmation(at, spec, &s)
+		return s
+	case spec.Tool != "":
+		if s.tool = c.tool(at.Key("tool"), spec.Tool); s.tool == nil {
+			return s
+		}
+		clean := at.Watch()
+		c.call(at, spec, &s)
+		if clean() {
+			c.consent(at, &s)
+		}
+	case spec.Require == "" || spec.Args != nil || spec.Reply != nil || spec.Ask != nil || spec.Note != "":
+		at.Errorf("a step needs a `tool`, unless all it does is `require` or `confirm`")
+	}
+	c.requirement(at, spec, &s)
+	return s
+}
+
+func (c *compiler) requirement(at yamlfile.Node, spec StepSpec, s *step) {
+	if !at.Key("require").Present() && spec.Else == nil {
+		return
+	}
+	if c.wrote {
+		at.Errorf("a write can't be taken back: move this `require` or `else` to a step before the first write")
+		return
+	}
+	s.require = c.scope.Condition(at.Key("require"), spec.Require)
+	if spec.Else == nil {
+		return
+	}
+	at = at.Key("else")
+	switch e := spec.Else; {
+	case e.Escalate != nil && (e.Reply != nil || e.Ask != nil):
+		at.Errorf("`else` holds only one of reply, ask and escalate")
+	case e.Escalate != nil:
+		s.team, s.priority = e.Escalate.Team, e.Escalate.Priority
+	case e.Reply != nil || e.Ask != nil:
+		s.otherwise = &step{id: s.id + elseSuffix, tool: tool.SendReply}
+		c.use(tool.SendReply)
+		c.reply(at, e.Reply, e.Ask, s.otherwise)
+	}
+}

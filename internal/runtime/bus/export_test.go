@@ -1,0 +1,3 @@
+package bus
+
+var QuestionDigest = questionDigest

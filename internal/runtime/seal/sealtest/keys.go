@@ -1,0 +1,28 @@
+// Package sealtest makes keys for tests.
+package sealtest
+
+import (
+	"testing"
+
+	"github.com/interlock/interlock/internal/runtime/seal"
+)
+
+// Keys creates a key for each name in an operator's folder.
+func Keys(t testing.TB, dir string, names ...string) (map[string]*seal.Signer, *seal.Keyring) {
+	t.Helper()
+	signers := map[string]*seal.Signer{}
+	for _, name := range names {
+		_, err := seal.CreateKey(dir, name)
+		if err == nil {
+			signers[name], err = seal.LoadSigner(dir, name)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	keys, err := seal.LoadKeyring(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return signers, keys
+}
