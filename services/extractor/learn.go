@@ -22,17 +22,19 @@ func (e *extractor) pickSkill(ctx context.Context, t *compiled.Tenant, r *pb.Req
 	if err != nil {
 		return err
 	}
-	if r.Header.Skill, r.Header.SkillVersion = "", ""; t.Active[r.Header.Intent] != nil {
-		s := t.Active[r.Header.Intent]
+	r.Header.Skill, r.Header.SkillVersion = "", ""
+	if s := t.Active[r.Header.Intent]; s != nil {
 		r.Header.Skill, r.Header.SkillVersion = s.Name, s.Version
 	}
 	return nil
 }
 
-// wantsPlanner reports whether a request lacks nothing but a skill, or can serve to try a new version of one.
+// wantsPlanner reports whether a request should pass through the learn queue: either it lacks nothing
+// but a skill, or it can serve as a sample for a new revision that waits to be tried.
 func (e *extractor) wantsPlanner(ctx context.Context, t *compiled.Tenant, r *pb.Request) (bool, error) {
 	stop, _ := outcome.AsStop(t.Policy.Allow(r.Header, r.State, nil))
-	if e.host.Config.Planner == nil || !t.Learnable(r.Header.Intent) || stop.Reason != outcome.NoSkill || r.State.Locale == "" {
+	lacksOnlyASkill := stop.Reason == outcome.NoSkill && r.State.Locale != ""
+	if e.host.Config.Planner == nil || !t.Learnable(r.Header.Intent) || !lacksOnlyASkill {
 		return false, nil
 	}
 	if r.Header.Skill == "" {
@@ -44,39 +46,50 @@ func (e *extractor) wantsPlanner(ctx context.Context, t *compiled.Tenant, r *pb.
 
 // awaitSkill holds a ticket for as long as the planner works on its intent.
 func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskilled]) (bus.Message, error) {
-	t, request := e.host.Config.Tenants[d.Header.Tenant], &pb.Request{Header: d.Header, State: d.Message().GetState()}
-	history, err := e.prompt(ctx, request)
-	for err == nil && history.Busy() && !e.host.Halt.Stops(t.Name) {
+	tenant := e.host.Config.Tenants[d.Header.Tenant]
+	request := &pb.Request{Header: d.Header, State: d.Message().GetState()}
+	history, err := e.askPlanner(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	for history.Busy() && !e.host.Halt.Stops(tenant.Name) {
 		time.Sleep(plannerPoll)
-		history, err = e.host.Learned.History(ctx, t.Name, d.Header.Intent)
+		history, err = e.host.Learned.History(ctx, tenant.Name, d.Header.Intent)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && e.host.Halt.Stops(t.Name) {
-		err = halt.ErrHalted
+	if e.host.Halt.Stops(tenant.Name) {
+		return nil, halt.ErrHalted
 	}
-	if err == nil {
-		err = e.pickSkill(ctx, t, request)
+	if err := e.pickSkill(ctx, tenant, request); err != nil {
+		return nil, err
 	}
-	if err == nil && d.Header.Skill == "" {
-		err = &outcome.Stop{Reason: outcome.NoSkill, Cause: learned.Standing(history)}
+	if d.Header.Skill == "" {
+		return nil, &outcome.Stop{Reason: outcome.NoSkill, Cause: learned.Standing(history)}
 	}
-	return request, err
+	return request, nil
 }
 
-// prompt keeps the ticket for the sandbox, and gives the planner its intent and nothing more.
-func (e *extractor) prompt(ctx context.Context, r *pb.Request) (*pb.SkillHistory, error) {
+// askPlanner keeps the request as a sample for the sandbox, and asks the planner for a skill unless it is already at work.
+// The planner is told only the intent's name.
+func (e *extractor) askPlanner(ctx context.Context, r *pb.Request) (*pb.SkillHistory, error) {
 	e.sampling.Lock()
 	defer e.sampling.Unlock()
 	history, err := e.host.Learned.History(ctx, r.Header.Tenant, r.Header.Intent)
-	if err == nil {
-		err = e.host.Learned.Sample(ctx, r, !history.Busy())
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || history.Busy() {
-		return history, err
+	if err := e.host.Learned.Sample(ctx, r, !history.Busy()); err != nil {
+		return nil, err
+	}
+	if history.Busy() {
+		return history, nil
 	}
 	return bus.Ask[*pb.SkillHistory](ctx, e.host.Client, bus.Wanted, &pb.Wanted{Tenant: r.Header.Tenant, Intent: r.Header.Intent})
 }
 
-// withoutPlanner lets a ticket go on if it has a skill already.
+// withoutPlanner gives up on the planner. A ticket that already has a skill goes on to risk.
 func withoutPlanner(_ context.Context, d *stage.Delivery[*pb.Unskilled], why *outcome.Stop) (bus.Message, error) {
 	if d.Header.Skill == "" {
 		return nil, outcome.Stopf(outcome.NoSkill, "the planner could not be asked %s", why.Cause)

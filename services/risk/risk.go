@@ -1,5 +1,5 @@
-// Package risk decides whether a skill may run for a ticket, and signs a permit if so.
-// What the skill's data may flow into was settled when it was compiled.
+// Package risk decides whether a skill may run for a ticket, and signs a permit if so. The decision itself is
+// rulebook.ChooseSkill. Which of a customer's values may reach which tool was checked when the skill was compiled.
 package risk
 
 import (

@@ -13,7 +13,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// findCustomers tells an erasure whose a name is. The sandbox does this because it has the credentials and heeds the halt.
+// findCustomers tells an erasure which customers have an e-mail address, phone number or id.
+// The sandbox does the look-up because it has the credentials and obeys the halt.
 func (s sandbox) findCustomers(ctx context.Context, verified seal.Verified[*pb.CustomerQuery]) (*pb.CustomerMatch, error) {
 	q := verified.Message()
 	t := s.host.Config.Tenants[q.Tenant]
@@ -22,11 +23,12 @@ func (s sandbox) findCustomers(ctx context.Context, verified seal.Verified[*pb.C
 	}
 	lookup := t.Lookups[q.Field]
 	call := tool.Call{Subject: tool.Subject{Tenant: t.Name}, Step: "customer", Tool: lookup, Args: value.Row{q.Field: q.Value}}
-	rows, err := s.harmless(ctx, call)
-	if stoppedFor(err, outcome.StepFailed) { // as it does when several customers share the name
+	rows, err := s.readOnly(ctx, call)
+	if stoppedFor(err, outcome.StepFailed) { // a look-up fails if several customers match, so ask for a list
 		asList := *lookup
-		asList.Many, call.Tool = true, &asList
-		rows, err = s.harmless(ctx, call)
+		asList.Many = true
+		call.Tool = &asList
+		rows, err = s.readOnly(ctx, call)
 	}
 	switch {
 	case stoppedFor(err, outcome.StepFailed):
@@ -34,7 +36,7 @@ func (s sandbox) findCustomers(ctx context.Context, verified seal.Verified[*pb.C
 	case stoppedFor(err, outcome.ToolHalted) || errors.Is(err, halt.ErrHalted):
 		return nil, fmt.Errorf("%s is not called during a halt", lookup.Name)
 	case err != nil:
-		return nil, fmt.Errorf("the back end of %s failed", lookup.Name) // its words may hold an address or a credential
+		return nil, fmt.Errorf("the back end of %s failed", lookup.Name) // the error's text may hold an address or a credential
 	}
 	match := &pb.CustomerMatch{}
 	for _, row := range rows {
@@ -43,9 +45,4 @@ func (s sandbox) findCustomers(ctx context.Context, verified seal.Verified[*pb.C
 		}
 	}
 	return match, nil
-}
-
-func stoppedFor(err error, reason outcome.Reason) bool {
-	stop, stopped := outcome.AsStop(err)
-	return stopped && stop.Reason == reason
 }

@@ -12,9 +12,9 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// try simulates a learned skill on its intent's recent tickets. The planner gets only counts:
+// tryLearnedSkill simulates a learned skill on its intent's recent tickets. The planner gets only counts:
 // what each ticket showed is about a customer, and goes to the audit log.
-func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*pb.Verdict, error) {
+func (s sandbox) tryLearnedSkill(ctx context.Context, verified seal.Verified[*pb.Trial]) (*pb.Verdict, error) {
 	trial := verified.Message()
 	t := s.host.Config.Tenants[trial.Tenant]
 	if t == nil {
@@ -31,9 +31,9 @@ func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*p
 	verdict := &pb.Verdict{Tenant: t.Name, SkillVersion: candidate.Version, Tickets: uint32(len(samples))}
 	for _, sample := range samples {
 		sample.Header.ConversationId = "" // with nobody to ask for a yes, the skill runs to its end
-		result, err := plansim.DryRun(ctx, &t.WithSkill(candidate).Rulebook, sample, s.harmless)
+		result, err := plansim.DryRun(ctx, &t.WithSkill(candidate).Rulebook, sample, s.readOnly)
 		if err != nil {
-			return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may quote a customer's values
+			return nil, withoutDetails(err)
 		}
 		o, h := result.Outcome, sample.Header
 		if reason := outcome.Reason(o.Reason); reason == outcome.StepFailed || reason == outcome.Critical {
@@ -42,10 +42,11 @@ func (s sandbox) try(ctx context.Context, verified seal.Verified[*pb.Trial]) (*p
 			verdict.Completed++
 		}
 		h.Skill, h.SkillVersion = candidate.Name, candidate.Version
-		if err := s.host.Record(ctx, h, event.Event{
+		tried := event.Event{
 			Kind: event.SkillTried, Reason: outcome.Reason(o.Reason), Facts: event.Facts{"is_simulation": "true", "would_be": o.Status},
 			Customer: result.Simulation.GetCustomer(), Personal: event.Personal{"detail": o.Detail, "predicted": result.Simulation},
-		}); err != nil {
+		}
+		if err := s.host.Record(ctx, h, tried); err != nil {
 			return nil, err
 		}
 	}

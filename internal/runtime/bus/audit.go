@@ -18,56 +18,63 @@ import (
 // eventsField is the number of Events.events.
 const eventsField = 1
 
-// Record returns once the audit stream has stored the events. Saying the same again adds nothing to the log.
+// Record returns once the audit stream has stored the events. Recording the same event again adds nothing to the log.
 // Events that a tenant's workers record at the same time share a message and its signature.
-func (p *Client) Record(ctx context.Context, h *pb.Header, events ...event.Event) error {
+func (c *Client) Record(ctx context.Context, h *pb.Header, events ...event.Event) error {
 	if len(events) == 0 || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	var own []byte
+	var fields []byte
 	for _, e := range events {
-		encoded, err := p.stamp(h, e)
+		encoded, err := c.encodeEvent(h, e)
 		if err != nil {
 			return fmt.Errorf("recording %s: %w", e.Kind, err)
 		}
-		own = protowire.AppendBytes(protowire.AppendTag(own, eventsField, protowire.BytesType), encoded)
+		fields = protowire.AppendBytes(protowire.AppendTag(fields, eventsField, protowire.BytesType), encoded)
 	}
-	if err := p.recorder(h.GetTenant()).Do(own, len(own)); err != nil {
+	if err := c.recorder(h.GetTenant()).Do(fields, len(fields)); err != nil {
 		return fmt.Errorf("recording %s: %w", events[0].Kind, err)
 	}
 	return nil
 }
 
-func (p *Client) recorder(tenant string) *batch.Group[[]byte] {
-	group, ok := p.recorders.Load(tenant)
+func (c *Client) recorder(tenant string) *batch.Group[[]byte] {
+	group, ok := c.recorders.Load(tenant)
 	if !ok {
-		group, _ = p.recorders.LoadOrStore(tenant, &batch.Group[[]byte]{Capacity: limit.EventBatchBytes, Flush: func(all [][]byte) error {
-			events := &pb.Events{}
-			events.ProtoReflect().SetUnknown(slices.Concat(all...)) // which are sent as they are
-			data, err := p.Signer.Marshal(events)
-			if err == nil {
-				_, err = p.Publish(context.Background(), Audit.Subject(tenant), data) // bounded by limit.BusTimeout
-			}
-			return err
-		}})
+		flush := func(encoded [][]byte) error { return c.publishEvents(tenant, encoded) }
+		group, _ = c.recorders.LoadOrStore(tenant, &batch.Group[[]byte]{Capacity: limit.EventBatchBytes, Flush: flush})
 	}
 	return group.(*batch.Group[[]byte])
 }
 
-// stamp encodes an event once: its id is a digest of its content, and in protobuf the rest can simply follow that.
-func (p *Client) stamp(h *pb.Header, e event.Event) ([]byte, error) {
+// publishEvents signs encoded events as one message. As unknown fields, they are not encoded a second time.
+func (c *Client) publishEvents(tenant string, encoded [][]byte) error {
+	events := &pb.Events{}
+	events.ProtoReflect().SetUnknown(slices.Concat(encoded...))
+	data, err := c.Signer.Marshal(events)
+	if err != nil {
+		return err
+	}
+	_, err = c.Publish(context.Background(), Audit.Subject(tenant), data) // bounded by limit.BusTimeout
+	return err
+}
+
+// encodeEvent encodes an event with its id and time. The id is a digest of the content, so the log can drop a repeat.
+// Protobuf lets the id and time be appended to that content, which is therefore encoded only once.
+func (c *Client) encodeEvent(h *pb.Header, e event.Event) ([]byte, error) {
 	wire, err := e.About(h)
 	if err != nil {
 		return nil, err
 	}
-	wire.Traceparent = "" // a redelivered ticket may start another trace
+	wire.Traceparent = "" // keep it out of the id, since a redelivered ticket may start another trace
 	content, err := proto.MarshalOptions{Deterministic: true}.Marshal(wire)
 	if err != nil {
 		return nil, err
 	}
-	named := content
-	if h.GetAttempt() > 1 { // what a new attempt does again is no repeat
-		named = fmt.Append(slices.Clip(content), h.Attempt)
+	identity := content
+	if h.GetAttempt() > 1 { // a re-driven ticket's events are new, even where they say the same
+		identity = fmt.Append(slices.Clip(content), h.Attempt)
 	}
-	return proto.MarshalOptions{}.MarshalAppend(content, &pb.Event{Id: p.Signer.Digest(named), At: timestamppb.Now(), Traceparent: h.GetTraceparent()})
+	rest := &pb.Event{Id: c.Signer.Digest(identity), At: timestamppb.Now(), Traceparent: h.GetTraceparent()}
+	return proto.MarshalOptions{}.MarshalAppend(content, rest)
 }

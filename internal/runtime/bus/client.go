@@ -17,11 +17,11 @@ type Client struct {
 	Conn
 	Signer *seal.Signer
 	Keys   *seal.Keyring
-	// recorders holds a batch.Group for each tenant.
+	// recorders holds a *batch.Group of audit events for each tenant.
 	recorders sync.Map
 }
 
-// Join connects under the name of one of the folder's keys.
+// Join logs in to the core account with one of the folder's keys: a service's, a user's or that of ops.
 func Join(o Options, name string) (*Client, error) {
 	keys, err := seal.LoadKeyring(o.Dir)
 	if err != nil {
@@ -41,7 +41,7 @@ func Join(o Options, name string) (*Client, error) {
 	return &Client{Conn: conn, Signer: signer, Keys: keys}, nil
 }
 
-// A Message is about one ticket.
+// A Message is what one stage sends to the next, about one ticket.
 type Message interface {
 	proto.Message
 	GetHeader() *pb.Header
@@ -69,12 +69,15 @@ func queueOf(m Message) Queue {
 }
 
 // Send signs a message and returns once the next stage's queue has stored it.
-// The bus drops a recent repeat of the same bytes, which include the attempt.
-func (p *Client) Send(ctx context.Context, m Message) error {
-	data, err := p.Signer.Marshal(m)
+// The bus drops a recent repeat of the same bytes. A re-driven ticket's differ, by the number of the attempt.
+func (c *Client) Send(ctx context.Context, m Message) error {
+	data, err := c.Signer.Marshal(m)
 	if err != nil {
 		return err
 	}
-	_, err = p.Publish(ctx, queueOf(m).Subject(m.GetHeader().GetTenant()), data, jetstream.WithMsgID(p.Signer.Digest(data)))
-	return err
+	queue := queueOf(m)
+	if _, err := c.Publish(ctx, queue.Subject(m.GetHeader().GetTenant()), data, jetstream.WithMsgID(c.Signer.Digest(data))); err != nil {
+		return fmt.Errorf("publishing to the %s queue: %w", queue, err)
+	}
+	return nil
 }

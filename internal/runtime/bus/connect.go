@@ -22,7 +22,7 @@ type Conn struct {
 	NATS *nats.Conn
 }
 
-// Close hangs up.
+// Close ends the connection.
 func (c Conn) Close() { c.NATS.Close() }
 
 // ConnectCore logs in to the core account, as the user that goes with a key.
@@ -40,34 +40,43 @@ func Connect(o Options, user string, options ...nats.Option) (Conn, error) {
 	if err != nil {
 		return Conn{}, err
 	}
-	if secure, err := clientTLS(o); err != nil {
+	secure, err := clientTLS(o)
+	if err != nil {
 		return Conn{}, err
-	} else if secure != nil {
+	}
+	if secure != nil {
 		options = append(options, nats.Secure(secure))
 	}
 	if o.Replicas > 1 { // by default, a client stays with a silent server for minutes
 		options = append(options, nats.PingInterval(limit.LeaderSilence/2), nats.Timeout(limit.LeaderSilence))
 	}
-	nc, err := nats.Connect(url, append([]nats.Option{
-		nats.UserInfoHandler(func() (string, string) {
-			now, _ := Password(o, user) // a reconnection may follow its rotation
-			return user, cmp.Or(now, pass)
-		}),
+	credentials := func() (string, string) {
+		current, _ := Password(o, user) // read it again, since a reconnection may follow its rotation
+		return user, cmp.Or(current, pass)
+	}
+	defaults := []nats.Option{
+		nats.UserInfoHandler(credentials),
 		nats.Timeout(limit.BusTimeout),
 		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectBufSize(-1), // a request that outlives its time-out must not be sent later
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn("bus error", "error", err) }),
-	}, options...)...)
+	}
+	nc, err := nats.Connect(url, append(defaults, options...)...)
 	if errors.Is(err, nats.ErrNoServers) && o.URL == "" {
 		return Conn{}, ErrNotRunning
-	} else if err != nil {
+	}
+	if err != nil {
 		return Conn{}, fmt.Errorf("connecting to the bus as %s: %w", user, err)
 	}
 	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(limit.BusTimeout), jetstream.WithPublishAsyncTimeout(limit.BusTimeout))
+	if err != nil {
+		nc.Close()
+		return Conn{}, fmt.Errorf("opening JetStream as %s: %w", user, err)
+	}
 	if o.Replicas > 1 {
 		js = clustered{js}
 	}
-	return Conn{js, nc}, err
+	return Conn{JetStream: js, NATS: nc}, nil
 }
 
 // ConnectEdge logs in to a tenant's account on Interlock's behalf.

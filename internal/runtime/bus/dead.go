@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 const subjectHeader, reasonHeader = "Interlock-Subject", "Interlock-Reason"
 
-// A DeadLetter is a message that a stage gave up on. It may be a forgery, so its ticket is only alleged.
+// A DeadLetter is a message that a stage gave up on. It may be a forgery, so its TicketID is unverified.
 type DeadLetter struct {
 	ID       uint64    `json:"id"`
 	At       time.Time `json:"at"`
@@ -35,16 +36,21 @@ func (c Conn) AddDeadLetter(ctx context.Context, tenant string, msg jetstream.Ms
 		Header:  nats.Header{subjectHeader: {msg.Subject()}, reasonHeader: {why}},
 		Data:    msg.Data()[:min(len(msg.Data()), int(c.NATS.MaxPayload())-roomForHeaders)],
 	})
-	return err
+	if err != nil {
+		return fmt.Errorf("storing a dead letter: %w", err)
+	}
+	return nil
 }
 
-// DeadLetters yields those of a tenant, or of all for "*", oldest first. Only ops may read them.
+// DeadLetters yields the dead letters of a tenant, or of all tenants for "*", oldest first. Only ops may read them.
 func (c Conn) DeadLetters(ctx context.Context, tenant string) iter.Seq2[DeadLetter, error] {
 	return func(yield func(DeadLetter, error) bool) {
 		for msg, err := range c.Messages(ctx, deadStream, DeadSubjects+tenant) {
 			if err != nil {
 				yield(DeadLetter{}, err)
-			} else if !yield(deadLetter(msg), nil) {
+				return
+			}
+			if !yield(deadLetter(msg), nil) {
 				return
 			}
 		}
@@ -53,7 +59,7 @@ func (c Conn) DeadLetters(ctx context.Context, tenant string) iter.Seq2[DeadLett
 
 func deadLetter(msg *jetstream.RawStreamMsg) DeadLetter {
 	subject := msg.Header.Get(subjectHeader)
-	h := seal.Unverified[*pb.Claim](msg.Data).GetHeader() // every queue's messages start as a Claim does
+	h := seal.Unverified[*pb.Claim](msg.Data).GetHeader() // every queue's messages have their header where a Claim has
 	if strings.HasPrefix(subject, ChannelSubjects) {
 		h = &pb.Header{TicketId: seal.Unverified[*pb.Parcel](msg.Data).TicketId}
 	}

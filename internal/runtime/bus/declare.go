@@ -10,7 +10,7 @@ import (
 	"github.com/interlock/interlock/internal/runtime/seal"
 )
 
-// Declare creates whatever the core account lacks, which only ops may. It is safe to repeat.
+// Declare creates the streams and consumers that the core account lacks. It needs ops' password. It is safe to repeat.
 func Declare(ctx context.Context, o Options) error {
 	conn, err := ConnectCore(o, seal.Ops)
 	if err != nil {
@@ -30,27 +30,38 @@ func (c Conn) DeclareTenant(ctx context.Context, o Options, tenant string) error
 	return c.declare(ctx, o, tenantStreams(tenant, o.IntakeBytes))
 }
 
-// declare creates first, because creating what exists costs nothing and an update is a write.
 func (c Conn) declare(ctx context.Context, o Options, streams []stream) error {
 	for _, s := range streams {
 		s.Replicas = o.Replicas
-		_, err := c.CreateStream(ctx, s.StreamConfig)
-		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-			err = c.update(ctx, s.StreamConfig)
-		}
-		for i := 0; i < len(s.consumers) && err == nil; i++ {
-			if _, err = c.Consumer(ctx, s.Name, s.consumers[i].Durable); errors.Is(err, jetstream.ErrConsumerNotFound) {
-				_, err = c.CreateConsumer(ctx, s.Name, s.consumers[i])
-			}
-		}
-		if err != nil {
+		if err := c.declareStream(ctx, s); err != nil {
 			return fmt.Errorf("declaring the stream %s: %w", s.Name, err)
 		}
 	}
 	return nil
 }
 
-// update lowers a stream's limit only while it holds well under the new one, since the bus would drop the excess.
+// declareStream tries to create before it updates, because creating an unchanged stream costs nothing and an update is a write.
+func (c Conn) declareStream(ctx context.Context, s stream) error {
+	_, err := c.CreateStream(ctx, s.StreamConfig)
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		err = c.update(ctx, s.StreamConfig)
+	}
+	if err != nil {
+		return err
+	}
+	for _, consumer := range s.consumers {
+		_, err := c.Consumer(ctx, s.Name, consumer.Durable)
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
+			_, err = c.CreateConsumer(ctx, s.Name, consumer)
+		}
+		if err != nil {
+			return fmt.Errorf("its consumer %s: %w", consumer.Durable, err)
+		}
+	}
+	return nil
+}
+
+// update lowers a stream's size limit only while the stream is under half of the new limit, since the bus would drop the excess.
 func (c Conn) update(ctx context.Context, wanted jetstream.StreamConfig) error {
 	s, err := c.Stream(ctx, wanted.Name)
 	if err != nil {

@@ -15,24 +15,27 @@ import (
 // A clustered JetStream waits out elections, during which a cluster refuses requests or drops them without an answer.
 type clustered struct{ jetstream.JetStream }
 
-// RetryThroughElection repeats a request for as long as a cluster may only be between leaders.
-func RetryThroughElection[V any](ctx context.Context, patience time.Duration, request func(context.Context) (V, error)) (V, error) {
-	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+// RetryThroughElection repeats a request until the timeout, while its errors may only mean that the cluster has no leader.
+func RetryThroughElection[V any](ctx context.Context, timeout time.Duration, request func(context.Context) (V, error)) (V, error) {
+	deadline := time.Now().Add(timeout)
+	for {
 		attempt, cancel := context.WithTimeout(ctx, limit.LeaderSilence)
 		v, err := request(attempt)
 		cancel()
-		if !passing(err) || ctx.Err() != nil || time.Now().After(deadline) {
+		if !causedByElection(err) || ctx.Err() != nil || time.Now().After(deadline) {
 			return v, err
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 
-func passing(err error) bool {
+func causedByElection(err error) bool {
 	const tooFewPeers, leaderless, beingStored = 10005, 10008, 10158
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
 		return slices.Contains([]jetstream.ErrorCode{tooFewPeers, leaderless, beingStored}, api.ErrorCode)
 	}
-	return Unanswered(err) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrDisconnected)
+	return Unanswered(err) || errors.Is(err, jetstream.ErrNoStreamResponse) ||
+		errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrDisconnected)
 }
 
 // PublishMsg may store a message twice, as would the caller's own next try.
@@ -47,7 +50,9 @@ func (c clustered) Publish(ctx context.Context, subject string, data []byte, opt
 }
 
 func (c clustered) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
-	s, err := RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) { return c.JetStream.Stream(ctx, name) })
+	s, err := RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+		return c.JetStream.Stream(ctx, name)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -55,15 +60,21 @@ func (c clustered) Stream(ctx context.Context, name string) (jetstream.Stream, e
 }
 
 func (c clustered) CreateStream(ctx context.Context, s jetstream.StreamConfig) (jetstream.Stream, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) { return c.JetStream.CreateStream(ctx, s) })
+	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+		return c.JetStream.CreateStream(ctx, s)
+	})
 }
 
 func (c clustered) UpdateStream(ctx context.Context, s jetstream.StreamConfig) (jetstream.Stream, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) { return c.JetStream.UpdateStream(ctx, s) })
+	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+		return c.JetStream.UpdateStream(ctx, s)
+	})
 }
 
 func (c clustered) Consumer(ctx context.Context, stream, name string) (jetstream.Consumer, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) { return c.JetStream.Consumer(ctx, stream, name) })
+	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) {
+		return c.JetStream.Consumer(ctx, stream, name)
+	})
 }
 
 func (c clustered) CreateConsumer(ctx context.Context, stream string, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
@@ -75,7 +86,9 @@ func (c clustered) CreateConsumer(ctx context.Context, stream string, config jet
 type clusteredStream struct{ jetstream.Stream }
 
 func (s clusteredStream) Consumer(ctx context.Context, name string) (jetstream.Consumer, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) { return s.Stream.Consumer(ctx, name) })
+	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) {
+		return s.Stream.Consumer(ctx, name)
+	})
 }
 
 func (s clusteredStream) GetMsg(ctx context.Context, sequence uint64, options ...jetstream.GetMsgOpt) (*jetstream.RawStreamMsg, error) {

@@ -32,10 +32,10 @@ func CoreUser(key string) string {
 	return OpsUser + "." + key
 }
 
-// Inbox is where a key's replies and pulled messages arrive, unseen by the others.
+// Inbox returns the prefix of the subjects on which a login gets replies and pulled messages. No other login may read them.
 func Inbox(key string) string { return nats.InboxPrefix + key }
 
-// EdgeUser is ingest's login in a tenant's account. Its inboxes are closed to the tenant.
+// EdgeUser returns ingest's login in a tenant's account. Its inboxes are closed to the tenant.
 func EdgeUser(tenant string) string { return OpsUser + "@" + tenant }
 
 const edgeInbox = "_INTERLOCK"

@@ -2,6 +2,7 @@ package bus
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -38,8 +39,11 @@ func Address(o Options) (string, error) {
 		return o.URL, nil
 	}
 	text, err := os.ReadFile(filepath.Join(o.Dir, URLFile))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("reading the embedded bus's address: %w", err)
+	}
+	if len(text) == 0 {
 		return "", ErrNotRunning
 	}
-	return strings.TrimSpace(string(text)), err
+	return strings.TrimSpace(string(text)), nil
 }

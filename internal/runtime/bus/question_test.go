@@ -2,11 +2,13 @@ package bus_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/ops/busserver/bustest"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/internal/runtime/seal"
@@ -66,5 +68,35 @@ func TestAnAnswerIsGoodOnlyForItsQuestion(t *testing.T) {
 			t.Errorf("%s: got the error %v, want it refused", name, err)
 		}
 		must(t, sub.Unsubscribe())
+	}
+}
+
+func TestAPanicFailsOnlyItsOwnRequest(t *testing.T) {
+	c, err := settings.Load(foldertest.Folder(t, nil))
+	must(t, err)
+	bustest.Start(t, c, seal.Ingest, seal.Executor)
+	ingest, executor, ops := bustest.Join(t, c, seal.Ingest), bustest.Join(t, c, seal.Executor), bustest.Join(t, c, seal.Ops)
+	must(t, bus.Answer(t.Context(), ingest, bus.Claims, func(_ context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
+		if claim.Message().Header == nil {
+			panic("the customer's words")
+		}
+		return &pb.ClaimAnswer{Granted: true}, nil
+	}))
+	must(t, ingest.NATS.Flush())
+	for range limit.Workers + 1 { // each must give its worker back
+		_, err := bus.Ask[*pb.ClaimAnswer](t.Context(), executor, bus.Claims, &pb.Claim{})
+		if err == nil || bus.Unanswered(err) || strings.Contains(err.Error(), "customer's words") {
+			t.Fatalf("got the error %v, want a prompt one that quotes nothing", err)
+		}
+	}
+	if answer, err := bus.Ask[*pb.ClaimAnswer](t.Context(), executor, bus.Claims, &pb.Claim{Header: &pb.Header{}}); !answer.GetGranted() {
+		t.Errorf("after the panics, got %v with the error %v", answer, err)
+	}
+
+	_, err = ops.NATS.Subscribe(bus.Reload, bus.Recovering(func(msg *nats.Msg) { _ = msg.Respond(msg.Data[1:]) }))
+	must(t, err)
+	must(t, ops.NATS.Publish(bus.Reload, nil))
+	if reply, err := ops.NATS.RequestWithContext(t.Context(), bus.Reload, []byte("-ok")); err != nil || string(reply.Data) != "ok" {
+		t.Errorf("after a plain handler's panic, got %v with the error %v", reply, err)
 	}
 }

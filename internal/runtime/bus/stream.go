@@ -3,19 +3,20 @@ package bus
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Messages yields the messages on a subject that a stream holds now, oldest first. An error is the last.
+// Messages yields the messages on a subject that a stream holds now, oldest first. It stops after an error.
 // It needs no consumer, so it also reads work queues. A stream that was never declared holds nothing.
 func (c Conn) Messages(ctx context.Context, stream, subject string) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return c.walk(ctx, stream, subject, false)
 }
 
-// CatchUp is Held that goes on to what arrives meanwhile.
+// CatchUp is like Messages, but goes on to those that arrive while it reads.
 func (c Conn) CatchUp(ctx context.Context, stream, subject string) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return c.walk(ctx, stream, subject, true)
 }
@@ -26,30 +27,43 @@ func (c Conn) walk(ctx context.Context, stream, subject string, catchUp bool) it
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			return
 		}
-		for msg := (&jetstream.RawStreamMsg{}); err == nil; {
-			msg, err = s.GetMsg(ctx, msg.Sequence+1, jetstream.WithGetMsgSubject(subject)) // the first from there on
-			if err == nil && (!catchUp && msg.Sequence > s.CachedInfo().State.LastSeq || !yield(msg, nil)) {
+		if err != nil {
+			yield(nil, fmt.Errorf("opening %s: %w", stream, err))
+			return
+		}
+		lastAtStart := s.CachedInfo().State.LastSeq
+		for next := uint64(1); ; {
+			msg, err := s.GetMsg(ctx, next, jetstream.WithGetMsgSubject(subject)) // the first at or after that sequence
+			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				return
 			}
-		}
-		if !errors.Is(err, jetstream.ErrMsgNotFound) {
-			yield(nil, err)
+			if err != nil {
+				yield(nil, fmt.Errorf("reading from %s: %w", stream, err))
+				return
+			}
+			arrivedSince := msg.Sequence > lastAtStart
+			if (arrivedSince && !catchUp) || !yield(msg, nil) {
+				return
+			}
+			next = msg.Sequence + 1
 		}
 	}
 }
 
-// SecureDelete deletes a message and overwrites it on the disk. One that is gone already is no error.
+// SecureDelete deletes a message and overwrites it on the disk. A message that is gone already is no error.
 func (c Conn) SecureDelete(ctx context.Context, stream string, sequence uint64) error {
 	s, err := c.Stream(ctx, stream)
 	if err != nil {
-		return err
+		return fmt.Errorf("opening %s: %w", stream, err)
 	}
-	if err = s.SecureDeleteMsg(ctx, sequence); err != nil {
-		if _, reading := s.GetMsg(ctx, sequence); errors.Is(reading, jetstream.ErrMsgNotFound) {
-			return nil
-		}
+	deleteErr := s.SecureDeleteMsg(ctx, sequence)
+	if deleteErr == nil {
+		return nil
 	}
-	return err
+	if _, err := s.GetMsg(ctx, sequence); errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil
+	}
+	return fmt.Errorf("deleting message %d of %s: %w", sequence, stream, deleteErr)
 }
 
 // PublishAll sends messages in order, several at a time, and returns once all are stored or at the first error.

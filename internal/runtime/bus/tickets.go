@@ -7,11 +7,12 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// EachTicket yields all that the audit service lists for a query, whose cursor it moves. An error is the last.
-func (p *Client) EachTicket(ctx context.Context, q *pb.TicketQuery) iter.Seq2[*pb.TicketBrief, error] {
+// EachTicket yields every ticket that the audit service lists for a query. It moves the query's cursor.
+// It stops after an error.
+func (c *Client) EachTicket(ctx context.Context, q *pb.TicketQuery) iter.Seq2[*pb.TicketBrief, error] {
 	return func(yield func(*pb.TicketBrief, error) bool) {
 		for {
-			page, err := Ask[*pb.TicketPage](ctx, p, TicketLists, q)
+			page, err := Ask[*pb.TicketPage](ctx, c, TicketLists, q)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -21,7 +22,8 @@ func (p *Client) EachTicket(ctx context.Context, q *pb.TicketQuery) iter.Seq2[*p
 					return
 				}
 			}
-			if q.Cursor = page.Cursor; q.Cursor == 0 {
+			q.Cursor = page.Cursor
+			if q.Cursor == 0 {
 				return
 			}
 		}

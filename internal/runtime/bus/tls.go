@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -15,21 +14,28 @@ import (
 // IsLoopback reports whether a host is this machine.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// clientTLS returns nil where there is to be none.
-func clientTLS(o Options) (secure *tls.Config, err error) {
+// clientTLS returns nil where the client needn't ask for TLS. A URL that starts with tls:// still does.
+func clientTLS(o Options) (*tls.Config, error) {
+	embedded := o.URL == ""
 	switch {
-	case o.URL == "" && o.TLS.Cert != "":
-		return pinned(o.TLS.Cert)
-	case o.URL == "" || o.TLS == TLS{} && (o.Plaintext || allLoopback(o.URL)):
-		return nil, nil // tls:// in the URL still asks for it
+	case embedded && o.TLS.Cert != "":
+		return trustOnly(o.TLS.Cert)
+	case embedded:
+		return nil, nil
+	case o.TLS == TLS{} && (o.Plaintext || allLoopback(o.URL)):
+		return nil, nil
 	case o.TLS.CA == "":
 		return WithCertificate(o, &tls.Config{})
 	}
 	text, err := os.ReadFile(o.TLS.CA)
-	if secure = (&tls.Config{RootCAs: x509.NewCertPool()}); err != nil || !secure.RootCAs.AppendCertsFromPEM(text) {
-		return nil, errors.Join(fmt.Errorf("bus.tls.ca: %s holds no certificate in PEM", o.TLS.CA), err)
+	if err != nil {
+		return nil, fmt.Errorf("bus.tls.ca: %w", err)
 	}
-	return WithCertificate(o, secure)
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("bus.tls.ca: %s holds no certificate in PEM", o.TLS.CA)
+	}
+	return WithCertificate(o, &tls.Config{RootCAs: authorities})
 }
 
 func allLoopback(servers string) bool {
@@ -57,12 +63,16 @@ func WithCertificate(o Options, secure *tls.Config) (*tls.Config, error) {
 	return secure, nil
 }
 
-// pinned trusts only the embedded bus's own certificate, under its own name, since the folder's processes reach it by address.
-func pinned(path string) (*tls.Config, error) {
+// trustOnly trusts one certificate, that of the embedded bus. It expects the name that is in the certificate,
+// because the folder's processes reach the bus by an address that needn't be.
+func trustOnly(path string) (*tls.Config, error) {
 	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("bus.tls.cert: %w", err)
+	}
 	block, _ := pem.Decode(text)
 	if block == nil {
-		return nil, errors.Join(fmt.Errorf("bus.tls.cert: %s holds no certificate in PEM", path), err)
+		return nil, fmt.Errorf("bus.tls.cert: %s holds no certificate in PEM", path)
 	}
 	leaf, err := x509.ParseCertificate(block.Bytes)
 	if err != nil {

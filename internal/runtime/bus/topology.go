@@ -1,8 +1,9 @@
 // Package bus is Interlock's use of NATS. It holds the client, and this file declares every subject, stream and consumer.
 // Package busaccess says who may use them.
 //
-// Services share the core account. Each tenant's ticket system has an account of its own, where
-// ingest also logs in: in a shared one, a publisher could aim its acknowledgement at the halt.
+// The services share one NATS account, the core account. Each tenant's ticket system has an account of its own, where
+// ingest also logs in. In a shared account, a publisher could name the halt's subject as its reply address, and the
+// server's acknowledgement would then halt everything.
 package bus
 
 import (
@@ -27,6 +28,7 @@ const (
 	// Census is answered by every instance.
 	Census = "interlock.status"
 
+	// The rest are questions, which Ask sends and Answer serves.
 	Claims      = "interlock.ask.claim"
 	Approvals   = "interlock.ask.approvals"
 	Decisions   = "interlock.ask.decide"
@@ -73,10 +75,10 @@ const (
 	Audit    Queue = "audit"
 )
 
-// Queues lists the queues in the order of a ticket's way.
+// Queues lists the queues in the order in which a ticket passes them.
 var Queues = []Queue{Extract, Learn, Risk, Sandbox, Execute, Announce, Wake, Results, Audit}
 
-// MainQueues lists those that a ticket passes when it waits for nobody.
+// MainQueues lists the queues that a ticket passes when it needs neither the planner nor an approval.
 var MainQueues = []Queue{Extract, Risk, Sandbox, Execute, Results}
 
 // Stream returns the name of the queue's stream.
@@ -85,10 +87,10 @@ func (q Queue) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(q)
 // Subject returns where a tenant's work is published. The consumer is named for the tenant.
 func (q Queue) Subject(tenant string) string { return "interlock." + string(q) + "." + tenant }
 
-// A RecordStream is a stream of records. The right to read goes by stream, so each circle of readers has its own.
+// A RecordStream is a stream of records. NATS grants reading by stream, so records with different readers have different streams.
 type RecordStream string
 
-// The stores.
+// The streams of records.
 const (
 	// TicketRecords are ingest's alone.
 	TicketRecords RecordStream = "record"
@@ -98,7 +100,7 @@ const (
 	Samples RecordStream = "sample"
 )
 
-// Owner returns the service that writes the store.
+// Owner returns the service that writes the records.
 func (s RecordStream) Owner() string {
 	switch s {
 	case Skills:
@@ -110,7 +112,7 @@ func (s RecordStream) Owner() string {
 	}
 }
 
-// Stream returns the name of the store's stream.
+// Stream returns the stream's name.
 func (s RecordStream) Stream() string { return "INTERLOCK_" + strings.ToUpper(string(s)) + "S" }
 
 // Subjects returns what the subjects of its records start with.
@@ -130,7 +132,7 @@ const (
 // Tickets returns the subject to which a tenant's ticket system publishes.
 func Tickets(tenant string) string { return "interlock.tickets." + tenant }
 
-// Outcomes returns the subject that it reads.
+// Outcomes returns the subject from which a tenant's ticket system reads.
 func Outcomes(tenant string) string { return "interlock.outcomes." + tenant }
 
 // TicketStream returns the name of the stream behind Tickets.
@@ -154,7 +156,7 @@ func consumer(name, filter string) jetstream.ConsumerConfig {
 	return jetstream.ConsumerConfig{Durable: name, FilterSubject: filter, AckPolicy: jetstream.AckExplicitPolicy, AckWait: limit.AckWait}
 }
 
-// coreStreams have no limits, because a limit would drop work that intake admitted.
+// coreStreams have no limits, because a limit would drop tickets that were already accepted.
 func coreStreams(tenants []string) []stream {
 	streams := []stream{
 		{
@@ -192,23 +194,23 @@ func tenantStreams(tenant string, intakeBytes int64) []stream {
 // ChannelHeader names the channel by which a ticket came, and by which its outcomes go back.
 const ChannelHeader = "Interlock-Channel"
 
-// A Lane is one kind of a channel's work. Each has a consumer, because a halt treats each differently.
+// A Lane is one kind of a channel's work. Each lane has its own consumer, because a halt treats them differently.
 type Lane string
 
 // The lanes of a channel.
 const (
 	// Outbox holds outcomes, which wait out a halt.
 	Outbox Lane = "outbox"
-	// Returns holds conversations to give to people, halt or not.
+	// Returns holds conversations to hand over to the helpdesk's staff, even during a halt.
 	Returns Lane = "returns"
 	// Waiting holds the tickets that have not had their last outcome delivered. It is read only during a halt.
 	Waiting Lane = "waiting"
 )
 
-// Lanes lists them all.
+// Lanes lists every lane.
 var Lanes = []Lane{Outbox, Returns, Waiting}
 
-// Subject returns where a channel's work about one thing is published. That work is done in order.
+// Subject returns where a channel's work is published. Work with the same key is done in order.
 func (l Lane) Subject(channel, key string) string {
 	return ChannelSubjects + channel + "." + string(l) + "." + key
 }

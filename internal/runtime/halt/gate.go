@@ -15,8 +15,8 @@ import (
 // ErrHalted is the result of a call that was not started, and may be tried again after the resume.
 var ErrHalted = errors.New("halted")
 
-// Enter lets a call start, unless a halt covers it, and sets its Gate for a halt that comes
-// while it waits for its back end. The caller leaves when the call has returned.
+// Enter registers a tool call as in flight, unless a halt covers it. It also sets the call's Gate, so that a halt
+// which comes while the call waits for a connection still stops it. Call leave when the call has returned.
 func (w *Watch) Enter(call *tool.Call) (leave func(), err error) { return w.enter(call, false) }
 
 func (w *Watch) enter(call *tool.Call, harmless bool) (leave func(), err error) {
@@ -35,7 +35,8 @@ func (w *Watch) enter(call *tool.Call, harmless bool) (leave func(), err error) 
 	}, nil
 }
 
-// gate sends a ticket that needs a halted tool to a person. If it waited, it would hold up the tenant's others.
+// gate makes a call wait out a halt of its tenant. A ticket that needs a halted tool goes to a person instead,
+// because by waiting it would hold up the tenant's other tickets.
 func (w *Watch) gate(tenant, tool string) error {
 	if w.Stops(tenant) {
 		return ErrHalted
@@ -46,7 +47,7 @@ func (w *Watch) gate(tenant, tool string) error {
 	return nil
 }
 
-// Guard has a Caller that changes nothing start no call while the process is halted.
+// Guard wraps a Caller that changes nothing, so that it starts no call during a halt.
 func (w *Watch) Guard(next tool.Caller) tool.Caller {
 	return func(ctx context.Context, call tool.Call) ([]value.Row, error) {
 		leave, err := w.enter(&call, true)

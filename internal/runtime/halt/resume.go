@@ -3,6 +3,7 @@ package halt
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -11,27 +12,34 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Resume clears the halts that name just what a scope names, and reports whether there was one.
-func Resume(ctx context.Context, p *bus.Client, scope Scope, clear func(State) error) (cleared bool, err error) {
-	halts, err := InForce(ctx, p)
-	for _, s := range halts {
-		if ScopeOf(s.Scope.Names()) == scope && err == nil {
-			cleared, err = true, clear(s)
+// Resume calls clear for each halt in force whose scope is exactly the given one, and reports whether there was any.
+func Resume(ctx context.Context, client *bus.Client, scope Scope, clear func(State) error) (cleared bool, err error) {
+	halts, err := InForce(ctx, client)
+	if err != nil {
+		return false, err
+	}
+	for _, halt := range halts {
+		if halt.Scope.canonical() != scope {
+			continue
+		}
+		cleared = true
+		if err := clear(halt); err != nil {
+			return cleared, err
 		}
 	}
-	return cleared, err
+	return cleared, nil
 }
 
-// Clear signs the resume of the halt in s, and of no later one. The party must be ops or audit.
-func Clear(ctx context.Context, p *bus.Client, s State, by string) error {
-	data, err := p.Signer.Marshal(&pb.Resume{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt), By: by})
+// Clear signs and publishes the resume of one halt. It doesn't clear a later halt. The client must be ops or audit.
+func Clear(ctx context.Context, client *bus.Client, s State, by string) error {
+	data, err := client.Signer.Marshal(&pb.Resume{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt), By: by})
 	if err != nil {
 		return err
 	}
-	if _, err := p.Publish(ctx, bus.Resume, data); err != nil {
-		return err
+	if _, err := client.Publish(ctx, bus.Resume, data); err != nil {
+		return fmt.Errorf("publishing the resume: %w", err)
 	}
-	halts, err := InForce(ctx, p)
+	halts, err := InForce(ctx, client)
 	if slices.ContainsFunc(halts, func(now State) bool { return now.Scope == s.Scope }) {
 		return errors.New("another halt arrived meanwhile, and it still holds; see `interlock status`")
 	}
@@ -40,6 +48,7 @@ func Clear(ctx context.Context, p *bus.Client, s State, by string) error {
 
 // OrderResume is Clear for a user, whose role the audit service checks.
 func OrderResume(ctx context.Context, user *bus.Client, s State) error {
-	_, err := bus.Ask[*pb.ResumeReceipt](ctx, user, bus.ResumeOrders, &pb.ResumeOrder{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt)})
+	order := &pb.ResumeOrder{HaltSequence: s.Sequence, HaltStoredAt: timestamppb.New(s.StoredAt)}
+	_, err := bus.Ask[*pb.ResumeReceipt](ctx, user, bus.ResumeOrders, order)
 	return err
 }

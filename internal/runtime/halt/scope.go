@@ -26,13 +26,16 @@ func ScopeOf(tenant, tool string) Scope {
 
 var narrow = regexp.MustCompile(`^interlock\.halt(?:\.tenant\.([^.]+))?(?:\.tool\.([^.]+))?$`)
 
-// Names is the inverse of ScopeOf. A subject that makes no sense names nothing, and so stops everything.
+// Names is the inverse of ScopeOf. A malformed subject names nothing, and so stops everything.
 func (s Scope) Names() (tenant, tool string) {
 	if m := narrow.FindStringSubmatch(string(s)); m != nil {
 		return m[1], m[2]
 	}
 	return "", ""
 }
+
+// canonical returns Everything for a malformed scope, and any other unchanged.
+func (s Scope) canonical() Scope { return ScopeOf(s.Names()) }
 
 func (s Scope) String() string {
 	switch tenant, tool := s.Names(); {

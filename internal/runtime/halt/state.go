@@ -30,7 +30,7 @@ type State struct {
 	Reason   string
 }
 
-// Is reports whether the last halt is the one with this sequence and stamp.
+// Is reports whether the last halt is the one with this sequence and time of storing.
 func (s State) Is(sequence uint64, storedAt time.Time) bool {
 	return s.Sequence == sequence && s.StoredAt.Equal(storedAt)
 }
@@ -41,64 +41,74 @@ type snapshot struct {
 	scopes map[Scope]State
 }
 
-// InForce returns the halts that hold, with Everything first.
-func InForce(ctx context.Context, p *bus.Client) (halts []State, err error) {
-	stream, err := p.Stream(ctx, bus.HaltStream)
+// InForce returns the halts that have not been resumed, with Everything first.
+func InForce(ctx context.Context, client *bus.Client) (halts []State, err error) {
+	stream, err := client.Stream(ctx, bus.HaltStream)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening the halt stream: %w", err)
 	}
-	now, err := read(ctx, stream, p.Keys, snapshot{})
+	now, err := readSnapshot(ctx, stream, client.Keys, snapshot{})
 	for _, scope := range slices.Sorted(maps.Keys(now.scopes)) {
 		if s := now.scopes[scope]; s.Halted {
 			halts = append(halts, s)
 		}
 	}
-	return halts, err
+	if err != nil {
+		return halts, fmt.Errorf("reading the halt stream: %w", err)
+	}
+	return halts, nil
 }
 
 // Read returns the broadest halt that stops all of a tenant's work, or the zero State if none does.
-func Read(ctx context.Context, p *bus.Client, tenant string) (State, error) {
-	halts, err := InForce(ctx, p)
-	if i := slices.IndexFunc(halts, func(s State) bool {
-		named, tool := s.Scope.Names()
-		return tool == "" && (named == "" || named == tenant)
-	}); i >= 0 {
-		return halts[i], err
+func Read(ctx context.Context, client *bus.Client, tenant string) (State, error) {
+	halts, err := InForce(ctx, client)
+	for _, halt := range halts {
+		if scope := halt.Scope.canonical(); scope == Everything || scope == ScopeOf(tenant, "") {
+			return halt, err
+		}
 	}
 	return State{}, err
 }
 
-// read asks one question if nothing has changed since the previous snapshot. Only the stream's leader answers it.
-func read(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring, previous snapshot) (snapshot, error) {
+// readSnapshot costs one request if nothing has changed since the previous snapshot. Only the stream's leader answers it.
+func readSnapshot(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring, previous snapshot) (snapshot, error) {
 	last, err := stream.GetLastMsgForSubject(ctx, ">")
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return snapshot{}, nil
-	} else if err != nil || previous.last.Is(last.Sequence, last.Time) {
+	}
+	if err != nil || previous.last.Is(last.Sequence, last.Time) {
 		return previous, err
 	}
 	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
 	if err != nil {
 		return previous, err
-	} else if info.State.LastSeq < last.Sequence {
+	}
+	if info.State.LastSeq < last.Sequence {
 		return previous, errors.New("the halt stream was described by a server that is behind")
 	}
-	now := snapshot{State{Sequence: last.Sequence, StoredAt: last.Time}, map[Scope]State{}}
+	now := snapshot{last: State{Sequence: last.Sequence, StoredAt: last.Time}, scopes: map[Scope]State{}}
 	for subject := range info.State.Subjects {
-		if scope := Scope(subject); subject != bus.Resume && err == nil {
-			now.scopes[scope], err = readScope(ctx, stream, keys, scope, previous.scopes[scope])
+		if subject == bus.Resume {
+			continue
+		}
+		scope := Scope(subject)
+		now.scopes[scope], err = readScope(ctx, stream, keys, scope, previous.scopes[scope])
+		if err != nil {
+			return now, err
 		}
 	}
-	return now, err
+	return now, nil
 }
 
-// readScope needn't look again for the resume of a halt that was already cleared in the previous state.
+// readScope finds a scope's last halt, and looks for a signed resume of it.
 func readScope(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring, scope Scope, previous State) (State, error) {
 	last, err := stream.GetLastMsgForSubject(ctx, string(scope))
 	if err != nil {
 		return State{}, err
 	}
 	s := State{Scope: scope, Sequence: last.Sequence, StoredAt: last.Time, Reason: Reason(last.Data)}
-	if !previous.Halted && s.Is(previous.Sequence, previous.StoredAt) {
+	alreadyResumed := !previous.Halted && s.Is(previous.Sequence, previous.StoredAt)
+	if alreadyResumed {
 		return s, nil
 	}
 	for after := last.Sequence; ; {
@@ -106,11 +116,12 @@ func readScope(ctx context.Context, stream jetstream.Stream, keys *seal.Keyring,
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			s.Halted = true
 			return s, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return State{}, err
 		}
 		resume, err := seal.Unmarshal[*pb.Resume](keys, next.Data)
-		if m := resume.Message(); err == nil && s.Is(m.GetHaltSequence(), m.GetHaltStoredAt().AsTime()) {
+		if err == nil && s.Is(resume.Message().GetHaltSequence(), resume.Message().GetHaltStoredAt().AsTime()) {
 			return s, nil
 		}
 		after = next.Sequence
@@ -124,5 +135,7 @@ func By(user, reason string) string {
 
 // Reason returns a halt message's body as short, valid text.
 func Reason(body []byte) string {
-	return fmt.Sprintf("%.200s", string([]rune(string(body[:min(len(body), 1<<10)]))))
+	start := string(body[:min(len(body), 1<<10)])
+	valid := string([]rune(start)) // each invalid byte becomes U+FFFD
+	return fmt.Sprintf("%.200s", valid)
 }

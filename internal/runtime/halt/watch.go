@@ -2,6 +2,7 @@ package halt
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"math"
@@ -23,7 +24,7 @@ type Watch struct {
 	halted atomic.Bool
 	// narrow holds the tenants and tools that are halted. It is replaced, and never changed.
 	narrow atomic.Pointer[map[Scope]bool]
-	// confirmed is when the bus was last asked a question that it answered.
+	// confirmed is when the latest snapshot was known to be true.
 	confirmed atomic.Pointer[time.Time]
 
 	// mu makes hearing a halt and starting a call exclusive, so that each call
@@ -37,6 +38,7 @@ type Watch struct {
 	polled chan struct{}
 }
 
+// A broadcast is a halt that was heard on its subject.
 type broadcast struct {
 	at time.Time
 	// after is the scope's last halt that was known to be stored at the time.
@@ -54,35 +56,39 @@ func NewWatch() *Watch {
 }
 
 // Start follows the halts until ctx ends. It calls confirm each time that it has heard one.
-func (w *Watch) Start(ctx context.Context, p *bus.Client, confirm func()) error {
-	stream, err := p.Stream(ctx, bus.HaltStream)
+// A broadcast halts the process at once, and polling the stream catches the broadcasts that were missed.
+func (w *Watch) Start(ctx context.Context, client *bus.Client, confirm func()) error {
+	stream, err := client.Stream(ctx, bus.HaltStream)
 	if err != nil {
-		return err
+		return fmt.Errorf("opening the halt stream: %w", err)
 	}
-	for _, subject := range []string{bus.Halt, bus.NarrowHalts} {
-		if _, err := p.NATS.Subscribe(subject, func(msg *nats.Msg) { w.hear(Scope(msg.Subject), msg.Data); confirm() }); err != nil {
-			return err
-		}
+	// These handlers don't recover from a panic: a process that failed to take in a halt must not go on.
+	onHalt := func(msg *nats.Msg) {
+		w.hear(Scope(msg.Subject), msg.Data)
+		confirm()
 	}
-	// A resume is only a hint to poll early, so those that don't fit may be lost.
-	news := make(chan *nats.Msg, 1)
-	if _, err := p.NATS.Subscribe(bus.Resume, func(msg *nats.Msg) {
+	// A resume is only a hint to poll early, so one that doesn't fit in the channel is dropped.
+	resumed := make(chan struct{}, 1)
+	onResume := func(*nats.Msg) {
 		select {
-		case news <- msg:
+		case resumed <- struct{}{}:
 		default:
 		}
-	}); err != nil {
-		return err
 	}
-	w.poll(ctx, p, stream)
+	for subject, handler := range map[string]nats.MsgHandler{bus.Halt: onHalt, bus.NarrowHalts: onHalt, bus.Resume: onResume} {
+		if _, err := client.NATS.Subscribe(subject, handler); err != nil {
+			return fmt.Errorf("subscribing to %s: %w", subject, err)
+		}
+	}
+	w.poll(ctx, client, stream)
 	go func() {
 		for ctx.Err() == nil {
 			select {
 			case <-ctx.Done():
-			case <-news:
+			case <-resumed:
 			case <-time.After(limit.HaltPoll):
 			}
-			w.poll(ctx, p, stream)
+			w.poll(ctx, client, stream)
 		}
 	}()
 	return nil
@@ -91,7 +97,7 @@ func (w *Watch) Start(ctx context.Context, p *bus.Client, confirm func()) error 
 func (w *Watch) hear(scope Scope, body []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	b := broadcast{time.Now(), w.stored.scopes[scope].Sequence, Reason(body)}
+	b := broadcast{at: time.Now(), after: w.stored.scopes[scope].Sequence, reason: Reason(body)}
 	if w.confirmed.Load().IsZero() { // nothing is known yet, so any resumed halt may be an older one
 		b.after = math.MaxUint64
 	}
@@ -99,51 +105,54 @@ func (w *Watch) hear(scope Scope, body []byte) {
 	w.setFlags()
 }
 
+// setFlags updates halted and narrow, which are read without the lock.
 func (w *Watch) setFlags() {
 	halts := map[Scope]bool{}
 	for scope := range w.heard {
-		halts[ScopeOf(scope.Names())] = true
+		halts[scope.canonical()] = true
 	}
 	for scope, s := range w.stored.scopes {
 		if s.Halted {
-			halts[ScopeOf(scope.Names())] = true
+			halts[scope.canonical()] = true
 		}
 	}
 	w.halted.Store(halts[Everything])
-	if !maps.Equal(*w.narrow.Swap(&halts), halts) {
+	before := *w.narrow.Swap(&halts)
+	if !maps.Equal(before, halts) {
 		slog.Info("halt state changed", "halted", halts[Everything], "halts", slices.Sorted(maps.Keys(halts)))
 	}
 }
 
-func (w *Watch) poll(ctx context.Context, p *bus.Client, stream jetstream.Stream) {
+func (w *Watch) poll(ctx context.Context, client *bus.Client, stream jetstream.Stream) {
 	ctx, cancel := context.WithTimeout(ctx, limit.HaltSilence)
 	defer cancel()
 	w.mu.Lock()
 	asked, previous := time.Now(), w.stored
 	w.mu.Unlock()
-	now, err := read(ctx, stream, p.Keys, previous)
+	now, err := readSnapshot(ctx, stream, client.Keys, previous)
 	if err != nil {
-		return // silence becomes a halt by itself
+		return // Halted turns true by itself once the last answer is too old
 	}
 	age, err := staleness(ctx, stream, now)
 	if err != nil {
 		return
 	}
 	for scope, reason := range w.apply(asked.Add(-age), now) {
-		if _, err := p.Publish(ctx, string(scope), []byte(reason)); err != nil {
+		if _, err := client.Publish(ctx, string(scope), []byte(reason)); err != nil {
 			slog.Error("the stream refuses the halt; staying halted", "error", err)
 		}
 	}
 }
 
-// apply takes in the bus's answer, and returns the reasons of heard halts that the stream should have had by then.
+// apply takes in a snapshot that was true at the time asked. It returns each halt, with its reason, that was
+// broadcast long enough before and is still not in the stream. The caller publishes those again.
 func (w *Watch) apply(asked time.Time, now snapshot) map[Scope]string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	lost := map[Scope]string{}
 	for scope, b := range w.heard {
 		switch s := now.scopes[scope]; {
-		case !asked.After(b.at):
+		case !asked.After(b.at): // the snapshot is older than the broadcast
 		case s.Halted || s.Sequence > b.after:
 			delete(w.heard, scope)
 		case asked.Sub(b.at) >= limit.HaltPoll/2:

@@ -3,6 +3,7 @@ package login
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,13 +27,16 @@ func Address(dir, configured string) (string, error) {
 		return configured, nil
 	}
 	text, err := os.ReadFile(filepath.Join(dir, AddressFile))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("reading the console's address: %w", err)
+	}
+	if len(text) == 0 {
 		return "", ErrNoConsole
 	}
-	return strings.TrimSpace(string(text)), err
+	return strings.TrimSpace(string(text)), nil
 }
 
-// Link returns an address that signs a user in to the console at the given one. It is made with their own key.
+// Link returns a URL that signs a user in, once, to the console at an address. It is signed with the user's own key.
 // The secret is in the fragment, which reaches no proxy's log and which a link preview can't spend.
 func Link(dir, address, user string) (string, error) {
 	signer, err := seal.LoadSigner(dir, seal.User(user))
@@ -43,7 +47,7 @@ func Link(dir, address, user string) (string, error) {
 	return address + "/signin#" + base64.RawURLEncoding.EncodeToString(data), err
 }
 
-// OpenLink verifies the fragment of a Link. Whether it is fresh and unused is for the console to know.
+// OpenLink verifies the fragment of a Link. The console must still check that the link is recent and unused.
 func OpenLink(keys *seal.Keyring, fragment string) (seal.Verified[*pb.SignIn], error) {
 	data, err := base64.RawURLEncoding.DecodeString(fragment)
 	if err != nil {

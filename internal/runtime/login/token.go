@@ -25,28 +25,31 @@ func digestPath(dir, user string) string {
 // A Digest is all that is kept of a token. A token has 128 random bits, so a slow hash would add nothing.
 type Digest string
 
-// DigestOf starts with the version of its format.
+// DigestOf hashes a token. The result starts with the version of its format.
 func DigestOf(token string) Digest {
 	return Digest(fmt.Sprintf("v1:sha256:%x", sha256.Sum256([]byte(token))))
 }
 
-// NewToken replaces a user's token. Nothing can show it again.
+// NewToken replaces a user's token. Only its digest is stored, so it can't be shown again.
 func NewToken(dir, user string) (string, error) {
 	if err := Revoke(dir, user); err != nil {
 		return "", err
 	}
 	token := tokenPrefix + rand.Text()
 	created, err := secret.Create(digestPath(dir, user), []byte(DigestOf(token)+"\n"))
-	if err == nil && !created {
-		err = fmt.Errorf("another command has just given %s a token", user)
+	if err != nil {
+		return "", fmt.Errorf("storing the digest of %s's token: %w", user, err)
 	}
-	return token, err
+	if !created {
+		return "", fmt.Errorf("another command has just given %s a token", user)
+	}
+	return token, nil
 }
 
 // Revoke removes a user's token, if there is one.
 func Revoke(dir, user string) error {
-	if err := os.Remove(digestPath(dir, user)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if err := os.Remove(digestPath(dir, user)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("revoking %s's token: %w", user, err)
 	}
 	return nil
 }
@@ -68,7 +71,8 @@ func Holder(dir string, users iter.Seq[string], d Digest) (user string, ok bool)
 	holders := 0
 	for name := range users {
 		if Holds(dir, name, d) {
-			user, holders = name, holders+1
+			user = name
+			holders++
 		}
 	}
 	return user, holders == 1

@@ -13,24 +13,24 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A Witness says what the audit log has about a record. The log is off the bus, so no login there can rewind it.
+// A LogReader returns the audit log's events about a record. The log is not stored on the bus, so no login there can rewind it.
 type Witness func(context.Context, *pb.EvidenceQuery) ([]*pb.Event, error)
 
-// LiveLog is the Witness of a running audit service. Events that still wait on the bus are not in its answer.
-func LiveLog(p *bus.Client) Witness {
+// LiveLog is a LogReader that asks the running audit service. Events that still wait on the bus are not in its answer.
+func LiveLog(client *bus.Client) Witness {
 	return func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) {
-		answer, err := bus.Ask[*pb.Evidence](ctx, p, bus.Evidence, q)
+		answer, err := bus.Ask[*pb.Evidence](ctx, client, bus.Evidence, q)
 		return answer.GetEvents(), err
 	}
 }
 
 // CaughtUpLog is LiveLog, but answers only once the log has all of the tenant's events that are on the bus now.
-func CaughtUpLog(p *bus.Client) Witness {
+func CaughtUpLog(client *bus.Client) Witness {
 	return func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) {
-		if err := awaitLog(ctx, p.Conn, q.Tenant); err != nil {
+		if err := awaitLog(ctx, client.Conn, q.Tenant); err != nil {
 			return nil, fmt.Errorf("waiting for the audit log to catch up: %w", err)
 		}
-		return LiveLog(p)(ctx, q)
+		return LiveLog(client)(ctx, q)
 	}
 }
 
@@ -45,10 +45,11 @@ func awaitLog(ctx context.Context, c bus.Conn, tenant string) error {
 		consumer, err := stream.Consumer(ctx, tenant)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) { // the log takes no events of such a tenant
 			return nil
-		} else if err != nil || consumer.CachedInfo().AckFloor.Stream >= last {
+		}
+		if err != nil || consumer.CachedInfo().AckFloor.Stream >= last {
 			return err
 		}
-		// The consumer's own count of what waits lags behind the stream, so it can't show that nothing does.
+		// The consumer's own count of waiting events lags behind the stream, so ask the stream whether any are left.
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(bus.Audit.Subject(tenant)))
 		if err != nil || len(info.State.Subjects) == 0 {
 			return err

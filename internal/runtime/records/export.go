@@ -17,46 +17,59 @@ import (
 // refusedRecord stands in a backup for a record that failed its check. It fails again after a restore.
 const refusedRecord = "this record failed its check"
 
-// Export yields a store's records for a backup, and goes on to what arrives meanwhile, so that the last on each subject
-// are those of one moment. A copy can't show that a record was put back, so that is checked here. An error is the last.
+// Export yields a store's records for a backup. It goes on to those that arrive meanwhile, so the last record on each
+// subject is that of one moment. A copy can't show that a record was put back, so that is checked here.
+// It stops after an error.
 func (r Store) Export(ctx context.Context) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return func(yield func(*jetstream.RawStreamMsg, error) bool) {
 		migrations := map[string]*migration{}
 		for s, err := range r.after(ctx, r.stream.Subjects()+"*.*.*", 0) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
 			name, m := identify(s.Subject)
-			if err == nil && (m == nil || s.vacant()) {
+			if m == nil || s.vacant() {
 				continue
 			}
-			_, fault := r.open(s)
-			refused := fault != nil
-			if err == nil && errors.Is(fault, errFirstFormat) {
-				if migrations[name.Tenant] == nil {
-					migrations[name.Tenant] = r.migration(ctx, name.Tenant)
-				}
-				refused, err = migrations[name.Tenant].done()
+			if migrations[name.Tenant] == nil {
+				migrations[name.Tenant] = r.migration(ctx, name.Tenant)
 			}
-			if err == nil && refused {
-				s.Data, err = []byte(refusedRecord), r.report(ctx, name.Tenant, s, fault)
-			}
-			if !yield(&jetstream.RawStreamMsg{Subject: s.Subject, Data: s.Data}, err) || err != nil {
+			data, err := r.exportData(ctx, name.Tenant, s, migrations[name.Tenant])
+			if !yield(&jetstream.RawStreamMsg{Subject: s.Subject, Data: data}, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// CheckExport refuses a copy of a record that was good in the backup, and that this folder's keys don't verify.
-func CheckExport(p *bus.Client, stream bus.RecordStream, msg *nats.Msg) error {
-	_, err := Store{client: p, stream: stream}.verify(msg.Subject, msg.Data)
+// exportData returns a record's bytes, or refusedRecord if it fails its check. Until the migration, the first format passes.
+func (r Store) exportData(ctx context.Context, tenant string, s stored, migration *migration) ([]byte, error) {
+	_, fault := r.open(s)
+	if fault == nil {
+		return s.Data, nil
+	}
+	if errors.Is(fault, errFirstFormat) {
+		migrated, err := migration.done()
+		if err != nil || !migrated {
+			return s.Data, err
+		}
+	}
+	return []byte(refusedRecord), r.report(ctx, tenant, s, fault)
+}
+
+// CheckExport refuses a record that was valid when it was backed up, if this folder's keys don't verify it.
+func CheckExport(client *bus.Client, stream bus.RecordStream, msg *nats.Msg) error {
+	_, err := Store{client: client, stream: stream}.verify(msg.Subject, msg.Data)
 	if err != nil && !errors.Is(err, errFirstFormat) {
 		return fmt.Errorf("a record in the backup does not verify: %w; %s", err, seal.RestoreAdvice(err))
 	}
 	return nil
 }
 
-// Import has ops sign a copy of a record for its place in a new store. One of the first format that the log
-// doesn't bear out is stored unsigned, for its owner to refuse and report.
-func (r Store) Import(ctx context.Context, msg *nats.Msg, log Witness, vouch Vouch) error {
+// Import stores a record from a backup, signed by ops for its new sequence. A record of the first format that
+// the check rejects is stored unsigned, so that its owner will refuse and report it.
+func (r Store) Import(ctx context.Context, msg *nats.Msg, log Witness, check Vouch) error {
 	name, m := identify(msg.Subject)
 	if m == nil {
 		return nil
@@ -65,9 +78,9 @@ func (r Store) Import(ctx context.Context, msg *nats.Msg, log Witness, vouch Vou
 	if err == nil {
 		err = decode(record, m)
 	} else if errors.Is(err, errFirstFormat) {
-		err = r.readFirstFormat(ctx, log, name, msg.Data, m, vouch)
+		err = r.readFirstFormat(ctx, log, name, msg.Data, m, check)
 	}
-	if isDisproof(err) {
+	if isRejection(err) {
 		_, err = r.client.Publish(ctx, msg.Subject, msg.Data)
 		return err
 	}

@@ -1,7 +1,7 @@
 package records
 
-// This file is what is left of the first format, in which ingest's records were unsigned and those of learning were
-// signed for no particular place.
+// This file migrates the first format, in which ingest's records were unsigned, and those of learning were signed
+// without their subject and sequence.
 
 import (
 	"context"
@@ -16,7 +16,17 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A migration asks the log whether it is over only if a record needs that, so a new folder never waits for the audit service.
+// A MigrationCheck compares a record of the first format with the audit log, and may drop parts of the record.
+// It returns a Rejection unless the log agrees with the record.
+type Vouch func(ctx context.Context, log Witness, name Name, m proto.Message) error
+
+// A Rejection says why a record is not to be trusted. It stays in the audit log for ever, so it quotes nothing of the record.
+type Disproof string
+
+func (r Disproof) Error() string { return string(r) }
+
+// A migration knows whether one tenant's records have been migrated. It asks the audit log only when it meets a record of
+// the first format, so a new folder never waits for the audit service.
 type migration struct {
 	done  func() (bool, error)
 	asked atomic.Bool
@@ -32,43 +42,48 @@ func (r Store) migration(ctx context.Context, tenant string) *migration {
 }
 
 func (r Store) isMigrated(ctx context.Context, tenant string) (bool, error) {
-	events, err := CaughtUpLog(r.client)(ctx, &pb.EvidenceQuery{Tenant: tenant, About: &pb.EvidenceQuery_SignedBy{SignedBy: r.stream.Owner()}})
+	query := &pb.EvidenceQuery{Tenant: tenant, About: &pb.EvidenceQuery_SignedBy{SignedBy: r.stream.Owner()}}
+	events, err := CaughtUpLog(r.client)(ctx, query)
 	return len(events) > 0, err
 }
 
-// needMigrated keeps a reader from taking for a forgery what the owner has yet to migrate.
+// needMigrated fails until the owner has migrated the tenant's records, so that another service doesn't report them as forged.
 func (r Store) needMigrated(ctx context.Context, tenant string) error {
 	mark, err := r.mark(ctx, tenant)
-	if err == nil && mark == nil {
-		err = fmt.Errorf("%s has records that the %s service has not migrated; start it and the audit service, as `interlock up` does", r.stream.Stream(), r.stream.Owner())
+	if err != nil || mark != nil {
+		return err
 	}
-	return err
+	return fmt.Errorf("%s has records that the %s service has not migrated; start it and the audit service, as `interlock up` does",
+		r.stream.Stream(), r.stream.Owner())
 }
 
 // HasFirstFormat reports whether the store's oldest record is of the first format, as it is until a migration.
 func (r Store) HasFirstFormat(ctx context.Context) (bool, error) {
 	for s, err := range r.after(ctx, r.stream.Subjects()+"*.*.*", 0) {
-		if err != nil || !s.vacant() {
-			return err == nil && envelope(s.Data).Sealed == nil, err
+		if err != nil {
+			return false, err
+		}
+		if !s.vacant() {
+			return envelope(s.Data).Sealed == nil, nil
 		}
 	}
 	return false, nil
 }
 
-func (r Store) readFirstFormat(ctx context.Context, log Witness, name Name, data []byte, m proto.Message, vouch Vouch) error {
+func (r Store) readFirstFormat(ctx context.Context, log Witness, name Name, data []byte, m proto.Message, check Vouch) error {
 	if r.stream == bus.TicketRecords {
 		if proto.Unmarshal(data, m) != nil {
 			return Disproof("it is malformed")
 		}
-		return vouch(ctx, log, name, m)
+		return check(ctx, log, name, m)
 	}
 	if err := r.client.Keys.UnmarshalInto(data, m); err != nil {
 		return Disproof(err.Error())
 	}
-	return vouch(ctx, log, name, m)
+	return check(ctx, log, name, m)
 }
 
-func isDisproof(err error) bool {
-	_, disproved := errors.AsType[Disproof](err)
-	return disproved
+func isRejection(err error) bool {
+	_, rejected := errors.AsType[Disproof](err)
+	return rejected
 }

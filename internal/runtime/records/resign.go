@@ -20,25 +20,18 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A Vouch checks a record of the first format, which it may trim. It returns a Disproof unless the log bears the record out.
-type Vouch func(ctx context.Context, log Witness, name Name, m proto.Message) error
-
-// A Disproof says why a record is not to be trusted. It is kept for ever, so it quotes nothing.
-type Disproof string
-
-func (d Disproof) Error() string { return string(d) }
-
-// Resign is what the owner of a store does for each tenant before it takes work. It signs with its present key what a
-// retired key or ops have signed, so that those keys can be deleted. It also migrates the records of the first format,
-// until the audit log says that this has been done. It is safe to break off, and to run in several instances at once.
-func (r Store) Resign(ctx context.Context, tenant string, vouch Vouch) error {
+// Resign is what the owner of a store does for each tenant before it takes work. It signs, with its present key, the records
+// that a retired key or ops have signed, so that those keys can be deleted. It also migrates the records of the first format,
+// until the audit log says that this has been done. It is safe to interrupt, and to run in several instances at once.
+func (r Store) Resign(ctx context.Context, tenant string, check Vouch) error {
 	for {
-		err := r.resign(ctx, tenant, vouch)
-		if err == nil {
+		err := r.resign(ctx, tenant, check)
+		switch {
+		case err == nil:
 			return nil
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return ctx.Err()
-		} else if !bus.Unanswered(err) {
+		case !bus.Unanswered(err):
 			return fmt.Errorf("signing %s's records in %s: %w", tenant, r.stream.Stream(), err)
 		}
 		slog.Warn("signing the records needs the audit service; waiting for it", "tenant", tenant, "error", err)
@@ -46,61 +39,66 @@ func (r Store) Resign(ctx context.Context, tenant string, vouch Vouch) error {
 	}
 }
 
-func (r Store) resign(ctx context.Context, tenant string, vouch Vouch) error {
+// resign starts from the mark that the last run left, if the keys are unchanged, and leaves a new mark.
+func (r Store) resign(ctx context.Context, tenant string, check Vouch) error {
 	mark, err := r.mark(ctx, tenant)
 	if err != nil {
 		return err
 	}
-	own := r.client.Keys.IDs(r.stream.Owner())
-	next := &pb.SigningMark{KeyIds: append([]string{r.client.Signer.ID()}, own...)}
+	trustedKeys := r.client.Keys.IDs(r.stream.Owner())
+	next := &pb.SigningMark{KeyIds: append([]string{r.client.Signer.ID()}, trustedKeys...)}
 	if !slices.Equal(mark.GetKeyIds(), next.KeyIds) {
 		mark = nil
 	}
 	// While a retired key is trusted, an instance that still had it may have written since the mark.
-	if mark != nil && len(own) == 1 {
+	if mark != nil && len(trustedKeys) == 1 {
 		return r.announceSigning(ctx, tenant)
 	}
-	if next.Through, err = r.lastSequence(ctx); err != nil {
+	next.Through, err = r.lastSequence(ctx)
+	if err != nil {
 		return err
 	}
-	if err := r.resignAfter(ctx, tenant, mark.GetThrough(), vouch); err != nil {
+	if err := r.resignAfter(ctx, tenant, mark.GetThrough(), check); err != nil {
 		return err
 	}
-	s, err := r.last(ctx, r.markSubject(tenant))
-	if err == nil {
-		err = r.replace(ctx, s, next)
+	oldMark, err := r.last(ctx, r.markSubject(tenant))
+	if err != nil {
+		return err
 	}
-	if isConflict(err) { // another instance's mark is as good
-		return nil
-	}
-	return err
+	return ignoreConflict(r.replace(ctx, oldMark, next)) // another instance's mark is as good
 }
 
-func (r Store) resignAfter(ctx context.Context, tenant string, sequence uint64, vouch Vouch) error {
+func (r Store) resignAfter(ctx context.Context, tenant string, sequence uint64, check Vouch) error {
 	migration := r.migration(ctx, tenant)
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(limit.Workers)
 	for s, err := range r.held(working, r.stream.Subjects()+tenant+".*.*", sequence) {
 		if err != nil {
-			group.Go(func() error { return err })
+			group.Go(func() error { return err }) // through the group, so that an earlier error comes first
 		} else if !s.vacant() && envelope(s.Data).Sealed.GetKeyId() != r.client.Signer.ID() {
-			group.Go(func() error { return r.resignOne(working, s, migration, vouch) })
+			group.Go(func() error { return r.resignOne(working, s, migration, check) })
 		}
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := r.announceSigning(ctx, tenant); err != nil || !migration.asked.Load() {
+	if err := r.announceSigning(ctx, tenant); err != nil {
 		return err
 	}
-	done, err := r.isMigrated(ctx, tenant)
-	if err == nil && !done {
-		err = errors.New("the audit log did not get the event that ends the migration")
+	if !migration.asked.Load() {
+		return nil
 	}
-	return err
+	done, err := r.isMigrated(ctx, tenant)
+	if err != nil {
+		return err
+	}
+	if !done {
+		return errors.New("the audit log did not get the event that ends the migration")
+	}
+	return nil
 }
 
-func (r Store) resignOne(ctx context.Context, s stored, migration *migration, vouch Vouch) error {
+func (r Store) resignOne(ctx context.Context, s stored, migration *migration, check Vouch) error {
 	name, m := identify(s.Subject)
 	if m == nil {
 		return nil
@@ -111,31 +109,35 @@ func (r Store) resignOne(ctx context.Context, s stored, migration *migration, vo
 		if err := decode(record, m); err != nil {
 			return err
 		}
-	case errors.Is(fault, seal.ErrUnknownKey): // it is good again if the key's file is put back
+	case errors.Is(fault, seal.ErrUnknownKey): // leave the record, which is valid again if the key's file is put back
 		return r.report(ctx, name.Tenant, s, fault)
 	case errors.Is(fault, errFirstFormat):
 		done, err := migration.done()
 		if err != nil {
 			return err
-		} else if done {
-			break
 		}
-		fault = r.readFirstFormat(ctx, LiveLog(r.client), name, s.Data, m, vouch)
-		if fault != nil && !isDisproof(fault) {
-			return fault
+		if !done {
+			fault = r.readFirstFormat(ctx, LiveLog(r.client), name, s.Data, m, check)
+			if fault != nil && !isRejection(fault) {
+				return fault
+			}
 		}
 	}
 	if fault != nil {
-		now, err := r.last(ctx, s.Subject)
-		if err == nil && now.Sequence == s.Sequence { // or another instance has migrated it, and the log has moved on
-			_, err = r.refuse(ctx, name, s, m, fault)
-		}
+		return r.refuseIfLatest(ctx, name, s, m, fault)
+	}
+	return ignoreConflict(r.replace(ctx, s, m)) // the writer that got there first has signed the record
+}
+
+// refuseIfLatest spares a record that has been replaced since it was read. Another instance may have migrated it
+// and ended the migration, which would make the copy in hand look forged.
+func (r Store) refuseIfLatest(ctx context.Context, name Name, s stored, m proto.Message, fault error) error {
+	now, err := r.last(ctx, s.Subject)
+	if err != nil || now.Sequence != s.Sequence {
 		return err
 	}
-	if err := r.replace(ctx, s, m); !isConflict(err) { // whoever got there first has signed it
-		return err
-	}
-	return nil
+	_, err = r.refuse(ctx, name, s, m, fault)
+	return err
 }
 
 // identify returns a record's name and an empty message of its type, which is nil for a mark or an unknown subject.
@@ -149,7 +151,8 @@ func identify(subject string) (Name, proto.Message) {
 	return Name{Tenant: tenant, Digest: digest}, found.New().Interface()
 }
 
-// announceSigning ends a tenant's migration for good. The log drops the repeats, and a new log learns it at the next start.
+// announceSigning tells the audit log that a tenant's records are all signed, which ends their migration for good.
+// It is repeated at each start: the log drops the repeats, and a new log needs to hear it once.
 func (r Store) announceSigning(ctx context.Context, tenant string) error {
 	return r.client.Record(ctx, &pb.Header{Tenant: tenant}, event.Event{Kind: event.RecordsSigned})
 }
@@ -158,11 +161,15 @@ func (r Store) markSubject(tenant string) string {
 	return r.subject(tenant, KeyDigest(""), &pb.SigningMark{})
 }
 
-// mark returns nil if there is no good one. It only saves a walk through the store, so nothing relies on it.
+// mark returns how far the last Resign got, or nil if there is no valid mark. A mark only saves a walk through the store.
 func (r Store) mark(ctx context.Context, tenant string) (*pb.SigningMark, error) {
 	s, err := r.last(ctx, r.markSubject(tenant))
-	if _, fault := r.open(s); fault != nil || err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return Unverified(s.Data, &pb.SigningMark{}), nil
+	var mark *pb.SigningMark
+	if _, fault := r.open(s); fault == nil {
+		mark = Unverified(s.Data, &pb.SigningMark{})
+	}
+	return mark, nil
 }

@@ -28,37 +28,44 @@ func CreateKey(dir, name string) (created bool, err error) {
 	if _, err := os.Stat(publicPath(dir, name)); !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	_, private, _ := ed25519.GenerateKey(nil) // the system's source never fails
-	der, _ := x509.MarshalPKCS8PrivateKey(private)
+	_, private, _ := ed25519.GenerateKey(nil)      // the system's source of randomness never fails
+	der, _ := x509.MarshalPKCS8PrivateKey(private) // an Ed25519 key always encodes
 	if _, err := secret.Create(privatePath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})); err != nil {
-		return false, err
+		return false, fmt.Errorf("writing %s's private key: %w", name, err)
 	}
-	signer, err := LoadSigner(dir, name) // an earlier run may have left the private half
+	signer, err := LoadSigner(dir, name) // read it back, since Create keeps a key that an earlier run left
 	if err != nil {
 		return false, err
 	}
-	der, _ = x509.MarshalPKIXPublicKey(signer.key.Public())
-	if err := os.MkdirAll(filepath.Dir(publicPath(dir, name)), 0o755); err != nil {
-		return false, err
+	if err := writePublicKey(publicPath(dir, name), signer); err != nil {
+		return false, fmt.Errorf("writing %s's public key: %w", name, err)
 	}
-	return true, os.WriteFile(publicPath(dir, name), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), 0o644)
+	return true, nil
 }
 
-// retired parts a name from the rest, in the file of a public key that it once had.
+func writePublicKey(path string, signer *Signer) error {
+	der, _ := x509.MarshalPKIXPublicKey(signer.key.Public()) // an Ed25519 key always encodes
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}), 0o644)
+}
+
+// retired separates the owner's name from the key's hash in the file name of a retired public key: risk@1a2b….pub.
 const retired = "@"
 
-// RotateKey gives a name a new key pair. What the old one signed stays good until the file that it returns is deleted.
+// RotateKey gives a name a new key pair. What the old key signed stays valid until retiredFile is deleted.
 func RotateKey(dir, name string) (retiredFile string, err error) {
 	public, err := readKey[ed25519.PublicKey](publicPath(dir, name), x509.ParsePKIXPublicKey)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("reading %s's public key: %w", name, err)
 	}
 	retiredFile = publicPath(dir, strings.Replace(keyID(name, public), ":", retired, 1))
 	if err := os.Rename(publicPath(dir, name), retiredFile); err != nil {
-		return "", err
+		return "", fmt.Errorf("retiring %s's public key: %w", name, err)
 	}
 	if err := os.Remove(privatePath(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return "", fmt.Errorf("deleting %s's old private key: %w", name, err)
 	}
 	_, err = CreateKey(dir, name)
 	return retiredFile, err

@@ -42,7 +42,7 @@ func (k *Keyring) read() error {
 	for _, file := range files {
 		public, err := readKey[ed25519.PublicKey](filepath.Join(k.dir, file), x509.ParsePKIXPublicKey)
 		if err != nil {
-			return err
+			return fmt.Errorf("reading the public keys: %w", err)
 		}
 		name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(file), ".pub"), retired)
 		byID[keyID(name, public)] = publicKey{name, public}
@@ -60,7 +60,7 @@ func (k *Keyring) find(id string) (publicKey, bool) {
 	return key, known
 }
 
-// IDs returns those of a name's present and retired keys, sorted.
+// IDs returns the ids of a name's present and retired keys, sorted.
 func (k *Keyring) IDs(name string) (ids []string) {
 	for id, key := range *k.byID.Load() {
 		if key.name == name {

@@ -8,7 +8,7 @@ type order struct {
 	last map[string]chan struct{}
 }
 
-// join takes the last place in each key's line. The caller awaits its turn, works, and leaves.
+// join puts a task last in line for each of its keys. The task calls await before it works, and leave afterwards.
 func (o *order) join(keys []string) (await, leave func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -36,10 +36,13 @@ func ReportHalt(halted func() bool) {
 	})
 }
 
-// ReportLag publishes how many of a tenant's messages a queue holds. It is left out of a scrape that can't tell.
-func ReportLag(queue, tenant string, read func(context.Context) (uint64, error)) {
+// ReportLag publishes how many of a tenant's messages a queue holds. A scrape leaves it out if read fails.
+func ReportLag(queue, tenant string, read func(context.Context) (uint64, error)) (stop func()) {
 	const help = "Messages that wait or are in hand. Every instance of a stage reports the same."
-	prometheus.MustRegister(lag{prometheus.NewDesc("interlock_queue_lag", help, nil, prometheus.Labels{"queue": queue, "tenant": tenant}), read})
+	desc := prometheus.NewDesc("interlock_queue_lag", help, nil, prometheus.Labels{"queue": queue, "tenant": tenant})
+	collector := lag{desc, read}
+	prometheus.MustRegister(collector)
+	return func() { prometheus.Unregister(collector) }
 }
 
 type lag struct {

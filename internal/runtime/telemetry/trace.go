@@ -1,10 +1,11 @@
 // Package telemetry gives each ticket one trace across the processes, and each process its metrics.
-// Neither, nor the logs, ever holds what a customer wrote.
+// Traces, metrics and logs never hold what a customer wrote.
 package telemetry
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -23,7 +24,8 @@ import (
 // StartTracing sets up the process's tracer. With no endpoint here or in OpenTelemetry's own
 // variables nothing is exported, but logs and audit events still carry trace ids.
 func StartTracing(ctx context.Context, service, endpoint string) (flush func(context.Context) error, err error) {
-	options := []sdk.TracerProviderOption{sdk.WithResource(resource.NewSchemaless(attribute.String("service.name", "interlock-"+service)))}
+	name := attribute.String("service.name", "interlock-"+service)
+	options := []sdk.TracerProviderOption{sdk.WithResource(resource.NewSchemaless(name))}
 	if cmp.Or(endpoint, os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")) != "" {
 		var where []otlptracehttp.Option
 		if endpoint != "" {
@@ -31,7 +33,7 @@ func StartTracing(ctx context.Context, service, endpoint string) (flush func(con
 		}
 		exporter, err := otlptracehttp.New(ctx, where...)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("starting the trace exporter: %w", err)
 		}
 		options = append(options, sdk.WithBatcher(exporter))
 	}

@@ -13,7 +13,7 @@ import (
 // HTTPChannel is the name of the channel that speaks the public contract. Any other is a helpdesk's.
 const HTTPChannel = "http"
 
-// A Channel is a way in and out for a ticket system that doesn't use the bus.
+// A Channel carries tickets and outcomes for a ticket system that doesn't use the bus.
 type Channel struct {
 	// URL takes the webhooks of the HTTP channel, or is a helpdesk's own address.
 	URL string `yaml:"url"`
@@ -22,10 +22,11 @@ type Channel struct {
 	// TicketsPerMinute is how many each instance takes. The default is limit.TicketsPerMinute.
 	TicketsPerMinute int `yaml:"tickets_per_minute"`
 
-	// Account and Token are a helpdesk's: the tenant's number there, and the bot's key to its API.
+	// Account and Token are only for a helpdesk: the number of the tenant's account there, and the bot's key to its API.
 	Account uint64     `yaml:"account"`
 	Token   secret.Ref `yaml:"token"`
-	// IdentitySecrets verify the tokens with which the shop says who a helpdesk's visitor is. There is more than one while they are rotated.
+	// IdentitySecrets verify the tokens with which the shop says who a helpdesk's visitor is.
+	// There is more than one while they are rotated.
 	IdentitySecrets []secret.Ref `yaml:"identity_secrets"`
 	// Teams has the helpdesk's number for each team that policy or a skill may name.
 	Teams map[string]uint64 `yaml:"teams"`
@@ -36,7 +37,7 @@ func (c Channel) TrustsSignIn(format int) bool {
 	return format == settings.FirstFormat && len(c.IdentitySecrets) == 0
 }
 
-// ChannelWarnings names each helpdesk that has no sound way to verify a customer, in a folder of the given format.
+// ChannelWarnings warns of each helpdesk that has no safe way to verify a customer, in a folder of the given format.
 func (t *Tenant) ChannelWarnings(format int) (warnings []string) {
 	for name, c := range yamlfile.Sorted(t.Channels) {
 		if name == HTTPChannel || len(c.IdentitySecrets) > 0 {
@@ -46,7 +47,8 @@ func (t *Tenant) ChannelWarnings(format int) (warnings []string) {
 		if c.TrustsSignIn(format) {
 			problem = "trusts hmac_verified, so a visitor who merges into another customer's contact can reach that customer's records"
 		}
-		warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: channels.%s %s; add `identity_secrets` and have your site sign a token, as docs/channels.md shows", t.Path(), name, problem))
+		warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: channels.%s %s; add `identity_secrets` and have your site sign a token, as docs/channels.md shows",
+			t.Path(), name, problem))
 	}
 	return warnings
 }

@@ -21,7 +21,7 @@ func (t *Tenant) IntentOfLearned(name string) (string, bool) {
 	return intent, learned && known
 }
 
-// Learnable reports whether an intent is one that no written skill answers. Those always come first.
+// Learnable reports whether an intent may get a learned skill, which it may only if no written skill answers it.
 func (t *Tenant) Learnable(name string) bool {
 	_, known := t.Intents[name]
 	return known && name != outcome.NoIntent && t.Active[name] == nil

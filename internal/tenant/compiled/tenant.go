@@ -2,7 +2,6 @@ package compiled
 
 import (
 	"time"
-	_ "time/tzdata" // a tenant's time zone must not depend on the host's files
 
 	"github.com/interlock/interlock/internal/rules/rulebook"
 	"github.com/interlock/interlock/internal/rules/skill"
@@ -39,18 +38,18 @@ type Intent struct {
 	Examples    []string `yaml:"examples"`
 }
 
-// Drill names whom `interlock drill` poses as.
+// Drill names the customers whom `interlock drill` poses as.
 type Drill struct {
-	// Customers are the e-mail addresses or ids of at least two who have records.
+	// Customers are the e-mail addresses or ids of at least two customers who have records.
 	Customers []string `yaml:"customers"`
-	// Keys are ids of records of theirs that no tool lists.
+	// Keys are ids of those customers' records that no tool lists.
 	Keys []string `yaml:"keys"`
 }
 
 // Path returns the tenant's own folder, from the operator's.
 func (t *Tenant) Path() string { return settings.TenantPath(t.Name) }
 
-// Learning says how a tenant takes skills from the planner's model.
+// Learning says how a tenant's learned skills are requested and activated.
 type Learning struct {
 	// Activation is "person", the default, or "automatic" for skills without a High tool.
 	Activation string `yaml:"activation"`

@@ -1,14 +1,9 @@
 package compiler
 
 import (
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
-	"time"
-	_ "time/tzdata" // a tenant's time zone must not depend on the host's files
 
-	"github.com/interlock/interlock/internal/base/locale"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/rules/skill"
@@ -19,31 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/understand/intent"
 )
 
-// tenantSpec is tenant.yaml.
-type tenantSpec struct {
-	// Mode is "shadow", the default, or "live".
-	Mode string `yaml:"mode"`
-	// Locales are those that the tenant answers in. The default is en-US.
-	Locales []string `yaml:"locales"`
-	// Timezone decides what day it is. The default is UTC.
-	Timezone string `yaml:"timezone"`
-	// Include names folders whose tools, skills and slots the tenant shares.
-	Include       []string `yaml:"include"`
-	tool.Backends `yaml:",inline"`
-	// Customers names the lookup tool for each way in which a requester may be verified.
-	Customers map[string]string `yaml:"customers"`
-	// Unverified names the skill for requesters who must sign in first. By default a person gets them.
-	Unverified string `yaml:"unverified"`
-
-	Conversations compiled.Conversations `yaml:"conversations"`
-	Shadow        shadowSpec             `yaml:"shadow"`
-	Learning      compiled.Learning      `yaml:"learning" json:"-"`
-	Drill         compiled.Drill         `yaml:"drill" json:"-"`
-
-	Channels map[string]compiled.Channel `yaml:"channels" json:"-"`
-}
-
-// tenant compiles in rounds and stops after one that fails, since the next would only echo its mistakes.
+// tenant compiles in rounds. It stops after a round with mistakes, since the next would only report their consequences.
 func (l loader) tenant(t *compiled.Tenant) {
 	clean := l.Problems.File(t.Path()).Watch()
 	at, spec, folders := l.basics(t)
@@ -70,13 +41,22 @@ func (l loader) tenant(t *compiled.Tenant) {
 		return
 	}
 
-	if t.Unverified = t.Skills[spec.Unverified]; spec.Unverified != "" && (t.Unverified == nil || t.Unverified.NeedsCustomer()) {
+	t.Unverified = t.Skills[spec.Unverified]
+	if spec.Unverified != "" && (t.Unverified == nil || t.Unverified.NeedsCustomer()) {
 		at.Key("unverified").Errorf("`unverified` must name a skill that uses no customer-scoped tool")
 	}
-	t.ShadowSkills, t.ShadowNote = spec.Shadow.Skills, spec.Shadow.Note
-	t.Learning, t.Drill = spec.Learning, spec.Drill
+	t.ShadowSkills = spec.Shadow.Skills
+	t.ShadowNote = spec.Shadow.Note
+	t.Learning = spec.Learning
+	t.Drill = spec.Drill
 	checkShadow(at.Key("shadow"), spec.Shadow, t)
 	checkLearning(at.Key("learning"), t.Learning)
+	t.Digest = l.digest(t, spec, slotSpecs)
+}
+
+// digest covers the JSON of the specs, names of fields included. Tickets on their way carry it, so it must
+// stay the same for an unchanged folder from one release to the next.
+func (l loader) digest(t *compiled.Tenant, spec tenantSpec, slots map[string]slotSpec) string {
 	versions := map[string]string{}
 	for name, s := range t.Skills {
 		versions["skill "+name] = s.Version
@@ -84,50 +64,13 @@ func (l loader) tenant(t *compiled.Tenant) {
 	for name, declared := range t.Tools {
 		versions["tool "+name] = declared.Version
 	}
-	if !t.Vocabulary.AllowUnasked {
+	if l.format != settings.FirstFormat {
 		versions["format"] = strconv.Itoa(l.format)
 	}
-	t.Digest = yamlfile.Version(spec, slotSpecs, versions, t.Policy.Version)
+	return yamlfile.Version(spec, slots, versions, t.Policy.Version)
 }
 
-// basics applies tenant.yaml, and returns the folders to read, with the tenant's own last.
-func (l loader) basics(t *compiled.Tenant) (at yamlfile.Node, spec tenantSpec, folders []string) {
-	spec = tenantSpec{Mode: "shadow", Locales: []string{"en-US"}, Timezone: "UTC", Conversations: defaultConversations, Learning: defaultLearning}
-	at = l.Document(t.Path() + "/tenant.yaml")
-	at.Decode(&spec)
-	t.Conversations = spec.Conversations
-	checkConversations(at.Key("conversations"), &t.Conversations)
-	t.Notices = t.Conversations.Notices
-	t.Channels = checkChannels(at.Key("channels"), spec.Channels)
-	if t.Live = spec.Mode == "live"; !t.Live && spec.Mode != "shadow" {
-		at.Key("mode").Errorf("`mode` must be shadow or live")
-	}
-	if len(spec.Locales) == 0 {
-		at.Key("locales").Errorf("name at least one locale, such as en-US")
-	}
-	for i, tag := range spec.Locales {
-		parsed, err := locale.Parse(tag)
-		at.Key("locales").Index(i).Check(err)
-		t.Locales = append(t.Locales, parsed)
-	}
-	var err error
-	if t.Zone, err = time.LoadLocation(spec.Timezone); err != nil || t.Zone == time.Local {
-		at.Key("timezone").Errorf("%q is not a time zone such as UTC or America/Sao_Paulo", spec.Timezone)
-	}
-	t.Backends = spec.Backends
-	spec.Check(at)
-	for i, folder := range spec.Include {
-		folders = append(folders, path.Clean(folder))
-		if info, err := fs.Stat(l.Files, folders[i]); err != nil || !info.IsDir() {
-			at.Key("include").Index(i).Errorf("there is no folder %q beside %s", folder, settings.File)
-		}
-		if shared, ok := l.Lookalike(folders[i] + "/policy.yaml"); ok && folders[i] != t.Path() && path.Dir(folders[i]) != "tenants" {
-			l.Problems.File(shared).Errorf("a policy is not shared, so this one would be ignored; move it to each tenant's folder")
-		}
-	}
-	return at, spec, append(folders, t.Path())
-}
-
+// lookups finds the tools that `customers` names, which turn a verified requester into a customer.
 func lookups(at yamlfile.Node, names map[string]string, t *compiled.Tenant) {
 	t.Lookups = map[string]*tool.Tool{}
 	for field, name := range names {
@@ -147,17 +90,45 @@ func (l loader) skills(folders []string, intents map[string]bool, t *compiled.Te
 	t.Skills, t.Active = map[string]*skill.Skill{}, map[string]*skill.Skill{}
 	for name, at := range yamlfile.Sorted(l.Named(folders, "skills")) {
 		s := skill.Compile(at, t.Vocabulary)
-		switch t.Skills[name] = s; {
-		case s == nil:
+		t.Skills[name] = s
+		switch {
+		case s == nil: // Compile has reported why
 		case s.NeedsCustomer() && len(t.Lookups) == 0:
 			at.Errorf("the skill reads a customer's records, so %s/tenant.yaml needs `customers`", t.Path())
-		case s.Intent == "":
+		case s.Intent == "": // such a skill runs only if `unverified` names it
 		case !intents[s.Intent] || s.Intent == intent.Unknown:
 			at.Key("intent").Errorf("%s/intents.yaml has no examples of %q that a skill could answer", t.Path(), s.Intent)
 		case t.Active[s.Intent] != nil:
 			at.Key("intent").Errorf("%s already answers %s, and an intent has one skill", t.Active[s.Intent].Name, s.Intent)
 		default:
 			t.Active[s.Intent] = s
+		}
+	}
+}
+
+var defaultLearning = compiled.Learning{Activation: "person", RequestsPerDay: 30}
+
+func checkLearning(at yamlfile.Node, l compiled.Learning) {
+	if l.Activation != "person" && !l.Automatic() {
+		at.Key("activation").Errorf("`activation` must be person or automatic")
+	}
+	if l.RequestsPerDay < 0 {
+		at.Key("requests_per_day").Errorf("`requests_per_day` is 0 or more")
+	}
+}
+
+// shadowSpec is `shadow` in tenant.yaml, which refines the tenant's `mode`.
+type shadowSpec struct {
+	// Skills are only simulated, even though the tenant is live.
+	Skills []string `yaml:"skills"`
+	// Note puts each draft in a private note for staff.
+	Note bool `yaml:"note"`
+}
+
+func checkShadow(at yamlfile.Node, s shadowSpec, t *compiled.Tenant) {
+	for i, name := range s.Skills {
+		if _, learnable := t.IntentOfLearned(name); t.Skills[name] == nil && !learnable {
+			at.Key("skills").Index(i).Errorf("unknown skill %q; name one of %s, or %sINTENT", name, yamlfile.Choices(t.Skills), compiled.LearnedPrefix)
 		}
 	}
 }

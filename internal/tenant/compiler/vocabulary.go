@@ -35,14 +35,16 @@ func (l loader) intents(t *compiled.Tenant) map[string]bool {
 	return names
 }
 
+// slotSpec is one entry of slots.yaml.
 type slotSpec struct {
 	value.SlotSpec `yaml:",inline"`
 	Ask            skill.Texts `yaml:"ask"`
 }
 
-// slots reads each folder's slots.yaml into the tenant, and returns what skills may know of them.
+// slots reads each folder's slots.yaml into the tenant, and returns them as skills see them and as they were written.
 func (l loader) slots(folders []string, t *compiled.Tenant) (map[string]skill.Slot, map[string]slotSpec) {
-	slots, all := map[string]skill.Slot{}, map[string]slotSpec{}
+	slots := map[string]skill.Slot{}
+	all := map[string]slotSpec{}
 	t.Slots = map[string]value.SlotSpec{}
 	for _, folder := range folders {
 		var specs map[string]slotSpec

@@ -12,7 +12,7 @@ import (
 	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
-// Warnings names what compiles in a tenant's configuration, and yet is unsafe.
+// Warnings lists the parts of a tenant's configuration that compile but are unsafe.
 func Warnings(c *settings.Settings, t *compiled.Tenant) (warnings []string) {
 	for name, s := range yamlfile.Sorted(t.Skills) {
 		var tools []string
@@ -20,7 +20,8 @@ func Warnings(c *settings.Settings, t *compiled.Tenant) (warnings []string) {
 			tools = append(tools, unasked.Name)
 		}
 		if len(tools) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: %s can act unasked: it runs %s without a yes to a sentence that states the change. %s", s.At, name, strings.Join(tools, " and "), upgrade))
+			warnings = append(warnings, fmt.Sprintf("%s: %s can act unasked: it runs %s without a yes to a sentence that states the change. %s",
+				s.At, name, strings.Join(tools, " and "), upgrade))
 		}
 	}
 	if c.Planner != nil && c.Format == settings.FirstFormat {
@@ -30,7 +31,7 @@ func Warnings(c *settings.Settings, t *compiled.Tenant) (warnings []string) {
 	return slices.Concat(warnings, t.ChannelWarnings(c.Format), stripeWarnings(t))
 }
 
-// stripeWarnings finds the folders that were copied from the Stripe example before it had these settings.
+// stripeWarnings names the two settings without which Stripe's answers are misread.
 func stripeWarnings(t *compiled.Tenant) (warnings []string) {
 	for name, api := range yamlfile.Sorted(t.APIs) {
 		address, err := url.Parse(api.URL)
@@ -38,7 +39,8 @@ func stripeWarnings(t *compiled.Tenant) (warnings []string) {
 			continue
 		}
 		warn := func(problem, line string) {
-			warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: apis.%s %s. Add `%s`, and see HTTP in docs/tools.md.", t.Path(), name, problem, line))
+			warnings = append(warnings, fmt.Sprintf("%s/tenant.yaml: apis.%s %s. Add `%s`, and see HTTP in docs/tools.md.",
+				t.Path(), name, problem, line))
 		}
 		headers := http.Header{}
 		for header, value := range api.Headers {

@@ -1,4 +1,5 @@
-// Package dryticket says what would become of a ticket, by the stages' own decisions and against today's records.
+// Package dryticket says what would become of one ticket, from its text to its outcome. It makes the stages'
+// own decisions in one process, against today's records.
 // It holds only the credentials for reading, and touches neither the bus, the ledger nor the audit log.
 package dryticket
 
@@ -49,14 +50,16 @@ func Open(c *compiled.Folder, t *compiled.Tenant) (*Runner, error) {
 	return &Runner{t, extractor, reader}, nil
 }
 
-// Close hangs up.
+// Close closes the connections to the back ends.
 func (r *Runner) Close() { r.reader.Close() }
 
 // Ticket treats a JSON ticket as if it had been written just now, at the given place in its conversation.
 // An error means that a back end failed, and says nothing about the ticket.
 func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (Result, error) {
 	ticket, invalid := intake.Parse(message, false)
-	h := &pb.Header{Tenant: r.tenant.Name, TicketId: ticket.Id, ConversationId: ticket.ConversationId, Requester: ticket.Requester, Mode: pb.Mode_MODE_DRY}
+	h := &pb.Header{
+		Tenant: r.tenant.Name, TicketId: ticket.Id, ConversationId: ticket.ConversationId, Requester: ticket.Requester, Mode: pb.Mode_MODE_DRY,
+	}
 	if invalid != nil {
 		return Result{Forecast: plansim.Ended(h, invalid.Outcome(outcome.Rejected))}, nil
 	}
@@ -64,21 +67,23 @@ func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (R
 		return Result{Forecast: plansim.Ended(h, o)}, nil
 	}
 	now := timestamppb.Now()
-	f, err := r.extractor.Read(ctx, &pb.Accepted{
+	finding, err := r.extractor.Read(ctx, &pb.Accepted{
 		Arrival:        &pb.Arrival{ReceivedAt: now, CreatedAt: now, Position: position},
 		UntrustedInput: &pb.UntrustedInput{Subject: ticket.Subject, Body: ticket.Body, Language: ticket.Language},
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	if h.Intent = f.Intent; f.Verdict.Injection {
+	h.Intent = finding.Intent
+	if finding.Verdict.Injection {
 		return Result{Forecast: plansim.Ended(h, outcome.New(outcome.Quarantined, outcome.Injection))}, nil
 	}
 	callFailed := false
-	forecast, err := plansim.DryRun(ctx, &r.tenant.Rulebook, &pb.Request{Header: h, State: f.State}, func(ctx context.Context, call tool.Call) ([]value.Row, error) {
+	read := func(ctx context.Context, call tool.Call) ([]value.Row, error) {
 		rows, err := r.reader.Call(ctx, call)
 		callFailed = err != nil
 		return rows, err
-	})
+	}
+	forecast, err := plansim.DryRun(ctx, &r.tenant.Rulebook, &pb.Request{Header: h, State: finding.State}, read)
 	return Result{forecast, callFailed}, err
 }

@@ -1,4 +1,4 @@
-// Package configtest gives tests their own copy of the example shop.
+// Package foldertest gives tests their own copy of the example shop.
 package foldertest
 
 import (

@@ -18,18 +18,18 @@ import (
 
 // Resign signs the records of learning that this service owns with its present key, and migrates those of the first format.
 func (l *Skills) Resign(ctx context.Context) error {
-	for _, store := range []bus.RecordStream{bus.Skills, bus.Samples} {
-		if store.Owner() != l.party.Signer.Name() {
+	for _, stream := range []bus.RecordStream{bus.Skills, bus.Samples} {
+		if stream.Owner() != l.client.Signer.Name() {
 			continue
 		}
-		records, err := l.open(ctx, store)
-		for tenant := range l.config.Tenants {
-			if err == nil {
-				err = records.Resign(ctx, tenant, Vouch)
-			}
-		}
+		store, err := l.open(ctx, stream)
 		if err != nil {
 			return err
+		}
+		for tenant := range l.config.Tenants {
+			if err := store.Resign(ctx, tenant, Vouch); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -41,7 +41,8 @@ type intentRecord interface {
 	GetIntent() string
 }
 
-// Vouch is the bus.Vouch for records of learning. They were always signed, but an older one may have been put back.
+// CheckAgainstLog is the records.MigrationCheck for records of learning.
+// The first format signed them, but couldn't show that an older one had been put back.
 func Vouch(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
 	if r, ok := m.(intentRecord); ok && (r.GetTenant() != name.Tenant || records.KeyDigest(r.GetIntent()) != name.Digest) {
 		return records.Disproof("it is about another tenant or intent")
@@ -51,12 +52,12 @@ func Vouch(ctx context.Context, log records.Witness, name records.Name, m proto.
 		return nil
 	}
 	version := h.In(pb.Active).SkillVersion
-	moves, err := log(ctx, &pb.EvidenceQuery{Tenant: name.Tenant, About: &pb.EvidenceQuery_SkillVersion{SkillVersion: version}})
+	changes, err := log(ctx, &pb.EvidenceQuery{Tenant: name.Tenant, About: &pb.EvidenceQuery_SkillVersion{SkillVersion: version}})
 	if err != nil {
 		return fmt.Errorf("reading a skill's history in the audit log: %w", err)
 	}
-	if slices.ContainsFunc(moves, func(e *pb.Event) bool {
-		generation, _ := strconv.ParseUint(e.Facts["generation"], 10, 64) // an event without one is no move
+	if slices.ContainsFunc(changes, func(e *pb.Event) bool {
+		generation, _ := strconv.ParseUint(e.Facts["generation"], 10, 64) // 0 for an event that is no change of state
 		kind := event.Kind(e.Kind)
 		return generation > h.Generation && (kind == event.OfSkill(pb.Suspended) || kind == event.OfSkill(pb.Retired))
 	}) {
@@ -65,21 +66,23 @@ func Vouch(ctx context.Context, log records.Witness, name records.Name, m proto.
 	return nil
 }
 
-func (l *Skills) open(ctx context.Context, store bus.RecordStream) (records.Store, error) {
-	records, err := records.Open(ctx, l.party, store)
-	return records.WithSalvage(l.salvage), err
+func (l *Skills) open(ctx context.Context, stream bus.RecordStream) (records.Store, error) {
+	store, err := records.Open(ctx, l.client, stream)
+	return store.WithSalvage(l.fallback), err
 }
 
-// salvage takes a record that failed its check for one that allows nothing. A history is not overwritten until
+// fallback replaces a record that failed its check with one that allows nothing. A history is not overwritten until
 // it changes, so skills whose key was deleted too early come back with that key's file.
-func (l *Skills) salvage(_ context.Context, name records.Name, m proto.Message) (store bool, err error) {
+func (l *Skills) fallback(_ context.Context, name records.Name, m proto.Message) (store bool, err error) {
 	proto.Reset(m)
 	switch m := m.(type) {
 	case *pb.SkillHistory:
 		m.NeedsPerson = true
 	case *pb.ModelUse:
-		m.Format, m.Requests = Format, slices.Repeat([]*timestamppb.Timestamp{timestamppb.Now()}, l.config.Tenants[name.Tenant].Learning.RequestsPerDay)
-		return l.party.Signer.Name() == seal.Planner, nil
+		dailyLimit := l.config.Tenants[name.Tenant].Learning.RequestsPerDay
+		m.Format = Format
+		m.Requests = slices.Repeat([]*timestamppb.Timestamp{timestamppb.Now()}, dailyLimit)
+		return l.client.Signer.Name() == seal.Planner, nil
 	}
 	return false, nil
 }

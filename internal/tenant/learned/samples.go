@@ -11,39 +11,45 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Samples returns an intent's recent requests. They are for the sandbox, and never for the planner.
+// Samples returns an intent's recent requests, on which the sandbox tries a proposed skill. The planner never gets them.
 func (l *Skills) Samples(ctx context.Context, tenant, intent string) ([]*pb.Request, error) {
-	s := &pb.Samples{}
-	samples, err := l.open(ctx, bus.Samples)
-	if err == nil {
-		err = samples.Read(ctx, tenant, intent, s)
-	}
+	store, err := l.open(ctx, bus.Samples)
 	if err != nil {
 		return nil, err
 	}
-	return s.Requests, records.CheckFormat(s.Format, Format)
+	samples := &pb.Samples{}
+	if err := store.Read(ctx, tenant, intent, samples); err != nil {
+		return nil, err
+	}
+	return samples.Requests, records.CheckFormat(samples.Format, Format)
 }
 
-// Sample lets the extractor keep a request, if there is room or it may displace the oldest.
-// A requester has one place, so that nobody can fill them all with tickets that fail.
-func (l *Skills) Sample(ctx context.Context, r *pb.Request, displace bool) error {
-	s, h := &pb.Samples{}, r.Header
-	samples, err := l.open(ctx, bus.Samples)
+// KeepSample adds a request to its intent's samples, if there is room or it may displace an older one.
+// A requester has at most one sample, so that nobody can fill them all with tickets that fail.
+func (l *Skills) Sample(ctx context.Context, request *pb.Request, displace bool) error {
+	store, err := l.open(ctx, bus.Samples)
 	if err != nil {
 		return err
 	}
-	return samples.Update(ctx, h.Tenant, h.Intent, s, func() (bool, error) {
-		if err := records.CheckFormat(s.Format, Format); err != nil {
+	h := request.Header
+	sameRequester := func(old *pb.Request) bool { return old.Header.GetRequester().Identity() == h.GetRequester().Identity() }
+	samples := &pb.Samples{}
+	return store.Update(ctx, h.Tenant, h.Intent, samples, func() (bool, error) {
+		if err := records.CheckFormat(samples.Format, Format); err != nil {
 			return false, err
 		}
-		sameRequester := func(old *pb.Request) bool { return old.Header.GetRequester().Identity() == h.GetRequester().Identity() }
-		if !displace && (len(s.Requests) >= limit.Samples || slices.ContainsFunc(s.Requests, sameRequester)) {
+		noRoom := len(samples.Requests) >= limit.Samples || slices.ContainsFunc(samples.Requests, sameRequester)
+		if noRoom && !displace {
 			return false, nil
 		}
-		kept := slices.DeleteFunc(s.Requests, func(old *pb.Request) bool {
-			return sameRequester(old) || time.Since(old.GetState().GetArrival().GetReceivedAt().AsTime()) > limit.Retention
-		})
-		s.Format, s.Tenant, s.Intent, s.Requests = Format, h.Tenant, h.Intent, append(kept[max(0, len(kept)+1-limit.Samples):], r)
+		kept := slices.DeleteFunc(samples.Requests, func(old *pb.Request) bool { return sameRequester(old) || expired(old) })
+		kept = append(kept, request)
+		samples.Requests = kept[max(0, len(kept)-limit.Samples):]
+		samples.Format, samples.Tenant, samples.Intent = Format, h.Tenant, h.Intent
 		return true, nil
 	})
+}
+
+func expired(sample *pb.Request) bool {
+	return time.Since(sample.GetState().GetArrival().GetReceivedAt().AsTime()) > limit.Retention
 }

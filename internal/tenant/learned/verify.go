@@ -14,7 +14,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Compile holds a learned skill to the rules of a written one. Its error is source.Problems.
+// Compile checks a learned skill by the same rules as a written one. Its error is yamlfile.Problems.
 func Compile(t *compiled.Tenant, intent, text string) (*skill.Skill, error) {
 	var problems yamlfile.Problems
 	name := compiled.LearnedName(intent)
@@ -33,7 +33,7 @@ func Compile(t *compiled.Tenant, intent, text string) (*skill.Skill, error) {
 	return s, problems.Err()
 }
 
-// DocumentDigest names the text of a file in the operator's folder, and is empty if that can't be read.
+// DocumentDigest returns the digest of a file in the operator's folder, or "" if the file can't be read.
 func DocumentDigest(c *compiled.Folder, path string) string {
 	text, err := yamlfile.ReadText(os.DirFS(c.Dir), path)
 	if err != nil {
@@ -44,17 +44,17 @@ func DocumentDigest(c *compiled.Folder, path string) string {
 
 type sourceKey struct{ tenant, intent, source string }
 
-// Current returns a revision's skill, or says what has changed under it.
+// Current returns a revision's compiled skill. Its error says which tool, slot or document has changed since it was learned.
 func (l *Skills) Current(t *compiled.Tenant, intent string, r *pb.Revision) (*skill.Skill, error) {
 	key := sourceKey{t.Name, intent, r.Source}
-	cached, _ := l.compiled.Load(key)
+	cached, _ := l.cache.Load(key)
 	s, _ := cached.(*skill.Skill)
 	if s == nil {
 		var err error
 		if s, err = Compile(t, intent, r.Source); err != nil {
 			return nil, fmt.Errorf("it doesn't compile with today's tools and slots: %w", err)
 		}
-		l.compiled.Store(key, s)
+		l.cache.Store(key, s)
 	}
 	if s.Version != r.SkillVersion {
 		return nil, errors.New("a tool or slot that it uses has changed")
@@ -69,14 +69,14 @@ func (l *Skills) Current(t *compiled.Tenant, intent string, r *pb.Revision) (*sk
 
 // Verdict returns what the sandbox has signed about a revision, or nil.
 func (l *Skills) Verdict(tenant string, r *pb.Revision) *pb.Verdict {
-	verified, _ := seal.Open[*pb.Verdict](l.party.Keys, r.Verdict)
+	verified, _ := seal.Open[*pb.Verdict](l.client.Keys, r.Verdict)
 	if v := verified.Message(); v.GetTenant() == tenant && v.GetSkillVersion() == r.SkillVersion {
 		return v
 	}
 	return nil
 }
 
-// Runnable returns a revision's skill if it has all that an active one needs.
+// Runnable returns a revision's skill if it is current, has passed the sandbox, and has been activated.
 func (l *Skills) Runnable(t *compiled.Tenant, intent string, r *pb.Revision) (*skill.Skill, error) {
 	s, err := l.Current(t, intent, r)
 	switch {
@@ -84,10 +84,11 @@ func (l *Skills) Runnable(t *compiled.Tenant, intent string, r *pb.Revision) (*s
 		return nil, err
 	case !l.Verdict(t.Name, r).Passed():
 		return nil, errors.New("it has no pass from the sandbox")
-	case t.Learning.Automatic() && s.Risk() <= tool.Medium && !s.NeedsConsent(): // only a person can tell whether a confirmation's words are true
+	case t.Learning.Automatic() && s.Risk() <= tool.Medium && !s.NeedsConsent():
+		// A skill that needs consent never activates itself: only a person can tell whether its confirmation's words are true.
 		return s, nil
 	}
-	order, _ := seal.Open[*pb.Activation](l.party.Keys, r.Activation)
+	order, _ := seal.Open[*pb.Activation](l.client.Keys, r.Activation)
 	if a := order.Message(); a.GetTenant() != t.Name || a.GetSkillVersion() != s.Version ||
 		!l.config.Users.May(order.Signer(), settings.Supervisor, t.Name) {
 		return nil, errors.New("none of the tenant's present supervisors has activated it")
@@ -95,7 +96,8 @@ func (l *Skills) Runnable(t *compiled.Tenant, intent string, r *pb.Revision) (*s
 	return s, nil
 }
 
-// State returns a revision's state and its cause. One that can no longer run counts as suspended before the planner has noticed.
+// State returns a revision's state and its cause. An active revision that can no longer run
+// counts as suspended, even before the planner has noticed.
 func (l *Skills) State(t *compiled.Tenant, intent string, r *pb.Revision) (state, why string) {
 	if r.State() == pb.Active {
 		if _, err := l.Runnable(t, intent, r); err != nil {
@@ -105,8 +107,8 @@ func (l *Skills) State(t *compiled.Tenant, intent string, r *pb.Revision) (state
 	return r.State(), r.Latest().GetWhy()
 }
 
-// Rollback returns what a supervisor signs to suspend the active revision, in favour of the last one
-// that it replaced and that can still run, or else of none.
+// Rollback returns the order that a supervisor signs to suspend the active revision. It activates instead
+// the most recently retired revision that can still run, if there is one.
 func (l *Skills) Rollback(t *compiled.Tenant, h *pb.SkillHistory) *pb.Activation {
 	var target *pb.Revision
 	for _, r := range h.Revisions {

@@ -28,7 +28,7 @@ type Bus struct {
 
 // TLS holds the paths of PEM files.
 type TLS struct {
-	// CA vouches for the bus at URL, in place of the system's authorities.
+	// CA is the authority that signed the certificate of the bus at URL. The default is the system's authorities.
 	CA string `yaml:"ca"`
 	// Cert and Key are the embedded bus's, or else those that clients show to the bus at URL.
 	Cert string `yaml:"cert"`
@@ -50,13 +50,13 @@ func (b Bus) check(at yamlfile.Node) {
 	if b.Sync != "always" && b.Sync != "interval" {
 		at.Key("sync").Errorf("`sync` must be always or interval")
 	}
-	if b.Replicas < 1 || b.Replicas > 5 || b.Replicas > 1 && b.URL == "" {
+	if b.Replicas < 1 || b.Replicas > 5 || (b.Replicas > 1 && b.URL == "") {
 		at.Key("replicas").Errorf("`replicas` runs from 1 to 5, and more than 1 needs a cluster at `url`")
 	}
 	if b.IntakeMiB < 1 || b.IntakeMiB > 1<<20 {
 		at.Key("intake_mib").Errorf("`intake_mib` runs from 1 to %d", 1<<20)
 	}
-	if (b.TLS.Cert == "") != (b.TLS.Key == "") || b.TLS.CA != "" && b.URL == "" {
+	if (b.TLS.Cert == "") != (b.TLS.Key == "") || (b.TLS.CA != "" && b.URL == "") {
 		at.Key("tls").Errorf("`cert` and `key` go together, and `ca` is for a bus at `url`")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
-// AnyPort is an address on loopback that collides with nothing.
+// AnyPort is the address of any free port on loopback.
 const AnyPort = "127.0.0.1:0"
 
 // Console says where the web pages are, and how people sign in.
@@ -43,7 +43,8 @@ func (c *Console) check(at yamlfile.Node) {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		at.Key("listen").Errorf("`listen` is a host and port, such as 127.0.0.1:7400")
 	}
-	if c.URL = strings.TrimSuffix(c.URL, "/"); c.URL != "" {
+	c.URL = strings.TrimSuffix(c.URL, "/")
+	if c.URL != "" {
 		checkPrivateURL(at.Key("url"), c.URL)
 		if u, err := url.Parse(c.URL); err == nil && u.Scheme+"://"+u.Host != c.URL {
 			at.Key("url").Errorf("the console needs a host of its own, with no path, such as https://interlock.example.com")
@@ -64,7 +65,7 @@ func (c *Console) check(at yamlfile.Node) {
 	}
 }
 
-// checkPrivateURL is for an address that credentials travel to.
+// checkPrivateURL requires HTTPS beyond this machine, because credentials are sent to the address.
 func checkPrivateURL(at yamlfile.Node, text string) {
 	u, err := url.Parse(text)
 	if err == nil && u.Scheme == "http" && u.Host != "" {

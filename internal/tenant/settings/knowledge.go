@@ -28,10 +28,11 @@ type Qdrant struct {
 
 // check also fills in the defaults.
 func (k Knowledge) check(at yamlfile.Node) {
-	q, at := k.Qdrant, at.Key("qdrant")
+	q := k.Qdrant
 	if q == nil {
 		return
 	}
+	at = at.Key("qdrant")
 	checkQdrantURL(at.Key("url"), q.URL)
 	if q.Collection == "" {
 		q.Collection = "interlock"
@@ -42,14 +43,18 @@ func (k Knowledge) check(at yamlfile.Node) {
 	if q.ReadOnlyAPIKey != "" {
 		at.Key("read_only_api_key").Check(q.ReadOnlyAPIKey.Check())
 	}
-	if q.APIKey != "" && at.Key("api_key").Check(q.APIKey.Check()) && (q.ReadOnlyAPIKey == "" || q.ReadOnlyAPIKey == q.APIKey) {
+	if q.APIKey == "" {
+		return
+	}
+	valid := at.Key("api_key").Check(q.APIKey.Check())
+	if valid && (q.ReadOnlyAPIKey == "" || q.ReadOnlyAPIKey == q.APIKey) {
 		at.Key("read_only_api_key").Errorf("the services must not hold a key that writes; give them a separate `read_only_api_key`")
 	}
 }
 
 func checkQdrantURL(at yamlfile.Node, text string) {
 	u, err := url.Parse(text)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || !isHTTP(u) {
 		at.Errorf("give a URL that starts with http:// or https://, such as https://qdrant.example.com:6334")
 		return
 	}
@@ -57,7 +62,7 @@ func checkQdrantURL(at yamlfile.Node, text string) {
 	switch {
 	case u.User != nil:
 		at.Errorf("secrets don't belong in configuration; use `api_key` and `read_only_api_key`")
-	case u.Path != "" && u.Path != "/" || u.RawQuery != "" || u.Fragment != "":
+	case (u.Path != "" && u.Path != "/") || u.RawQuery != "" || u.Fragment != "":
 		at.Errorf("end the URL after its host and port")
 	case u.Port() != "" && (err != nil || port == 0):
 		at.Errorf("a port runs from 1 to 65535")

@@ -6,7 +6,7 @@ import (
 	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
-// Listener is what all tenants' channels share.
+// Listener is the one HTTP listener that all tenants' channels share.
 type Listener struct {
 	// Listen is where ingest takes their requests. The default is 127.0.0.1:8420; port 0 takes any.
 	Listen string `yaml:"listen"`
@@ -18,5 +18,6 @@ func (l Listener) check(at yamlfile.Node) {
 	}
 }
 
-// ChannelsOff, in place of an address, makes an instance neither listen nor deliver. Its outcomes wait for one that does.
+// ChannelsOff, in place of an address, makes an instance of ingest neither listen nor deliver outcomes.
+// They then wait for an instance that does.
 const ChannelsOff = "off"

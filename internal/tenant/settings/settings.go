@@ -10,9 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/interlock/interlock/internal/base/secret"
 	"github.com/interlock/interlock/internal/base/yamlfile"
@@ -59,28 +56,6 @@ type Settings struct {
 	MetricsPort int `yaml:"-"`
 }
 
-// An Endpoint is a model behind an OpenAI-compatible API.
-type Endpoint struct {
-	URL    string     `yaml:"url"`
-	Model  string     `yaml:"model"`
-	APIKey secret.Ref `yaml:"api_key"`
-}
-
-func (e *Endpoint) check(at yamlfile.Node) {
-	CheckURL(at.Key("url"), e.URL)
-	if e.APIKey != "" {
-		at.Key("api_key").Check(e.APIKey.Check())
-	}
-}
-
-// Key resolves the endpoint's key, which is empty if it has none.
-func (e *Endpoint) Key(dir string) (string, error) {
-	if e.APIKey == "" {
-		return "", nil
-	}
-	return e.APIKey.Resolve(dir)
-}
-
 // Load reads a folder's settings. Mistakes come back together, as yamlfile.Problems, beside what could be read.
 func Load(dir string) (*Settings, error) {
 	var problems yamlfile.Problems
@@ -102,7 +77,8 @@ func Read(dir string, problems *yamlfile.Problems) (*Settings, error) {
 		return nil, fmt.Errorf("%w in %s; name the folder with -C, or make one with `interlock init DIR`", ErrNoFolder, dir)
 	}
 	s := &Settings{Screen: true, Bus: defaultBus, Dir: dir, TenantNames: tenantNames(folder)}
-	s.Console.Listen, s.Channels.Listen = "127.0.0.1:7400", "127.0.0.1:8420"
+	s.Console.Listen = "127.0.0.1:7400"
+	s.Channels.Listen = "127.0.0.1:8420"
 	clean := problems.File(File).Watch()
 	at := folder.Document(File)
 	if at.Decode(s) && clean() {
@@ -118,34 +94,6 @@ func (s *Settings) Path(name string) string {
 		return name
 	}
 	return filepath.Join(s.Dir, name)
-}
-
-// TenantPath returns a tenant's own folder, from the operator's.
-func TenantPath(name string) string { return "tenants/" + name }
-
-// HasTenant reports whether the folder has a tenant of that name.
-func (s *Settings) HasTenant(name string) bool { return slices.Contains(s.TenantNames, name) }
-
-// A name of a tenant or user goes into subjects, stream names and file names.
-var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-
-const plainNameRule = "may hold only lower-case letters, digits, - and _"
-
-func tenantNames(folder yamlfile.Folder) (names []string) {
-	entries, err := fs.ReadDir(folder.Files, "tenants")
-	folder.Problems.File("tenants").Check(err)
-	for _, entry := range entries {
-		name := entry.Name()
-		if info, err := fs.Stat(folder.Files, TenantPath(name)); err != nil || !info.IsDir() || name[0] == '.' {
-			continue
-		}
-		if !plainName.MatchString(name) || name == "interlock" {
-			folder.Problems.File(TenantPath(name)).Errorf("a tenant's name %s, and can't be \"interlock\"", plainNameRule)
-			continue
-		}
-		names = append(names, name)
-	}
-	return names
 }
 
 func (s *Settings) check(at yamlfile.Node) {
@@ -173,10 +121,9 @@ func (s *Settings) check(at yamlfile.Node) {
 
 // CheckURL records a problem unless the text is an HTTP or HTTPS URL.
 func CheckURL(at yamlfile.Node, text string) {
-	if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if u, err := url.Parse(text); err != nil || u.Host == "" || !isHTTP(u) {
 		at.Errorf("give a URL that starts with http:// or https://")
 	}
 }
 
-// TenantChoices lists the tenants, for a message that says what would have been right.
-func (s *Settings) TenantChoices() string { return cmp.Or(strings.Join(s.TenantNames, ", "), "none") }
+func isHTTP(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }

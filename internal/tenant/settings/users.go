@@ -45,7 +45,7 @@ func (u Users) May(name string, needed Role, tenant string) bool {
 	return u[name].Roles[tenant].Includes(needed)
 }
 
-// Tenants returns, in order, those for which a user has at least a role.
+// Tenants returns, in order, the tenants for which a user has at least a role.
 func (u Users) Tenants(name string, needed Role) (tenants []string) {
 	for tenant, role := range yamlfile.Sorted(u[name].Roles) {
 		if role.Includes(needed) {
@@ -55,13 +55,13 @@ func (u Users) Tenants(name string, needed Role) (tenants []string) {
 	return tenants
 }
 
-// MayHalt reports whether a user operates any tenant. The halt is global, and stopping is the safe mistake.
+// MayHalt reports whether a user operates any tenant. That is enough to halt them all, since a needless halt does no harm.
 func (s *Settings) MayHalt(name string) bool { return len(s.Users.Tenants(name, Operator)) > 0 }
 
-// MayResume reports whether a user operates every tenant that a halt stops: the one that it names, or else all.
-func (s *Settings) MayResume(name, named string) bool {
-	if named != "" {
-		return s.Users.May(name, Operator, named)
+// MayResume reports whether a user operates every tenant that a halt stops: haltedTenant or, if that is empty, all.
+func (s *Settings) MayResume(name, haltedTenant string) bool {
+	if haltedTenant != "" {
+		return s.Users.May(name, Operator, haltedTenant)
 	}
 	for _, tenant := range s.TenantNames {
 		if !s.Users.May(name, Operator, tenant) {
@@ -72,7 +72,8 @@ func (s *Settings) MayResume(name, named string) bool {
 }
 
 func (s *Settings) checkUsers(all yamlfile.Node) {
-	claimed := map[[2]string]string{}
+	type identity struct{ key, value string }
+	claimedBy := map[identity]string{}
 	for name, user := range yamlfile.Sorted(s.Users) {
 		at := all.Key(name)
 		if !plainName.MatchString(name) {
@@ -85,11 +86,11 @@ func (s *Settings) checkUsers(all yamlfile.Node) {
 				at.Key("roles").Key(tenant).Errorf("a role is viewer, supervisor or operator")
 			}
 		}
-		for _, identity := range [][2]string{{"subject", user.Subject}, {"email", strings.ToLower(user.Email)}} {
-			if other := claimed[identity]; other != "" && identity[1] != "" {
-				at.Key(identity[0]).Errorf("%s has the same %s, so a sign-in could be either", other, identity[0])
+		for _, id := range []identity{{"subject", user.Subject}, {"email", strings.ToLower(user.Email)}} {
+			if other := claimedBy[id]; other != "" && id.value != "" {
+				at.Key(id.key).Errorf("%s has the same %s, so a sign-in could be either", other, id.key)
 			}
-			claimed[identity] = name
+			claimedBy[id] = name
 		}
 	}
 }

@@ -12,13 +12,14 @@ func Keys(t testing.TB, dir string, names ...string) (map[string]*seal.Signer, *
 	t.Helper()
 	signers := map[string]*seal.Signer{}
 	for _, name := range names {
-		_, err := seal.CreateKey(dir, name)
-		if err == nil {
-			signers[name], err = seal.LoadSigner(dir, name)
+		if _, err := seal.CreateKey(dir, name); err != nil {
+			t.Fatal(err)
 		}
+		signer, err := seal.LoadSigner(dir, name)
 		if err != nil {
 			t.Fatal(err)
 		}
+		signers[name] = signer
 	}
 	keys, err := seal.LoadKeyring(dir)
 	if err != nil {

@@ -19,13 +19,14 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// try says what would become of a ticket that a supervisor has made up. It goes into no queue and no record.
-// The answer shows a real customer's records, so it leaves only once the audit stream has it.
-func (e *extractor) try(ctx context.Context, order seal.Verified[*pb.DryTicket]) (*pb.DryResult, error) {
+// dryRun says what would become of a ticket that a supervisor has made up. It goes into no queue and no record.
+// The answer shows a real customer's records, so it is sent only once the audit stream has an event for it.
+func (e *extractor) dryRun(ctx context.Context, order seal.Verified[*pb.DryTicket]) (*pb.DryResult, error) {
 	m := order.Message()
 	if !e.host.Config.Users.May(order.Signer(), settings.Supervisor, m.Tenant) {
 		return nil, fmt.Errorf("%s doesn't supervise %s", order.Signer(), m.Tenant)
-	} else if e.host.Halt.Halted() {
+	}
+	if e.host.Halt.Halted() {
 		return nil, errors.New("a simulation calls tools, and none is called during a halt")
 	}
 	written := cmp.Or(m.Ticket, &pb.Ticket{})
@@ -57,9 +58,11 @@ func (e *extractor) simulate(ctx context.Context, h *pb.Header, t *pb.Ticket) (*
 		Arrival:        &pb.Arrival{ReceivedAt: now, CreatedAt: now, Position: 1},
 		UntrustedInput: &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, Language: t.Language},
 	})
-	switch h.Intent, h.Language = f.Intent, f.Language; {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	h.Intent, h.Language = f.Intent, f.Language
+	switch {
 	case f.Verdict.Injection:
 		return &pb.DryResult{Outcome: outcome.New(outcome.Quarantined, outcome.Injection), UntrustedSpan: f.Verdict.Span}, nil
 	case f.Ending != nil:

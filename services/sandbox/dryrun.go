@@ -9,7 +9,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// dryRun simulates a request that is no ticket. Its answer is no Plan, so no executor can take it.
+// dryRun simulates a request that a supervisor is trying out. The answer is not a Plan, so no executor can take it.
 func (s sandbox) dryRun(ctx context.Context, verified seal.Verified[*pb.DryRequest]) (*pb.DryResult, error) {
 	request := verified.Message().GetRequest()
 	h := request.GetHeader()
@@ -21,9 +21,14 @@ func (s sandbox) dryRun(ctx context.Context, verified seal.Verified[*pb.DryReque
 	if err != nil {
 		return nil, err
 	}
-	result, err := plansim.DryRun(ctx, &t.Rulebook, request, s.harmless)
+	result, err := plansim.DryRun(ctx, &t.Rulebook, request, s.readOnly)
 	if err != nil {
-		return nil, fmt.Errorf("a back end failed, or the system is halted (%T)", err) // its words may hold an address or a credential
+		return nil, withoutDetails(err)
 	}
 	return &pb.DryResult{Outcome: result.Outcome, Simulation: result.Simulation}, nil
+}
+
+// withoutDetails drops the text of a back end's error, which may hold an address, a credential or a customer's values.
+func withoutDetails(err error) error {
+	return fmt.Errorf("a back end failed, or the system is halted (%T)", err)
 }
