@@ -9,7 +9,7 @@ PYTHON = examples/publishers/python
 TYPESCRIPT = examples/publishers/typescript
 PYTHON_SDK = test/backends/python
 
-.PHONY: build demo test test-all test-race chaos publishers python-sdk dist lint lint-go lint-rest generate eval
+.PHONY: build demo test test-all test-race chaos publishers python-sdk dist lint lint-go lint-rest apidiff generate eval
 
 build:
 	CGO_ENABLED=0 go build -o bin/interlock ./cmd/interlock
@@ -32,7 +32,7 @@ demo: build
 test:
 	$(GOTEST) ./test work
 
-# Adds the tests that need more than Go, and fails if that is not installed. docs/architecture.md lists it.
+# Adds the tests that need more than Go, and fails if that is not installed. docs/development.md lists it.
 test-all: test publishers python-sdk
 	$(GOTEST) -tags postgres,publishers,pythonsdk,browser -run 'Postgres|Publishers|PythonSDK|Browser|Deploy' $(TAGGED)
 	$(GOTEST) -tags postgres ./test/chaos
@@ -79,6 +79,10 @@ lint-rest: publishers python-sdk
 	cd $(PYTHON) && ruff check && ruff format --check && mypy
 	cd $(PYTHON_SDK) && ruff check && ruff format --check && mypy
 	cd $(TYPESCRIPT) && npm run --silent lint
+
+# Needs the git history, and fetches apidiff.
+apidiff:
+	.ci/apidiff
 
 generate:
 	cd proto && buf generate
