@@ -1,32 +1,28 @@
 // Package locale writes money, dates and lists as a customer expects to read them.
+// A locale is a language with a region's conventions, and is named by a BCP 47 tag such as pt-BR.
 package locale
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/text/currency"
 	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
-	"github.com/interlock/interlock/internal/base/money"
 )
 
-// A Locale is a language with its regional habits. English, Portuguese and Spanish are
-// written out; any other language gets ISO dates and lists joined by commas.
+// A Locale writes values for one language and region. Dates and lists are in words in English, Portuguese and Spanish;
+// any other language gets ISO dates and lists joined by commas.
 type Locale struct {
 	tag language.Tag
 }
 
 // Parse reads a BCP 47 tag such as "pt-BR".
 func Parse(tag string) (Locale, error) {
-	t, err := language.Parse(tag)
+	parsed, err := language.Parse(tag)
 	if err != nil {
 		return Locale{}, fmt.Errorf("%q is not a language tag such as en-US or pt-BR", tag)
 	}
-	return Locale{t}, nil
+	return Locale{parsed}, nil
 }
 
 // CheckLanguage checks a key under which a text is kept: a language without its region.
@@ -45,37 +41,10 @@ func (l Locale) Language() string {
 	return base.String()
 }
 
+// region returns the tag's region or, if it has none, the likeliest: BR for pt.
 func (l Locale) region() string {
 	region, _ := l.tag.Region()
 	return region.String()
-}
-
-// Money writes an amount with its symbol: $1,234.56 or R$ 1.234,56.
-func (l Locale) Money(a money.Amount) string {
-	latin, _ := l.tag.SetTypeForKey("nu", "latn") // the fraction below is in Latin digits
-	p := message.NewPrinter(latin)
-	digits, negative := strings.CutPrefix(a.Decimal(), "-")
-	whole, fraction, hasFraction := strings.Cut(digits, ".")
-	units, _ := strconv.ParseInt(whole, 10, 64) // an Amount always fits
-	number := p.Sprintf("%d", units)
-	if hasFraction {
-		number += strings.Trim(p.Sprintf("%.1f", 0.0), "0") + fraction
-	}
-	sign, symbol := "", a.Currency().String()
-	if unit, err := currency.ParseISO(symbol); err == nil { // x/text lacks the newest currencies
-		symbol = p.Sprint(currency.Symbol(unit))
-	}
-	if negative {
-		sign = "-"
-	}
-	switch {
-	case l.Language() == "en" && symbol != a.Currency().String():
-		return sign + symbol + number
-	case l.Language() == "en" || l.region() == "BR":
-		return sign + symbol + " " + number
-	default:
-		return sign + number + " " + symbol
-	}
 }
 
 var months = map[string][]string{
@@ -101,10 +70,10 @@ var conjunctions = map[string]string{"en": " and ", "pt": " e ", "es": " y "}
 
 // List joins items as a sentence does: a, b and c.
 func (l Locale) List(items []string) string {
-	and, known := conjunctions[l.Language()]
+	conjunction, known := conjunctions[l.Language()]
 	last := len(items) - 1
 	if !known || last < 1 {
 		return strings.Join(items, ", ")
 	}
-	return strings.Join(items[:last], ", ") + and + items[last]
+	return strings.Join(items[:last], ", ") + conjunction + items[last]
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/base/locale"
-	"github.com/interlock/interlock/internal/base/money"
 )
 
 func parse(t *testing.T, tag string) locale.Locale {
@@ -15,28 +14,6 @@ func parse(t *testing.T, tag string) locale.Locale {
 		t.Fatal(err)
 	}
 	return l
-}
-
-func TestMoney(t *testing.T) {
-	for _, c := range []struct{ tag, amount, want string }{
-		{"en-US", "USD 1234.5", "$1,234.50"},
-		{"en-US", "USD -0.05", "-$0.05"},
-		{"en-US", "USD 999999999999999.99", "$999,999,999,999,999.99"},
-		{"en-US", "JPY 1500", "¥1,500"},
-		{"en-US", "KWD 1.5", "KWD 1.500"},
-		{"en-US", "SLE 1234.5", "SLE 1,234.50"},
-		{"en-US", "ISK 5000", "ISK 5,000"},
-		{"en-GB", "USD 5", "US$5.00"},
-		{"pt-BR", "BRL 1234.56", "R$ 1.234,56"},
-		{"pt-BR", "USD 49.9", "US$ 49,90"},
-		{"es-ES", "EUR 12345.6", "12.345,60 €"},
-		{"bn", "EUR 12.5", "12.50 €"},
-	} {
-		a, err := money.Parse(c.amount)
-		if got := parse(t, c.tag).Money(a); err != nil || got != c.want {
-			t.Errorf("%s in %s: got %q, %v, want %q", c.amount, c.tag, got, err, c.want)
-		}
-	}
 }
 
 func TestDatesAndLists(t *testing.T) {
