@@ -1,4 +1,5 @@
 // Package batch lets concurrent callers share the cost of one signature or one fsync.
+// A batch is the items that arrive while an earlier batch is being flushed, which means signed or stored.
 package batch
 
 import (
@@ -6,16 +7,16 @@ import (
 	"sync"
 )
 
-// A Group flushes one batch at a time. Whatever comes meanwhile forms the next, so nothing waits for a timer.
+// A Group flushes one batch at a time. The items that arrive meanwhile form the next, so nothing waits for a timer.
 type Group[T any] struct {
-	// Flush is called by the first of each batch's callers.
+	// Flush runs on the goroutine of the caller whose item began the batch.
 	Flush func([]T) error
-	// Capacity bounds the sizes in a batch, unless one item alone is over it.
+	// Capacity bounds the sum of the sizes in a batch, unless one item alone is over it.
 	Capacity int
 
-	flushing sync.Mutex
-	mu       sync.Mutex
-	open     *batch[T]
+	flushing sync.Mutex // held during Flush
+	mu       sync.Mutex // guards open
+	open     *batch[T]  // the batch that still takes items, or nil
 }
 
 type batch[T any] struct {
@@ -25,9 +26,10 @@ type batch[T any] struct {
 	done  chan struct{}
 }
 
+// errPanic is a batch's result until Flush returns, so that after a panic no caller takes its item for flushed.
 var errPanic = errors.New("the flush of a batch panicked")
 
-// Do returns the result of the Flush that took the item.
+// Do adds an item to a batch, waits until that batch is flushed, and returns the result of its Flush.
 func (g *Group[T]) Do(item T, size int) error {
 	g.mu.Lock()
 	first := g.open == nil || g.open.size+size > g.Capacity
@@ -35,7 +37,8 @@ func (g *Group[T]) Do(item T, size int) error {
 		g.open = &batch[T]{err: errPanic, done: make(chan struct{})}
 	}
 	b := g.open
-	b.items, b.size = append(b.items, item), b.size+size
+	b.items = append(b.items, item)
+	b.size += size
 	g.mu.Unlock()
 	if first {
 		g.flush(b)
@@ -44,6 +47,7 @@ func (g *Group[T]) Do(item T, size int) error {
 	return b.err
 }
 
+// flush waits for any flush in progress, and only then closes the batch to new items.
 func (g *Group[T]) flush(b *batch[T]) {
 	defer close(b.done)
 	g.flushing.Lock()

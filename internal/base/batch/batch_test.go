@@ -13,7 +13,8 @@ func TestEachCallerGetsTheResultOfItsOwnBatch(t *testing.T) {
 	var batches [][]int
 	g := &Group[int]{Capacity: 8, Flush: func(items []int) error {
 		runtime.Gosched()
-		if batches = append(batches, items); slices.Contains(items, spoiler) {
+		batches = append(batches, items)
+		if slices.Contains(items, spoiler) {
 			return errors.New("spoilt")
 		}
 		return nil

@@ -1,4 +1,4 @@
-// Package inert keeps a customer's text from acting on whatever shows it.
+// Package escape makes a customer's text safe to show: in a terminal (Text), in a reply (Quote) and in a spreadsheet (Cell).
 package escape
 
 import (
@@ -6,12 +6,12 @@ import (
 	"unicode"
 )
 
-// Active reports whether a character could drive a terminal, or reorder what a person reads.
+// IsControl reports whether a character could control a terminal, or reorder what a person reads. Newline and tab are safe.
 func Active(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
-// Text puts a visible mark in the place of each active character.
+// Text puts a visible mark in the place of each control character.
 func Text(text string) string {
 	return strings.Map(func(r rune) rune {
 		if Active(r) {
@@ -21,7 +21,7 @@ func Text(text string) string {
 	}, text)
 }
 
-// markup holds a harmless twin for each sign that makes a link, a tag or a template in a helpdesk or a mail program.
+// markup replaces each sign that makes a link, a tag or a template in a helpdesk or a mail program with a harmless look-alike.
 var markup = strings.NewReplacer(
 	"<", "‹", ">", "›", "[", "(", "]", ")", "{", "(", "}", ")", "`", "'", `"`, "'", "“", "'", "”", "'",
 	"*", "∗", "~", "∼", `\`, "∖", "://", ": //", "&#", "& #",
@@ -42,16 +42,17 @@ func Quote(text string) string {
 }
 
 // Cell returns text for a CSV file, on one line, that no spreadsheet takes for a formula.
-// Some split a line at semicolons whatever the quotes say, so each part is guarded like a cell.
+// Some spreadsheets split a line at semicolons whatever the quotes say, so each part after one is guarded like a cell.
 func Cell(text string) string {
 	var cell strings.Builder
-	starting := true
+	atCellStart := true
 	for _, r := range Text(strings.Join(strings.Fields(text), " ")) {
-		if starting && strings.ContainsRune("=+-@＝＋－＠", r) {
+		if atCellStart && strings.ContainsRune("=+-@＝＋－＠", r) {
 			cell.WriteByte('\'')
 		}
 		cell.WriteRune(r)
-		starting = r == ';' || starting && (r == ' ' || r == '"' || unicode.Is(unicode.Cf, r))
+		skippedBySpreadsheets := r == ' ' || r == '"' || unicode.Is(unicode.Cf, r)
+		atCellStart = r == ';' || (atCellStart && skippedBySpreadsheets)
 	}
 	return cell.String()
 }

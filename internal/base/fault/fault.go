@@ -1,8 +1,9 @@
-// Package fault marks the moments at which the fault tests kill a process.
-// In any build without the `faults` tag, a mark does nothing.
+// Package fault marks the moments at which the fault tests kill a process. A mark is a call of Point.
+// In any build without the `faults` tag, Point does nothing.
 package fault
 
-// The moments around a write.
+// The moments around a write, in order. The executor stores its intent to write, calls the back end, stores the result,
+// and then acknowledges the message on the bus.
 const (
 	BeforeIntent = "before_intent"
 	AfterIntent  = "after_intent"

@@ -2,45 +2,46 @@ package limit
 
 import "time"
 
-// Signing in.
+// Signing in to the console.
 const (
-	// Session is how long a sign-in lasts: a shift, with room to spare.
+	// SessionLifetime is how long a user stays signed in: a work shift, with room to spare.
 	Session = 12 * time.Hour
-	// Sessions is how many browsers a user may be signed in on. One more signs out the oldest.
+	// SessionsPerUser is how many browsers a user may be signed in on. One more signs out the oldest.
 	Sessions = 16
-	// SignIn is how long a sign-in link, or a visit to the OIDC provider, stays good.
+	// SignInTimeout is how long a sign-in link, or a visit to the OIDC provider, stays valid.
 	SignIn = 10 * time.Minute
 )
 
 // The console's pages.
 const (
-	// FormBytes leaves room for the largest ticket in percent-encoding.
+	// FormBytes bounds a submitted form. It has room for the largest ticket in percent-encoding.
 	FormBytes = 4 * BodyBytes
-	// CommentBytes bounds what a user adds to a decision, which the log keeps.
+	// CommentBytes bounds the comment that a user adds to a decision, because the audit log keeps it.
 	CommentBytes = 2 << 10
-	// RequestTimeout bounds the reading of one request, and how long a connection may idle.
+	// RequestTimeout bounds the reading of one request, and how long a connection may be idle.
 	RequestTimeout = 30 * time.Second
-	// Cards and TableRows are how many approvals and tickets a page shows.
-	Cards     = 20
+	// CardsPerPage is how many items a page shows in full, such as approvals.
+	Cards = 20
+	// TableRows is how many tickets a page shows in a table.
 	TableRows = 50
-	// TicketRows is the most that the audit service lists at once, so that an export delays nobody's page for long.
+	// TicketRows is the most tickets that the audit service lists at once, so that an export delays nobody's page for long.
 	TicketRows = 500
-	// BriefBytes is how much of its text a listed ticket shows. One in quarantine shows ExcerptBytes.
+	// PreviewBytes is how much of its text a listed ticket shows. One in quarantine shows ExcerptBytes.
 	BriefBytes = 240
-	// TimelineEvents bounds the page of a ticket that was sent again and again.
+	// TimelineEvents is the most events that a ticket's page shows. A ticket that was sent again and again may have more.
 	TimelineEvents = 500
-	// HandOverReasons is how many the overview names.
+	// HandOverReasons is how many of the commonest reasons for a hand-over the overview lists.
 	HandOverReasons = 6
-	// Glance is how long a page waits for a figure that it can do without.
+	// OptionalQueryTimeout is how long a page waits for a figure that it can be shown without.
 	Glance = 2 * time.Second
-	// Aftermath is how long a decision's page waits to show what came of it.
+	// ActionResultWait is how long the console waits after a user's action, such as an approval, to show its result.
 	Aftermath = 3 * time.Second
 )
 
 // The console's calls to other systems.
 const (
-	// OutboundTimeout bounds one request to the OIDC provider or the webhook, as Standard Webhooks suggests.
+	// OutboundTimeout bounds one request to the OIDC provider or the approvals webhook, as Standard Webhooks suggests.
 	OutboundTimeout = 15 * time.Second
-	// WebhookRest is added to the pause between tries for each round of them that has failed.
+	// WebhookBackoffStep is added to the pause between calls to the approvals webhook, for each round of tries that has failed.
 	WebhookRest = 10 * time.Second
 )

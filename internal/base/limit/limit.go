@@ -1,151 +1,171 @@
-// Package limit holds the pipeline's fixed limits, each with its reason.
-// The limits on files that people bring are in package ticketfile.
+// Package limit holds Interlock's fixed limits, each with its reason. This file has those of the pipeline, and the
+// others those of channels, the console, backtests and Qdrant. The limits on imported ticket files are in package ticketfile.
+//
+// A name that ends in Bytes is a size, a time.Duration is a length of time, and any other number is a count.
+// An instance is one running process of a service.
 package limit
 
 import "time"
 
 // Tickets.
 const (
-	// BodyBytes leaves room for a ticket in one message on a bus with NATS's default 1 MiB payload.
+	// BodyBytes bounds a ticket's body, so that the ticket fits in one message under NATS's default payload of 1 MiB.
 	BodyBytes = 256 << 10
-	// SubjectBytes is twice the longest line that mail allows.
+	// SubjectBytes bounds a ticket's subject, at twice the longest line that mail allows.
 	SubjectBytes = 2 << 10
-	// NameBytes bounds ids and addresses, which are indexed and logged.
+	// NameBytes bounds ids and addresses, because they are indexed and logged.
 	NameBytes = 256
-	// ExcerptBytes is how much text travels past the extractor, for searches and approvers.
+	// ExcerptBytes is how much of a ticket's text goes past the extractor, for searches and for approvers to read.
 	ExcerptBytes = 4 << 10
 )
 
-// Conversations.
+// Conversations. Ingest keeps one record for each, which must fit in one message on the bus.
 const (
-	// Memory is how long a silent conversation stays with a person, or waits for an answer.
+	// ConversationExpiry is how long a conversation with no new message stays with a person, or waits for an answer.
 	Memory = 7 * 24 * time.Hour
-	// Fruitless is how many questions may lead nowhere before a person takes over.
+	// FruitlessQuestions is how many questions may get no usable answer before the conversation is handed over to a person.
 	Fruitless = 2
-	// Line is how many of a conversation's messages may wait their turn. Past that, people take it.
+	// QueuedMessages is how many of a conversation's messages may wait their turn. At one more, it is handed over.
 	Line = 200
-	// Threads and WaitingPlans keep a conversation's record within one message on the bus. Past them, too, people take it.
-	Threads      = 16
+	// ConversationThreads is how many requesters a conversation's record keeps a thread for. At one more, it is handed over.
+	Threads = 16
+	// WaitingPlans is how many of a requester's plans may wait for approval in one conversation before it is handed over.
 	WaitingPlans = 4
-	// Remarks is how many later messages an approver can be shown. At one more, a person takes the plan over.
+	// RemarksPerApproval is how many later messages (remarks) an approver is shown. At one more, the plan is handed over,
+	// since nobody may approve it without seeing them all.
 	Remarks = 30
-	// RemarkBytes bounds each of those, and SaidBytes each of the Said earlier ones that a conversation's record keeps.
-	// A longer message says that it was cut, and where the rest is.
+	// RemarkBytes bounds the text of one remark. A longer one says that it was cut, and where the rest is.
 	RemarkBytes = 16 << 10
-	SaidBytes   = 4 << 10
-	Said        = 16
-	// DeliveryReport is how long an answer waits for a channel to report that its question has gone out.
+	// TranscriptMessages is how many of a conversation's latest messages its record keeps, to show to an approver.
+	Said = 16
+	// TranscriptMessageBytes bounds the text of each of those. A longer one is cut as a remark is.
+	SaidBytes = 4 << 10
+	// DeliveryReportWait is how long a customer's answer waits for the channel to report that the question was delivered.
+	// A quick answer can arrive before that report.
 	DeliveryReport = 4 * time.Second
 )
 
 // The bus.
 const (
-	// PayloadBytes is well above BodyBytes, so that an oversized ticket gets an outcome that says so.
+	// PayloadBytes bounds one message. It is well above BodyBytes, so that an oversized ticket gets an outcome that says so.
 	PayloadBytes = 8 << 20
-	// IntakeMiB is the default backlog at which a tenant's publishers are refused.
+	// IntakeMiB is the default size of a tenant's intake, the stream of tickets that ingest has yet to read.
+	// When the intake is full, the bus refuses new tickets.
 	IntakeMiB = 256
-	// AdmittedPerMiB is how many of a tenant's tickets may be past ingest and unfinished, for each MiB of its intake.
+	// InFlightPerIntakeMiB is how many of a tenant's tickets may be past ingest and unfinished, for each MiB of its intake.
+	// Beyond that, ingest leaves tickets in the intake, so that a backlog pushes back on publishers and can't fill the disk.
 	AdmittedPerMiB = 40
-	// BenchTickets is as many of the benchmark's as fit in the intake.
+	// BenchTickets is the most tickets that `interlock bench` sends: as many as fit in the default intake.
 	BenchTickets = 150_000
-	// Retention is how long outcomes and dead letters wait for a reader.
+	// BusRetention is how long the bus keeps outcomes, dead letters and deliveries that nobody has read.
+	// Sample tickets are dropped at the same age.
 	Retention = 14 * 24 * time.Hour
-	// EventBatchBytes bounds the audit events of several tickets that share a message, and so the audit service's memory.
+	// EventBatchBytes bounds the audit events that share one message, and so the audit service's memory.
 	EventBatchBytes = 64 << 10
-	// ErasureLookups is how many names an erasure has the back office look up at once.
-	ErasureLookups = 8
-	// ErasureRetries is how often a look-up is repeated, since one that stays failed stops the whole erasure.
-	ErasureRetries = 3
-	// ErasureBackoff is the pause before the first of those. It doubles.
-	ErasureBackoff = 200 * time.Millisecond
-	// PageBytes is the size at which an answer is cut into pages.
+	// PageBytes is the size at which a service cuts a long listing into pages, so that each fits in a message.
 	PageBytes = 256 << 10
 	// BusTimeout bounds one request to the bus or to another service.
 	BusTimeout = 10 * time.Second
-	// LeaderSilence is half the time after which a cluster replaces a leader that it doesn't hear from.
+	// LeaderTimeout bounds one try of a request to a cluster, which may drop it during an election.
+	// It is half the time after which a cluster replaces a silent leader.
 	LeaderSilence = 2 * time.Second
-	// Election is how long a starting process waits for a cluster to have leaders. One round takes up to 9 s.
+	// ElectionWait is how long a starting instance waits for a cluster to elect its leaders. One round takes up to 9 s.
 	Election = time.Minute
 )
 
-// Stages.
+// Erasure.
 const (
-	// AckWait is how long a dead instance keeps a message from the living.
+	// ErasureLookups is how many customer look-ups an erasure runs at once on a tenant's back end.
+	ErasureLookups = 8
+	// ErasureRetries is how often a failed look-up is repeated, since one that stays failed stops the whole erasure.
+	ErasureRetries = 3
+	// ErasureBackoff is the pause before the first retry. It doubles for each later one.
+	ErasureBackoff = 200 * time.Millisecond
+)
+
+// Stages, which are the services that take messages from a queue.
+const (
+	// AckWait is how long the bus waits to hear from an instance before it gives that instance's message to another.
 	AckWait = 5 * time.Second
-	// Heartbeat is how often a busy instance renews AckWait.
+	// Heartbeat is how often a busy instance tells the bus that it is still working, which restarts AckWait.
 	Heartbeat = time.Second
-	// Failures is how many times a handler may fail before a person gets the ticket.
+	// Failures is how many times a handler may fail on one message before the ticket is handed over.
 	Failures = 5
-	// FirstBackoff doubles after each failure, so five failures span six seconds.
+	// FirstBackoff is the pause after the first failure. It doubles after each, so five failures span six seconds.
 	FirstBackoff = 400 * time.Millisecond
-	// Deliveries ends a message that crashes its process or is put off again and again.
+	// MessageDeliveries is how often the bus may deliver one message before its ticket is handed over.
+	// This ends a message that crashes its instance, or that is postponed again and again.
 	Deliveries = 30
-	// Workers is how many messages an instance handles at once, for each tenant and queue.
-	Workers = 32
-	// MostWorkers bounds --workers. The bus hands out 1,000 of a tenant's messages at once, to all of a stage's instances.
-	MostWorkers = 1000
-	// Grace is how long a stopping instance lets its handlers finish.
-	Grace = 3 * time.Second
-	// Postponement is the pause before a message that was put off comes back.
+	// PostponeDelay is the pause before a postponed message is delivered again, and before a failed pull is repeated.
 	Postponement = time.Second
+	// Workers is how many messages an instance handles at once by default, for each tenant and queue.
+	Workers = 32
+	// MostWorkers bounds --workers. The bus gives out 1,000 of a tenant's messages at once, to all of a stage's instances.
+	MostWorkers = 1000
+	// Grace is how long a stopping instance lets its handlers finish before it cancels them.
+	Grace = 3 * time.Second
 )
 
 // The halt.
 const (
 	// HaltPoll is how often an instance confirms the halt state with the bus.
 	HaltPoll = 400 * time.Millisecond
-	// HaltSilence is how long an instance may act without that confirmation.
+	// HaltStateExpiry is how long an instance may act on its last confirmation. After that, it counts as halted.
 	HaltSilence = 2 * time.Second
 )
 
 // Skills and tools.
 const (
-	// FileBytes bounds one file of configuration or knowledge, which every service reads at its start.
+	// FileBytes bounds one file of configuration or knowledge, because every service reads them at its start.
 	FileBytes = 4 << 20
-	// SeedBytes bounds the file that `init` loads into an example, which SQLite parses in memory.
+	// SeedBytes bounds the file that `interlock init` loads into an example's database, because SQLite parses it in memory.
 	SeedBytes = 64 << 20
-	// Steps keeps a skill short enough for a person to review.
+	// SkillSteps keeps a skill short enough for a person to review.
 	Steps = 32
-	// ExpressionBytes and ExpressionCost bound what a hostile skill can make CEL do.
+	// ExpressionBytes bounds the text of one CEL expression, and so what a hostile skill can make the compiler do.
 	ExpressionBytes = 2 << 10
-	ExpressionCost  = 100_000
-	// Rows and ResultBytes bound one call's result. A larger one fails; it is never cut short.
+	// ExpressionCost bounds one evaluation, in CEL's own units, so that a hostile skill can't keep a worker busy.
+	ExpressionCost = 100_000
+	// ResultRows and ResultBytes bound one call's result. A larger one fails the call, since a part of it could mislead a skill.
 	Rows        = 200
 	ResultBytes = 64 << 10
-	// TextBytes bounds one rendered reply or note.
+	// TextBytes bounds one reply, note or notice.
 	TextBytes = 16 << 10
-	// Offers is the longest list that a customer is asked to choose from.
+	// OfferedChoices is the longest list that a customer is asked to choose from.
 	Offers = 10
-	// SlotItems is the longest list that a customer can give. A longer one is asked for again; it is never cut short.
+	// SlotItems is the longest list that a customer can give for one slot. A longer one is asked for again, and never cut short.
 	SlotItems = 32
-	// ToolTimeout bounds one call, unless the tool says otherwise.
+	// ToolTimeout bounds one call of a tool that declares no `timeout`.
 	ToolTimeout = 10 * time.Second
-	// LongestToolTimeout bounds what it may say, and so how long a call can outlast a halt.
+	// LongestToolTimeout bounds a tool's `timeout`, and so how long a call can outlast a halt.
 	LongestToolTimeout = time.Minute
 	// ResponseBytes bounds what is read from an API or an MCP server, before undeclared fields are dropped.
 	ResponseBytes = 1 << 20
-	// RetryAfter is the longest that a back end may ask a ticket to wait. Past it, a person is quicker.
+	// LongestRetryAfter is the longest wait that a busy back end may ask for. Past it, a person would be quicker.
 	RetryAfter = time.Minute
-	// Connections is how many each instance opens to one PostgreSQL database.
+	// PostgresConnections is how many connections an instance's pool opens to one PostgreSQL database.
 	Connections = 8
 )
 
-// Learning.
+// Learned skills, which the planner asks a language model to write.
 const (
-	// Repairs is how many times a model may answer the compiler's errors.
+	// SkillRepairs is how many times the model is shown the compiler's errors and asked to correct its skill.
 	Repairs = 2
-	// DocumentBytes and DescriptionBytes keep a prompt within the small context of a local model.
+	// PromptDocumentBytes bounds the help pages in a prompt, and PromptDescriptionBytes a description of the wanted skill.
+	// They keep the prompt within the small context of a local model.
 	DocumentBytes    = 6 << 10
 	DescriptionBytes = 2 << 10
-	// SkillBytes and Revisions keep an intent's history within one message on the bus.
+	// SkillBytes bounds one learned skill, and SkillRevisions how many are kept for one intent.
+	// They keep the intent's history within one message on the bus.
 	SkillBytes = 24 << 10
 	Revisions  = 20
-	// Samples is how many recent tickets a proposal is simulated on.
+	// SampleTickets is how many of an intent's recent tickets are kept, to simulate a proposed skill on.
 	Samples = 8
-	// PlannerLease is how long tickets wait for a planner that has died.
+	// PlannerLease is how long an intent stays reserved for a planner that has died, and so how long its tickets wait.
 	PlannerLease = 10 * time.Second
-	// PlannerRest is how long an intent's tickets go straight to people after an attempt has failed.
+	// PlannerCooldown is how long an intent's tickets are handed over at once, after an attempt to learn its skill has failed.
 	PlannerRest = 10 * time.Minute
-	// SkillFailures is how many failures put an active skill in question.
+	// SkillFailures is how many failed steps cause an active skill to be tested again.
+	// The skill is withdrawn once its writes have been refused for this many customers in a row.
 	SkillFailures = 3
 )

@@ -2,16 +2,16 @@ package limit
 
 import "time"
 
-// Knowledge in Qdrant.
+// Knowledge in Qdrant, which stores each section of a tenant's help pages.
 const (
-	// QdrantTimeout bounds one request of a sync. A whole search has only ToolTimeout.
+	// QdrantTimeout bounds one request while the sections are synced. A whole search has only ToolTimeout.
 	QdrantTimeout = time.Minute
-	// QdrantBatch keeps a write of the longest sections near 2 MiB.
+	// QdrantBatch is how many sections are written at once. It keeps a write of the longest ones near 2 MiB.
 	QdrantBatch = 64
-	// FirstCandidates is how many sections a search first asks for, by meaning and by terms.
+	// FirstSearchCandidates is how many sections a search first asks for, by meaning and again by terms.
 	FirstCandidates = 16
-	// MostCandidates is where it stops asking for more, among a great many that score alike.
+	// MostSearchCandidates is where a search stops asking for more, when a great many sections score alike.
 	MostCandidates = 1024
-	// QdrantReplyBytes has room for twice MostCandidates of the longest sections.
+	// QdrantReplyBytes bounds a response. It has room for twice MostSearchCandidates of the longest sections.
 	QdrantReplyBytes = 48 << 20
 )

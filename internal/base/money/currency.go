@@ -18,7 +18,9 @@ var recentCurrencies = []Currency{"MRU", "SLE", "UYW", "VED", "VES", "XAD", "XCG
 // ParseCurrency reads a code in either case.
 func ParseCurrency(code string) (Currency, error) {
 	c := Currency(strings.ToUpper(code))
-	if _, err := currency.ParseISO(string(c)); len(code) != 3 || err != nil && !slices.Contains(recentCurrencies, c) {
+	_, err := currency.ParseISO(string(c))
+	known := err == nil || slices.Contains(recentCurrencies, c)
+	if len(code) != 3 || !known {
 		return "", fmt.Errorf("%q is not an ISO 4217 currency such as USD", code)
 	}
 	return c, nil
@@ -27,8 +29,8 @@ func ParseCurrency(code string) (Currency, error) {
 // String returns XXX, the code for no currency, for the zero value.
 func (c Currency) String() string { return cmp.Or(string(c), "XXX") }
 
-// scale is the currency's number of decimals in ISO 4217, by which back offices count minor units.
-// x/text has those in everyday use instead, which would make 100 centavos of COP into 100 pesos.
+// scale is the currency's number of decimals in ISO 4217, by which back ends count minor units.
+// x/text has the decimals in everyday use instead, which would make 100 centavos of COP into 100 pesos.
 // The ledger stores minor units, so changing a number here needs a migration.
 func (c Currency) scale() int32 {
 	switch c {

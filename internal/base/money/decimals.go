@@ -6,13 +6,14 @@ import (
 	"github.com/cockroachdb/apd/v3"
 )
 
-// MaxDecimals is the most that any currency has.
+// MaxDecimals is the most decimals that any currency has.
 const MaxDecimals = 4
 
 // Decimals lists the currencies whose minor units another system counts differently from ISO 4217.
 // With ISK at 2, that system's 500 is ISK 5. A nil Decimals follows ISO 4217.
 type Decimals map[Currency]int32
 
+// of returns the number of decimals that the other system gives a currency.
 func (d Decimals) of(c Currency) int32 {
 	if decimals, differs := d[c]; differs {
 		return decimals

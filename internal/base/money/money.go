@@ -1,4 +1,5 @@
-// Package money holds exact amounts in a currency.
+// Package money holds exact amounts in a currency. Nothing here rounds, or uses floating point.
+// An amount is counted in minor units, which are a currency's smallest: cents of USD, whole yen.
 package money
 
 import (
@@ -12,7 +13,7 @@ import (
 // maxMinor is far enough from the end of int64 that the sum of two amounts can't overflow.
 const maxMinor = 1e17
 
-// An Amount is a whole number of a currency's smallest unit. Amounts compare with ==.
+// An Amount is a whole number of a currency's minor units. Amounts compare with ==.
 type Amount struct {
 	minor    int64
 	currency Currency
@@ -33,35 +34,36 @@ func FromDecimal(decimal, code string) (Amount, error) {
 	if err != nil {
 		return Amount{}, err
 	}
-	d, _, err := apd.NewFromString(decimal)
+	number, _, err := apd.NewFromString(decimal)
 	if err != nil {
 		return Amount{}, fmt.Errorf("%q is not a decimal number", decimal)
 	}
-	d.Exponent += zero.currency.scale()
-	minor, err := d.Int64()
+	number.Exponent += zero.currency.scale()
+	minor, err := number.Int64()
 	if err != nil {
 		return Amount{}, fmt.Errorf("%s is not an exact amount of %s", decimal, code)
 	}
-	return zero.with(minor)
+	return zero.withMinor(minor)
 }
 
-// FromMinor counts in the currency's smallest unit: cents of USD, whole yen.
+// FromMinor returns the amount of so many minor units.
 func FromMinor(minor int64, code string) (Amount, error) {
 	c, err := ParseCurrency(code)
 	if err != nil {
 		return Amount{}, err
 	}
-	return Amount{currency: c}.with(minor)
+	return Amount{currency: c}.withMinor(minor)
 }
 
-func (a Amount) with(minor int64) (Amount, error) {
+// withMinor returns another amount in the same currency, unless it is too large.
+func (a Amount) withMinor(minor int64) (Amount, error) {
 	if minor > maxMinor || minor < -maxMinor {
 		return Amount{}, fmt.Errorf("the amount of %s is too large", a.currency)
 	}
 	return Amount{minor, a.currency}, nil
 }
 
-// Minor returns the amount in the currency's smallest unit.
+// Minor returns the amount in minor units.
 func (a Amount) Minor() int64 { return a.minor }
 
 // Currency returns the amount's currency.
@@ -80,7 +82,7 @@ func (a Amount) Add(b Amount) (Amount, error) {
 	if a.currency != b.currency {
 		return Amount{}, fmt.Errorf("can't add %s to %s", b.currency, a.currency)
 	}
-	return a.with(a.minor + b.minor)
+	return a.withMinor(a.minor + b.minor)
 }
 
 // Compare orders two amounts, which must be in one currency.

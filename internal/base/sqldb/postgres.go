@@ -23,7 +23,7 @@ var ErrCanWrite = errors.New("the read URL must be for a role with no right but 
 func OpenPostgres(url string) (*sql.DB, error) { return openPostgres(url) }
 
 // OpenPostgresReadOnly returns a pool that checks the role's rights on each new connection.
-// A read-only transaction alone is no sandbox, since SQL can switch it off.
+// A read-only transaction would not be enough, since SQL can switch that setting off.
 func OpenPostgresReadOnly(url string) (*sql.DB, error) {
 	return openPostgres(url, stdlib.OptionAfterConnect(refuseWriter))
 }
@@ -33,18 +33,18 @@ func openPostgres(url string, options ...stdlib.OptionOpenDB) (*sql.DB, error) {
 	if err != nil { // pgx's message may quote the password
 		return nil, errors.New("the secret is not a connection URL such as postgres://user:password@host/database")
 	}
-	// A cached statement fails once after its table is altered, and that would read as a refusal.
+	// A cached statement fails once after its table is altered, and Refused would take that failure for a lasting one.
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	// The pool also connects in the background, where no call's deadline applies.
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, limit.ToolTimeout)
 	db := stdlib.OpenDB(*config, options...)
 	db.SetMaxOpenConns(limit.Connections)
 	db.SetMaxIdleConns(limit.Connections)
-	db.SetConnMaxLifetime(10 * time.Minute) // so that a later GRANT is noticed
+	db.SetConnMaxLifetime(10 * time.Minute) // a new connection checks the role's rights again, and so notices a later GRANT
 	return db, nil
 }
 
-// rightToWrite finds one way to write, for the role or for any that it can become.
+// rightToWrite describes one way in which the role, or any role that it can become, could write. It has no row if there is none.
 const rightToWrite = `
 SELECT r.rolname || ' ' || what FROM pg_roles r, LATERAL (
 	SELECT 'is a superuser' WHERE r.rolsuper
@@ -64,25 +64,41 @@ SELECT r.rolname || ' ' || what FROM pg_roles r, LATERAL (
 WHERE pg_has_role(session_user, r.oid, 'MEMBER')
 ORDER BY r.rolname <> session_user LIMIT 1`
 
+// refuseWriter closes a new connection unless its role is known to have no right to write.
 func refuseWriter(ctx context.Context, conn *pgx.Conn) error {
 	var right string
 	err := conn.QueryRow(ctx, rightToWrite).Scan(&right)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
-	} else if err == nil {
-		err = fmt.Errorf("%w, but %s", ErrCanWrite, right)
 	}
-	return errors.Join(err, conn.Close(ctx))
+	if err != nil {
+		return errors.Join(fmt.Errorf("checking the role's rights: %w", err), conn.Close(ctx))
+	}
+	return errors.Join(fmt.Errorf("%w, but %s", ErrCanWrite, right), conn.Close(ctx))
+}
+
+// transientClasses are the classes of SQLSTATE that a retry may cure. Every other class counts as a refusal,
+// because a trigger may raise any code.
+var transientClasses = []string{
+	"08", // connection
+	"40", // transaction rollback
+	"53", // insufficient resources
+	"55", // object in use
+	"57", // cancellation or shutdown
+	"58", // system error
+	"72", // snapshot too old
+	"XX", // internal error
 }
 
 func refusedByPostgres(err error) bool {
-	// A trigger may raise any code, so it is the passing troubles that are listed:
-	// connection, rollback, resources, object in use, cancellation, system, old snapshot and internal.
-	passing := []string{"08", "40", "53", "55", "57", "58", "72", "XX"}
-	const idleTooLong = "25P03"
+	const idleInTransactionTimeout = "25P03"
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting {
 		return false
 	}
-	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && len(e.Code) == 5 && !slices.Contains(passing, e.Code[:2]) && e.Code != idleTooLong
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || len(pgErr.Code) != 5 {
+		return false
+	}
+	transient := slices.Contains(transientClasses, pgErr.Code[:2]) || pgErr.Code == idleInTransactionTimeout
+	return !transient
 }

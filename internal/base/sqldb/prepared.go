@@ -7,11 +7,12 @@ import (
 	modernc "modernc.org/sqlite"
 )
 
-// preparedStatements is more than any service has, and bounds those that are built on the fly.
+// preparedStatements bounds a connection's cache. It is more than any service has of fixed statements,
+// so only statements that are built at run time can fill the cache.
 const preparedStatements = 256
 
-// A connector opens connections that compile each statement once, since that costs more than running most of them.
-// So a transaction must close a query's rows before it runs the same query again.
+// A connector opens SQLite connections that cache their prepared statements, since preparing one often costs more than running it.
+// So a transaction must close a query's rows before it runs the same query again. The string is the data source name.
 type connector string
 
 func (connector) Driver() driver.Driver { return &modernc.Driver{} }
@@ -24,6 +25,7 @@ func (name connector) Connect(context.Context) (driver.Conn, error) {
 	return &conn{c.(plainConn), map[string]statement{}}, nil
 }
 
+// plainConn is what the driver's own connection can do.
 type plainConn interface {
 	driver.Conn
 	driver.ConnBeginTx
@@ -39,16 +41,18 @@ type statement interface {
 	driver.StmtQueryContext
 }
 
+// A conn is a connection with its prepared statements, by their text.
 type conn struct {
 	plainConn
 	prepared map[string]statement
 }
 
-// prepare returns driver.ErrSkip when it is full, and database/sql then prepares for the one use.
+// prepare returns driver.ErrSkip when the cache is full. Package database/sql then prepares the statement for one use.
 func (c *conn) prepare(query string) (statement, error) {
 	if s, ok := c.prepared[query]; ok {
 		return s, nil
-	} else if len(c.prepared) == preparedStatements {
+	}
+	if len(c.prepared) == preparedStatements {
 		return nil, driver.ErrSkip
 	}
 	s, err := c.Prepare(query)
@@ -77,7 +81,7 @@ func (c *conn) QueryContext(ctx context.Context, query string, args []driver.Nam
 
 func (c *conn) Close() error {
 	for _, s := range c.prepared {
-		_ = s.Close() // it repeats the statement's last error
+		_ = s.Close() // Close only repeats the statement's last error
 	}
 	return c.plainConn.Close()
 }

@@ -7,17 +7,19 @@ import (
 	"time"
 )
 
-// Duration is ParseDuration for a place in a file.
+// Duration is like ParseDuration, but records any error at the node.
 func (n Node) Duration(text string) time.Duration {
 	d, err := ParseDuration(text)
 	n.Check(err)
 	return d
 }
 
-// ParseDuration reads one of Go's durations, or whole days, which must be positive.
+// ParseDuration reads a positive length of time: one of Go's, such as "90m", or whole days, such as "30d".
 func ParseDuration(text string) (time.Duration, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		text = strconv.FormatUint(days*24, 10) + "h"
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			text = strconv.FormatUint(days*24, 10) + "h"
+		}
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil || d <= 0 {

@@ -18,7 +18,7 @@ type Folder struct {
 func (f Folder) documents(name string) []Node {
 	text, err := ReadText(f.Files, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		// A policy that is silently ignored would allow what it forbids.
+		// A policy.yml that was silently ignored would allow what it was written to forbid.
 		if misnamed, ok := f.Lookalike(name); ok {
 			f.Problems.File(misnamed).Errorf("rename this file to %s", path.Base(name))
 		}
@@ -30,7 +30,7 @@ func (f Folder) documents(name string) []Node {
 	return f.Problems.Parse(name, text)
 }
 
-// Lookalike finds a YAML file under any name that an editor or a person may have given it.
+// Lookalike finds a YAML file under a name that an editor or a person may have given it, such as Policy.yml or policy.yaml.txt.
 func (f Folder) Lookalike(name string) (string, bool) {
 	entries, _ := fs.ReadDir(f.Files, path.Dir(name))
 	stem := strings.TrimSuffix(path.Base(name), "yaml")
@@ -59,30 +59,37 @@ func (f Folder) Document(name string) Node {
 func (f Folder) Named(folders []string, subfolder string) map[string]Node {
 	all := map[string]Node{}
 	for _, folder := range folders {
-		here := map[string]bool{}
+		inThisFolder := map[string]bool{}
 		for _, doc := range f.documentsUnder(path.Join(folder, subfolder)) {
 			name := doc.Key("name").Text()
 			if name == "" {
 				doc.Errorf("each declaration is a mapping with a `name`, and --- comes between two")
 				continue
 			}
-			if here[name] {
+			if inThisFolder[name] {
 				doc.Key("name").Errorf("%s is already declared at %s; rename one", name, all[name])
 			}
-			all[name], here[name] = doc, true
+			all[name] = doc
+			inThisFolder[name] = true
 		}
 	}
 	return all
 }
 
+// documentsUnder returns the documents of every YAML file in a folder, at any depth. A missing folder has none.
 func (f Folder) documentsUnder(folder string) []Node {
 	var docs []Node
 	err := fs.WalkDir(f.Files, folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
 		extension := strings.ToLower(path.Ext(name))
-		if err == nil && !entry.IsDir() && entry.Name()[0] != '.' && (extension == ".yaml" || extension == ".yml") {
+		isYAML := extension == ".yaml" || extension == ".yml"
+		isHidden := strings.HasPrefix(entry.Name(), ".")
+		if isYAML && !isHidden && !entry.IsDir() {
 			docs = append(docs, f.documents(name)...)
 		}
-		return err
+		return nil
 	})
 	if !errors.Is(err, fs.ErrNotExist) {
 		f.Problems.File(folder).Check(err)

@@ -15,13 +15,15 @@ import (
 )
 
 // ReadText returns one of the operator's files without the byte order mark and CRLF that editors add.
+// Its errors are shown to the operator as problems of that file, so they name no step.
 func ReadText(files fs.FS, name string) (string, error) {
-	f, err := files.Open(name)
+	file, err := files.Open(name)
 	if err != nil {
 		return "", err
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), limit.FileBytes+1))
+	defer file.Close()
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, limit.FileBytes+1))
 	switch {
 	case err != nil:
 		return "", err

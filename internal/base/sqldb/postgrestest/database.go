@@ -14,11 +14,11 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 )
 
-// A Database is new and empty, and its pool is a superuser's.
+// A Database is new and empty, and its pool connects as the superuser.
 type Database struct {
 	*sql.DB
 	Name string
-	// URL is the superuser's too.
+	// URL connects as the superuser too.
 	URL string
 	// Password is that of every role.
 	Password string
@@ -26,16 +26,17 @@ type Database struct {
 	server *server
 }
 
-// New fails the test if PostgreSQL is not installed.
+// New creates a database. It fails the test if PostgreSQL is not installed.
 func New(t testing.TB) *Database {
 	t.Helper()
 	s, err := sharedServer()
 	if err != nil {
 		t.Fatal(err)
 	}
-	name, first := newName(), s.open(t, "postgres")
-	defer first.Close()
-	first.Run(t, "CREATE DATABASE "+name)
+	name := newName()
+	maintenance := s.open(t, "postgres")
+	defer maintenance.Close()
+	maintenance.Run(t, "CREATE DATABASE "+name)
 	d := s.open(t, name)
 	d.Run(t, "REVOKE CREATE ON SCHEMA public FROM PUBLIC") // the default since version 15
 	return d
@@ -49,13 +50,13 @@ func (s *server) url(role, database string) string {
 
 func (s *server) open(t testing.TB, name string) *Database {
 	t.Helper()
-	d := &Database{Name: name, URL: s.url("postgres", name), Password: s.password, server: s}
-	var err error
-	if d.DB, err = sql.Open("pgx", d.URL); err != nil {
+	url := s.url("postgres", name)
+	db, err := sql.Open("pgx", url)
+	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = d.Close() })
-	return d
+	t.Cleanup(func() { _ = db.Close() })
+	return &Database{DB: db, Name: name, URL: url, Password: s.password, server: s}
 }
 
 // Run runs statements that must succeed.

@@ -9,24 +9,21 @@ import (
 	"testing"
 )
 
-// An Installation is for a test that must stop and start a server, and so can't share one.
+// An Installation is PostgreSQL's programs and a folder, for a test that must stop and start a server, and so can't share one.
 type Installation struct {
 	// Dir is empty at first, and belongs to the user who runs the programs.
 	Dir string
 	bin string
 }
 
-// Install fails the test if PostgreSQL is not installed.
+// Install finds the programs and makes the folder. It fails the test if PostgreSQL is not installed.
 func Install(t testing.TB) Installation {
 	t.Helper()
 	bin, err := findBinaries()
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, err := os.MkdirTemp("", "interlock-postgres") // t.TempDir is closed to other users
-	if err == nil && os.Geteuid() == 0 {
-		err = os.Chown(dir, nobody, nobody)
-	}
+	dir, err := makeServerDir()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,8 +21,8 @@ import (
 // A server is a running PostgreSQL, in which every role has the one password.
 type server struct {
 	address, password string
-	// leash closes when this process ends, however it ends.
-	leash io.Closer
+	// stdin is kept so that it stays open until this process ends, however it ends. The supervise script then stops the server.
+	stdin io.Closer
 }
 
 var sharedServer = sync.OnceValues(func() (s *server, err error) {
@@ -31,34 +31,37 @@ var sharedServer = sync.OnceValues(func() (s *server, err error) {
 		return nil, err
 	}
 	for range 3 { // another process may take the port first
-		if s, err = start(bin); err == nil {
+		s, err = start(bin)
+		if err == nil {
 			break
 		}
 	}
 	return s, err
 })
 
-// findBinaries returns the first installation that the server's user can run.
+// findBinaries returns the folder of an installation that the server's user can run.
 func findBinaries() (string, error) {
 	candidates, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // the pattern is valid
 	if onPath, err := exec.LookPath("initdb"); err == nil {
 		candidates = append(candidates, onPath)
 	}
 	errs := []error{errors.New("these tests need PostgreSQL's initdb, on PATH or in /usr/lib/postgresql")}
-	for _, initdb := range slices.Backward(candidates) {
-		initdb, err := filepath.EvalSymlinks(initdb)
-		if err == nil {
-			err = command("/", initdb, "--version").Run()
+	for _, candidate := range slices.Backward(candidates) {
+		initdb, err := filepath.EvalSymlinks(candidate)
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
-		if err == nil {
-			return filepath.Dir(initdb), nil
+		if err := command("/", initdb, "--version").Run(); err != nil {
+			errs = append(errs, fmt.Errorf("running %s: %w", initdb, err))
+			continue
 		}
-		errs = append(errs, err)
+		return filepath.Dir(initdb), nil
 	}
 	return "", errors.Join(errs...)
 }
 
-// nobody runs the server for root, as PostgreSQL refuses to be root.
+// nobody is the user who runs the server when the tests run as root, which PostgreSQL refuses.
 const nobody = 65534
 
 func command(dir, name string, args ...string) *exec.Cmd {
@@ -84,38 +87,73 @@ if "$bin/initdb" -D data -U postgres -A password --pwfile password -E UTF8 --no-
 fi
 rm -rf "$dir"`
 
-func start(bin string) (*server, error) {
+// makeServerDir makes an empty folder that belongs to the server's user. A test's own TempDir is closed to other users.
+func makeServerDir() (string, error) {
+	dir, err := os.MkdirTemp("", "interlock-postgres")
+	if err != nil {
+		return "", fmt.Errorf("making the server's folder: %w", err)
+	}
+	if os.Geteuid() != 0 {
+		return dir, nil
+	}
+	if err := os.Chown(dir, nobody, nobody); err != nil {
+		return "", errors.Join(fmt.Errorf("giving the folder to the server's user: %w", err), os.RemoveAll(dir))
+	}
+	return dir, nil
+}
+
+func freePort() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", fmt.Errorf("finding a free port: %w", err)
+	}
+	defer listener.Close()
+	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), nil
+}
+
+// start returns a new server once it accepts connections.
+func start(bin string) (*server, error) {
+	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	s := &server{address: listener.Addr().String(), password: rand.Text()}
-	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-	dir, err := os.MkdirTemp("", "interlock-postgres")
-	if err := errors.Join(err, listener.Close()); err != nil {
+	dir, err := makeServerDir()
+	if err != nil {
 		return nil, err
 	}
-	err = os.WriteFile(filepath.Join(dir, "password"), []byte(s.password), 0o644)
-	if os.Geteuid() == 0 {
-		err = errors.Join(err, os.Chown(dir, nobody, nobody))
-	}
+	s := &server{address: net.JoinHostPort("127.0.0.1", port), password: rand.Text()}
 	cmd := command(dir, "/bin/sh", "-c", supervise, "sh", dir, bin, port)
-	leash, leashErr := cmd.StdinPipe()
-	log, logErr := cmd.StderrPipe()
-	if err = errors.Join(err, leashErr, logErr); err == nil {
-		err = cmd.Start()
-	}
+	log, err := s.launch(cmd)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	s.leash = leash
-	var said strings.Builder
-	for lines := bufio.NewScanner(log); lines.Scan(); {
+	var output strings.Builder
+	lines := bufio.NewScanner(log)
+	for lines.Scan() {
 		if strings.Contains(lines.Text(), "ready to accept connections") {
-			go func() { _, _ = io.Copy(io.Discard, log) }() // or the server would block
+			go func() { _, _ = io.Copy(io.Discard, log) }() // a full pipe would block the server
 			return s, nil
 		}
-		fmt.Fprintln(&said, lines.Text())
+		fmt.Fprintln(&output, lines.Text())
 	}
-	return nil, errors.Join(fmt.Errorf("PostgreSQL did not start:\n%s", &said), cmd.Wait())
+	return nil, errors.Join(fmt.Errorf("PostgreSQL did not start:\n%s", &output), cmd.Wait())
+}
+
+// launch starts the supervise script, and returns the server's log.
+func (s *server) launch(cmd *exec.Cmd) (log io.Reader, err error) {
+	if err := os.WriteFile(filepath.Join(cmd.Dir, "password"), []byte(s.password), 0o644); err != nil {
+		return nil, fmt.Errorf("writing the server's password: %w", err)
+	}
+	s.stdin, err = cmd.StdinPipe()
+	if err != nil {
+		return nil, fmt.Errorf("opening the server's input: %w", err)
+	}
+	log, err = cmd.StderrPipe()
+	if err != nil {
+		return nil, fmt.Errorf("opening the server's log: %w", err)
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("starting the server: %w", err)
+	}
+	return log, nil
 }
