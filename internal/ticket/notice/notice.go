@@ -1,4 +1,5 @@
-// Package notice holds the few things that Interlock says to customers outside any skill.
+// Package notice holds the notices: the few fixed texts that Interlock sends to customers outside any skill,
+// such as the one that says that a person will reply.
 package notice
 
 import (
@@ -10,7 +11,7 @@ import (
 	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
-// The notices.
+// The names of the notices.
 const (
 	HandedOver      = "handed_over"
 	ApprovalPending = "approval_pending"
@@ -20,7 +21,7 @@ const (
 	Greeting        = "greeting"
 )
 
-// Texts holds notices by name and language. A tenant's replace the built-in ones.
+// Texts holds notices by name and language. A tenant's own texts replace the built-in ones.
 type Texts map[string]map[string]string
 
 var builtin = Texts{
@@ -60,11 +61,14 @@ var builtin = Texts{
 	},
 }
 
-// In returns a notice in the language of the first BCP 47 tag that has it, or nothing.
+// In returns a notice in the language of the first BCP 47 tag that has it, or "" if none does.
 func (t Texts) In(name string, tags ...string) string {
 	for _, tag := range tags {
 		l, err := locale.Parse(tag)
-		if text := cmp.Or(t[name][l.Language()], builtin[name][l.Language()]); err == nil && tag != "und" && text != "" {
+		if err != nil || tag == "und" { // x/text would guess English for an undetermined language
+			continue
+		}
+		if text := cmp.Or(t[name][l.Language()], builtin[name][l.Language()]); text != "" {
 			return text
 		}
 	}
@@ -78,7 +82,11 @@ func (t Texts) Check(at yamlfile.Node) {
 			at.Key(name).Errorf("unknown notice %q; there are %s", name, yamlfile.Choices(builtin))
 		}
 		for language, text := range texts {
-			if at := at.Key(name).Key(language); at.Check(locale.CheckLanguage(language)) && (strings.TrimSpace(text) == "" || len(text) > limit.TextBytes) {
+			at := at.Key(name).Key(language)
+			if !at.Check(locale.CheckLanguage(language)) {
+				continue
+			}
+			if strings.TrimSpace(text) == "" || len(text) > limit.TextBytes {
 				at.Errorf("a notice is a text of at most %d KiB, and can't be empty", limit.TextBytes>>10)
 			}
 		}

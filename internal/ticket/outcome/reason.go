@@ -3,7 +3,7 @@ package outcome
 // A Reason is a stable code that says why a ticket was not simply resolved.
 type Reason string
 
-// At the edge.
+// In validating the ticket.
 const (
 	Malformed   Reason = "malformed"
 	MissingID   Reason = "missing_id"
@@ -14,7 +14,7 @@ const (
 	Automated   Reason = "automated_mail"
 )
 
-// In reading the ticket.
+// In working out what the ticket asks for.
 const (
 	Injection     Reason = "injection"
 	UnclearIntent Reason = "unclear_intent"

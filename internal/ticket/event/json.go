@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// plain returns a value as its JSON would read.
-func plain(v any) (*structpb.Value, error) {
+// toJSONValue converts a value as if it were written as JSON and read back.
+func toJSONValue(v any) (*structpb.Value, error) {
 	switch v := v.(type) {
 	case string:
 		return structpb.NewStringValue(strings.ToValidUTF8(v, "\uFFFD")), nil
@@ -29,21 +29,25 @@ func plain(v any) (*structpb.Value, error) {
 	}
 }
 
-// simpleMessage spares the messages of every ticket a trip through text. It returns nil if JSON has a special form for any part.
+// simpleMessage converts a message directly, which is quicker than writing and parsing its JSON.
+// It returns nil if any part has a special form in JSON, as a timestamp, an enum or an int64 does.
 func simpleMessage(m protoreflect.Message) *structpb.Value {
 	if s, ok := m.Interface().(*structpb.Struct); ok && s != nil {
 		return structpb.NewStructValue(s)
-	} else if m.Descriptor().ParentFile().Package() == "google.protobuf" {
+	}
+	if m.Descriptor().ParentFile().Package() == "google.protobuf" {
 		return nil
 	}
-	fields, simple := map[string]*structpb.Value{}, true
+	fields := map[string]*structpb.Value{}
+	simple := true
 	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 		convert := simpleValue
 		if field.IsList() {
 			convert = simpleList
 		}
 		converted := convert(v)
-		fields[field.TextName()], simple = converted, converted != nil
+		fields[field.TextName()] = converted
+		simple = converted != nil
 		return simple
 	})
 	if !simple {
@@ -55,7 +59,8 @@ func simpleMessage(m protoreflect.Message) *structpb.Value {
 func simpleList(v protoreflect.Value) *structpb.Value {
 	items := make([]*structpb.Value, v.List().Len())
 	for i := range items {
-		if items[i] = simpleValue(v.List().Get(i)); items[i] == nil {
+		items[i] = simpleValue(v.List().Get(i))
+		if items[i] == nil {
 			return nil
 		}
 	}
