@@ -8,11 +8,9 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
-	"cel.dev/cel-go/common/types/ref"
-	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/common/types"
 
 	"github.com/interlock/interlock/internal/base/limit"
-	"github.com/interlock/interlock/internal/base/money"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/value"
 )
@@ -20,16 +18,18 @@ import (
 // An Expr is a checked expression. It is safe for concurrent use.
 type Expr struct {
 	Taint Taint
-	// Literals are the strings that it spells out.
+	// Literals are the string constants in the expression.
 	Literals []string
 
 	text string
 	// canonical is the text without its writer's choice of spaces, quotes and brackets.
 	canonical string
-	literal   bool
-	want      value.Type
-	result    *cel.Type
-	program   cel.Program
+	// isLiteral says that the whole expression is one constant.
+	isLiteral bool
+	// want is the type that Compile was asked for. It tells a date from a timestamp, which CEL can't.
+	want    value.Type
+	result  *cel.Type
+	program cel.Program
 }
 
 // Compile checks that text gives a value of the wanted type.
@@ -45,7 +45,7 @@ func (s Scope) Compile(text string, want value.Type) (*Expr, error) {
 	return e, nil
 }
 
-// Condition compiles the condition at a node, and records any problem there. It returns nil if there is none.
+// Condition compiles the condition at a node, and records any problem there. It returns nil if there is no condition.
 func (s Scope) Condition(at yamlfile.Node, text string) *Expr {
 	if text == "" {
 		if at.Present() {
@@ -63,7 +63,7 @@ func (s Scope) compile(text string) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	checked, err := check(env, text)
+	checked, err := parseAndCheck(env, text)
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", text, err)
 	}
@@ -73,43 +73,63 @@ func (s Scope) compile(text string) (*Expr, error) {
 	}
 	canonical, err := cel.AstToString(checked)
 	if err != nil {
-		canonical = text // so it equals only the same spelling
+		canonical = text // Same then matches only the identical spelling
 	}
 	tree := checked.NativeRep()
 	return &Expr{
-		Taint: s.taintOf(tree, known), Literals: literalsOf(tree),
-		text: text, canonical: canonical, literal: tree.Expr().Kind() == ast.LiteralKind, result: checked.OutputType(), program: program,
+		Taint:     s.taintOf(tree, known),
+		Literals:  literalsOf(tree),
+		text:      text,
+		canonical: canonical,
+		isLiteral: tree.Expr().Kind() == ast.LiteralKind,
+		result:    checked.OutputType(),
+		program:   program,
 	}, nil
 }
 
-func check(env *cel.Env, text string) (*cel.Ast, error) {
-	tree, issues := env.Parse(text)
-	if issues.Err() == nil {
-		if err := checkSyntax(tree.NativeRep()); err != nil {
-			return nil, err
-		}
-		tree, issues = env.Check(tree)
-	}
+func parseAndCheck(env *cel.Env, text string) (*cel.Ast, error) {
+	parsed, issues := env.Parse(text)
 	if issues.Err() != nil {
-		message := strings.TrimSuffix(issues.Errors()[0].Message, " (in container '')")
-		if strings.HasPrefix(message, "undeclared reference") {
-			message += "; name an earlier step, or put literal text in 'single quotes' inside double ones"
-		}
-		return nil, errors.New(message)
+		return nil, firstIssue(issues)
 	}
-	return tree, checkTypes(tree.NativeRep())
+	if err := checkSyntax(parsed.NativeRep()); err != nil {
+		return nil, err
+	}
+	checked, issues := env.Check(parsed)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
+	}
+	return checked, checkTypes(checked.NativeRep())
+}
+
+// firstIssue words the first of CEL's errors for the operator.
+func firstIssue(issues *cel.Issues) error {
+	message := strings.TrimSuffix(issues.Errors()[0].Message, " (in container '')")
+	if strings.HasPrefix(message, "undeclared reference") {
+		message += "; name an earlier step, or put literal text in 'single quotes' inside double ones"
+	}
+	return errors.New(message)
 }
 
 func (e *Expr) String() string { return e.text }
 
 // Same reports whether two expressions are written alike, but for spaces, quotes and brackets. Either may be nil.
 func (e *Expr) Same(other *Expr) bool {
-	return e == other || e != nil && other != nil && e.canonical == other.canonical
+	if e == nil || other == nil {
+		return e == other
+	}
+	return e.canonical == other.canonical
 }
 
 // IsFixedWord reports whether the expression is true, false, or a literal text that can't be a number or an address.
 func (e *Expr) IsFixedWord() bool {
-	return e.literal && (e.want == value.Bool || e.want == value.String && !strings.ContainsAny(e.Literals[0], "0123456789@"))
+	if !e.isLiteral {
+		return false
+	}
+	if e.want == value.String {
+		return !strings.ContainsAny(e.Literals[0], "0123456789@")
+	}
+	return e.want == value.Bool
 }
 
 // Eval returns the expression's value.
@@ -118,13 +138,16 @@ func (e *Expr) Eval(vars Values) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("`%s`: %w", e.text, err)
 	}
-	v := native(out)
-	if t, ok := v.(time.Time); ok && e.want == value.Date {
-		return value.Day(t), nil
-	} else if ok {
-		return t.UTC(), nil // one instant must have one spelling in a once key
+	result := fromCEL(out)
+	moment, isTime := result.(time.Time)
+	switch {
+	case !isTime:
+		return result, nil
+	case e.want == value.Date:
+		return value.Day(moment), nil
+	default:
+		return moment.UTC(), nil // one instant must always give the same `once` key, whatever its time zone
 	}
-	return v, nil
 }
 
 // Holds evaluates a condition. A nil condition always holds.
@@ -136,41 +159,11 @@ func (e *Expr) Holds(vars Values) (bool, error) {
 	return v == true, err
 }
 
-func native(v ref.Val) any {
-	list, ok := v.(traits.Lister)
-	if !ok {
-		return v.Value()
-	}
-	items := []any{}
-	for it := list.Iterator(); it.HasNext().Value() == true; {
-		items = append(items, native(it.Next()))
-	}
-	return items
-}
-
-// Values holds what the names in a scope stand for in one run.
-type Values map[string]any
-
-// Set binds a name to a value, a row or a list of rows.
-func (vars Values) Set(name string, v any) { vars[name] = forCEL(v) }
-
-func forCEL(v any) any {
-	switch v := v.(type) {
-	case money.Amount:
-		return moneyValue{v}
-	case value.Row:
-		record := make(map[string]any, len(v))
-		for name, field := range v {
-			record[name] = forCEL(field)
+func literalsOf(checked *ast.AST) (texts []string) {
+	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if text, ok := e.AsLiteral().(types.String); ok {
+			texts = append(texts, string(text))
 		}
-		return record
-	case []value.Row:
-		list := make([]any, len(v))
-		for i, row := range v {
-			list[i] = forCEL(row)
-		}
-		return list
-	default:
-		return v
-	}
+	}))
+	return texts
 }

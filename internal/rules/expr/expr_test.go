@@ -33,15 +33,15 @@ func values(note string) expr.Values {
 	return vars
 }
 
-func reader(tag string) expr.Reader {
+func recipient(tag string) expr.Recipient {
 	l, _ := locale.Parse(tag)
-	return expr.Reader{Locale: l, Zone: time.FixedZone("BRT", -3*60*60)}
+	return expr.Recipient{Locale: l, Zone: time.FixedZone("BRT", -3*60*60)}
 }
 
 func ExampleScope_Template() {
 	template, _ := scope.Template("{{ order.total }}, {{ order.due }}: {{ [1, 2, 3] }}")
 	for _, tag := range []string{"en-US", "pt-BR"} {
-		text, _ := template.Render(values(""), reader(tag))
+		text, _ := template.Render(values(""), recipient(tag))
 		fmt.Println(text)
 	}
 	// Output:
@@ -120,7 +120,7 @@ func TestRenderRefusesAnOversizedText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := template.Render(values(strings.Repeat("a", limit.TextBytes)), reader("en")); err == nil {
+	if _, err := template.Render(values(strings.Repeat("a", limit.TextBytes)), recipient("en")); err == nil {
 		t.Error("rendered a text over the limit")
 	}
 }
@@ -138,8 +138,8 @@ func FuzzTemplate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		with, _ := template.Render(values(note), reader("en"))
-		without, _ := template.Render(values(""), reader("en"))
+		with, _ := template.Render(values(note), recipient("en"))
+		without, _ := template.Render(values(""), recipient("en"))
 		if with != without && !template.Taint.Has(expr.Untrusted) {
 			t.Errorf("%q counts as trusted, but gives %q or %q", text, with, without)
 		}

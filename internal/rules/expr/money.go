@@ -15,7 +15,8 @@ import (
 
 var moneyType = cel.OpaqueType("Money").WithTraits(traits.AdderType | traits.SubtractorType | traits.ComparerType)
 
-// moneyLibrary declares money("USD 1.00") and the operators, which CEL dispatches by trait.
+// moneyLibrary declares money("USD 1.00") and the operators on money. The operators have no binding here,
+// because CEL calls the methods of moneyValue for them.
 func moneyLibrary() []cel.EnvOption {
 	parse := cel.UnaryBinding(func(text ref.Val) ref.Val { return moneyResult(money.Parse(fmt.Sprint(text.Value()))) })
 	options := []cel.EnvOption{

@@ -1,5 +1,8 @@
-// Package expr compiles the CEL in skills and policies, and works out from each
-// expression's syntax tree whether a customer can choose its value.
+// Package expr compiles and evaluates the expressions in skills and policies, which are written in CEL (cel.dev).
+//
+// A Scope holds the names that an expression may use, and Values holds what they stand for in one run.
+// A record is a row with declared fields. A Template is a text with {{ expressions }} in it.
+// An expression's Taint, worked out from its syntax tree, says among other things whether a customer can choose its value.
 package expr
 
 import (
@@ -14,27 +17,13 @@ import (
 	"github.com/interlock/interlock/internal/rules/value"
 )
 
-// Taint says what a value may depend on, beyond the tenant's own records.
-type Taint uint8
-
-const (
-	// Untrusted values are written, computed from or picked by what a customer wrote.
-	Untrusted Taint = 1 << iota
-	// AfterWrite values depend on the result of a write, which simulation only predicts.
-	AfterWrite
-	// Shared values come from rows that may hold what other customers wrote.
-	Shared
-)
-
-// Has reports whether t includes other.
-func (t Taint) Has(other Taint) bool { return t&other != 0 }
-
 // A Variable is a name in scope: a value of Type if that is set, or else a record of Fields.
 type Variable struct {
 	Type   value.Type
 	Fields value.Fields
-	Many   bool
-	Taint  Taint
+	// Many makes the variable a list of such values or records.
+	Many  bool
+	Taint Taint
 }
 
 // A Scope holds the names that an expression may use. The zero Scope is empty.
@@ -42,7 +31,7 @@ type Scope struct {
 	variables map[string]Variable
 }
 
-// With returns a scope that has one more name.
+// With returns a scope that has one more name. A name that is taken keeps its meaning.
 func (s Scope) With(name string, v Variable) Scope {
 	variables := map[string]Variable{name: v}
 	maps.Copy(variables, s.variables)
@@ -56,9 +45,11 @@ func (s Scope) Has(name string) bool {
 }
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(append(moneyLibrary(), cel.ParserExpressionSizeLimit(limit.ExpressionBytes), cel.EnableMacroCallTracking())...)
+	options := append(moneyLibrary(), cel.ParserExpressionSizeLimit(limit.ExpressionBytes), cel.EnableMacroCallTracking())
+	return cel.NewEnv(options...)
 })
 
+// env returns the CEL environment that declares the scope's names, and the record types among them.
 func (s Scope) env() (*cel.Env, records, error) {
 	base, err := baseEnv()
 	if err != nil {
@@ -67,16 +58,16 @@ func (s Scope) env() (*cel.Env, records, error) {
 	known := records{Provider: base.CELTypeProvider(), fields: map[string]value.Fields{}}
 	options := []cel.EnvOption{cel.CustomTypeProvider(known)}
 	for name, v := range s.variables {
-		t := celTypes[v.Type]
+		celType := celTypes[v.Type]
 		if v.Type == "" {
 			// No identifier has brackets, so an expression can't name the type and forge a record.
-			t = cel.ObjectType("record(" + name + ")")
-			known.fields[t.TypeName()] = v.Fields
+			celType = cel.ObjectType("record(" + name + ")")
+			known.fields[celType.TypeName()] = v.Fields
 		}
 		if v.Many {
-			t = cel.ListType(t)
+			celType = cel.ListType(celType)
 		}
-		options = append(options, cel.Variable(name, t))
+		options = append(options, cel.Variable(name, celType))
 	}
 	env, err := base.Extend(options...)
 	return env, known, err

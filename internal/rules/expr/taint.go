@@ -9,8 +9,23 @@ import (
 	"cel.dev/cel-go/common/types"
 )
 
-// opaque lists the functions that pass records along without looking inside them.
-var opaque = []string{operators.Index, operators.Conditional, operators.Add, overloads.Size}
+// Taint says what a value may depend on, beyond the tenant's own records.
+type Taint uint8
+
+const (
+	// Untrusted values are written, computed from or picked by what a customer wrote.
+	Untrusted Taint = 1 << iota
+	// AfterWrite values depend on the result of a write, which simulation only predicts.
+	AfterWrite
+	// Shared values come from rows that may hold what other customers wrote.
+	Shared
+)
+
+// Has reports whether t includes other.
+func (t Taint) Has(other Taint) bool { return t&other != 0 }
+
+// passThroughFunctions pass records along without reading their fields. Any other function, such as ==, may read an untrusted one.
+var passThroughFunctions = []string{operators.Index, operators.Conditional, operators.Add, overloads.Size}
 
 // taintOf joins the taints of everything that an expression mentions, wherever it does:
 // a value picked by a slot, as an index, a filter or a condition, is as untrusted as the slot.
@@ -27,8 +42,9 @@ func (s Scope) taintOf(checked *ast.AST, known records) (taint Taint) {
 				taint |= Untrusted
 			}
 		case ast.CallKind:
-			inspectsUntrusted := func(arg ast.Expr) bool { return contains(checked.GetType(arg.ID()), known.hasUntrusted) }
-			if !slices.Contains(opaque, e.AsCall().FunctionName()) && slices.ContainsFunc(e.AsCall().Args(), inspectsUntrusted) {
+			hasUntrustedField := func(arg ast.Expr) bool { return contains(checked.GetType(arg.ID()), known.hasUntrusted) }
+			readsFields := !slices.Contains(passThroughFunctions, e.AsCall().FunctionName())
+			if readsFields && slices.ContainsFunc(e.AsCall().Args(), hasUntrustedField) {
 				taint |= Untrusted
 			}
 		default:
@@ -45,6 +61,7 @@ func globalName(ident string) string {
 	return ident
 }
 
+// hasUntrusted reports whether a type is a record with an untrusted field.
 func (r records) hasUntrusted(t *types.Type) bool {
 	for _, field := range r.fields[t.TypeName()] {
 		if field.Untrusted {

@@ -5,24 +5,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
 	"github.com/interlock/interlock/internal/base/escape"
 	"github.com/interlock/interlock/internal/base/limit"
-	"github.com/interlock/interlock/internal/base/locale"
-	"github.com/interlock/interlock/internal/base/money"
-	"github.com/interlock/interlock/internal/rules/value"
 )
 
-// A Template is text with {{ expressions }} in it. What they give is never read as a template again.
+// A Template is text with {{ expressions }} in it. Their values are never read as a template again.
 type Template struct {
 	Taint Taint
 
-	literals []string // one more than holes
-	holes    []*Expr
+	literals    []string // the text around the expressions, so one more than those
+	expressions []*Expr
 }
 
 var errTooLong = fmt.Errorf("the text is over the limit of %d KiB", limit.TextBytes>>10)
@@ -43,17 +39,21 @@ func (s Scope) Template(text string) (*Template, error) {
 		if !closed {
 			return nil, errors.New("a {{ is never closed; add }}")
 		}
-		hole, err := s.compile(strings.TrimSpace(inside))
+		expression, err := s.compile(strings.TrimSpace(inside))
 		if err != nil {
 			return nil, err
 		}
-		if !printable(hole.result) {
-			return nil, fmt.Errorf("`%s` is of type %s, which can't be written in a text; name one of its fields", hole, hole.result)
+		if !printable(expression.result) {
+			return nil, fmt.Errorf("`%s` is of type %s, which can't be written in a text; name one of its fields",
+				expression, expression.result)
 		}
-		t.holes, t.Taint, text = append(t.holes, hole), t.Taint|hole.Taint, after
+		t.expressions = append(t.expressions, expression)
+		t.Taint |= expression.Taint
+		text = after
 	}
 }
 
+// printable reports whether a type is a plain value or a list of those, and not a record or a map.
 func printable(t *cel.Type) bool {
 	if t.Kind() == types.ListKind {
 		t = t.Parameters()[0]
@@ -67,71 +67,45 @@ func printable(t *cel.Type) bool {
 }
 
 // Shows reports whether the template writes out an expression's value.
-func (t *Template) Shows(e *Expr) bool { return slices.ContainsFunc(t.holes, e.Same) }
+func (t *Template) Shows(e *Expr) bool { return slices.ContainsFunc(t.expressions, e.Same) }
 
 // IsFixed reports whether the template has no expression.
-func (t *Template) IsFixed() bool { return len(t.holes) == 0 }
+func (t *Template) IsFixed() bool { return len(t.expressions) == 0 }
 
-// Quotes reports whether any one of the template's expressions has all of the taints.
-func (t *Template) Quotes(taints Taint) bool {
-	return slices.ContainsFunc(t.holes, func(hole *Expr) bool { return hole.Taint&taints == taints })
-}
-
-// A Reader is who a text is written for.
-type Reader struct {
-	Locale locale.Locale
-	Zone   *time.Location
+// HasExpressionWith reports whether any one of the template's expressions has all of the taints.
+func (t *Template) HasExpressionWith(taints Taint) bool {
+	return slices.ContainsFunc(t.expressions, func(expression *Expr) bool { return expression.Taint&taints == taints })
 }
 
 // Render fills the template in.
-func (t *Template) Render(vars Values, reader Reader) (string, error) {
-	return t.render(vars, func(_ *Expr, v any) string { return reader.Write(v) })
+func (t *Template) Render(vars Values, recipient Recipient) (string, error) {
+	return t.render(vars, func(_ *Expr, v any) string { return recipient.Format(v) })
 }
 
-// ReadBack is Render for a text that gives a customer's own words back to them. It makes those inert.
-func (t *Template) ReadBack(vars Values, reader Reader) (string, error) {
-	return t.render(vars, func(hole *Expr, v any) string {
-		if hole.Taint.Has(Untrusted) {
-			return escape.Quote(reader.Write(v))
+// RenderEscaped is like Render, for a text that repeats a customer's own words to them.
+// It escapes those words, so that they can't become a link or markup.
+func (t *Template) RenderEscaped(vars Values, recipient Recipient) (string, error) {
+	return t.render(vars, func(expression *Expr, v any) string {
+		if expression.Taint.Has(Untrusted) {
+			return escape.Quote(recipient.Format(v))
 		}
-		return reader.Write(v)
+		return recipient.Format(v)
 	})
 }
 
-func (t *Template) render(vars Values, write func(hole *Expr, v any) string) (string, error) {
+func (t *Template) render(vars Values, write func(expression *Expr, v any) string) (string, error) {
 	var out strings.Builder
 	out.WriteString(t.literals[0])
-	for i, hole := range t.holes {
-		v, err := hole.Eval(vars)
+	for i, expression := range t.expressions {
+		v, err := expression.Eval(vars)
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(write(hole, v))
+		out.WriteString(write(expression, v))
 		out.WriteString(t.literals[i+1])
 		if out.Len() > limit.TextBytes {
 			return "", errTooLong
 		}
 	}
 	return strings.TrimSpace(out.String()), nil
-}
-
-// Write returns a value as the reader expects to see it.
-func (r Reader) Write(v any) string {
-	switch v := v.(type) {
-	case money.Amount:
-		return r.Locale.Money(v)
-	case time.Time:
-		if !v.Equal(value.Day(v)) { // a date is the same day in every zone
-			v = v.In(r.Zone)
-		}
-		return r.Locale.Date(v)
-	case []any:
-		items := make([]string, len(v))
-		for i, item := range v {
-			items[i] = r.Write(item)
-		}
-		return r.Locale.List(items)
-	default:
-		return fmt.Sprint(v)
-	}
 }

@@ -19,38 +19,49 @@ type Forecast struct {
 	Result
 }
 
-// DryRun does for a request what risk and the sandbox would. The harmless caller must be one that changes nothing.
-func DryRun(ctx context.Context, rules *rulebook.Rulebook, request *pb.Request, harmless tool.Caller) (Forecast, error) {
-	from := request.GetHeader()
-	h := &pb.Header{
-		Tenant: rules.Name, TicketId: from.GetTicketId(), ConversationId: from.GetConversationId(),
-		Requester: from.GetRequester(), Intent: from.GetIntent(), Mode: pb.Mode_MODE_DRY,
+// DryRun does for a request what risk and the sandbox would. Its calls go to readOnly, which must change nothing.
+func DryRun(ctx context.Context, rules *rulebook.Rulebook, request *pb.Request, readOnly tool.Caller) (Forecast, error) {
+	original := request.GetHeader()
+	header := &pb.Header{
+		Tenant:         rules.Name,
+		TicketId:       original.GetTicketId(),
+		ConversationId: original.GetConversationId(),
+		Requester:      original.GetRequester(),
+		Intent:         original.GetIntent(),
+		Mode:           pb.Mode_MODE_DRY,
 	}
-	var r Result
-	_, err := rules.ChooseSkill(h, request.GetState())
-	if err == nil {
-		r, err = Run(ctx, rules, &pb.Permit{Header: h, State: request.GetState(), PolicyVersion: rules.Policy.Version}, harmless)
-	}
-	var o *pb.Outcome
+	result, err := chooseAndRun(ctx, rules, header, request.GetState(), readOnly)
+	var first *pb.Outcome
 	switch stop, stopped := outcome.AsStop(err); {
 	case stopped:
-		o = stop.Outcome(outcome.Escalated)
+		first = stop.Outcome(outcome.Escalated)
 	case err != nil:
 		return Forecast{}, err
-	case r.NeedsApproval():
-		o = outcome.Stopf(outcome.NeedsApproval, "%s", strings.Join(r.Grounds(), "; ")).Outcome(outcome.AwaitingApproval)
-		o.Effects = Public(r.Simulation.Effects)
+	case result.NeedsApproval():
+		first = outcome.Stopf(outcome.NeedsApproval, "%s", strings.Join(result.Grounds(), "; ")).Outcome(outcome.AwaitingApproval)
+		first.Effects = Public(result.Simulation.Effects)
 	default:
-		o = r.Ending
-		o.Effects = Public(r.Simulation.Effects)
+		first = result.Ending
+		first.Effects = Public(result.Simulation.Effects)
 	}
-	result := Ended(h, o)
-	result.Result = r
-	return result, nil
+	forecast := Ended(header, first)
+	forecast.Result = result
+	return forecast, nil
 }
 
-// Ended returns the forecast for a ticket that ends in o.
-func Ended(h *pb.Header, o *pb.Outcome) Forecast {
-	o.Tenant, o.TicketId, o.Intent, o.Skill, o.Final = h.Tenant, h.TicketId, h.Intent, h.Skill, outcome.IsFinal(o.Status)
+func chooseAndRun(ctx context.Context, rules *rulebook.Rulebook, header *pb.Header, state *pb.State, readOnly tool.Caller) (Result, error) {
+	if _, err := rules.ChooseSkill(header, state); err != nil {
+		return Result{}, err
+	}
+	return Run(ctx, rules, &pb.Permit{Header: header, State: state, PolicyVersion: rules.Policy.Version}, readOnly)
+}
+
+// Ended returns the forecast for a ticket that ends in an outcome. It fills in the outcome's fields that come from the header.
+func Ended(header *pb.Header, o *pb.Outcome) Forecast {
+	o.Tenant = header.Tenant
+	o.TicketId = header.TicketId
+	o.Intent = header.Intent
+	o.Skill = header.Skill
+	o.Final = outcome.IsFinal(o.Status)
 	return Forecast{Outcome: o}
 }

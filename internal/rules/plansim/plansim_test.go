@@ -9,7 +9,7 @@ import (
 	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
-// BenchmarkRun rehearses the three kinds of ticket that `interlock bench` sends.
+// BenchmarkRun simulates the three kinds of ticket that `interlock bench` sends.
 func BenchmarkRun(b *testing.B) {
 	c := foldertest.Shop(b, nil)
 	foldertest.Query(b, c, "PRAGMA journal_mode = WAL")

@@ -32,8 +32,8 @@ func permit(t *compiled.Tenant, name, intent, order string) *pb.Permit {
 	}
 }
 
-// rehearse returns the status or the reason to stop, then the effects, then the reply.
-func rehearse(t *testing.T, c *compiled.Folder, readers connections.ReadOnly, p *pb.Permit) string {
+// simulate returns the status or the reason to stop, then the effects, then the reply.
+func simulate(t *testing.T, c *compiled.Folder, readers connections.ReadOnly, p *pb.Permit) string {
 	t.Helper()
 	r, err := plansim.Run(t.Context(), &c.Tenants[p.Header.Tenant].Rulebook, p, readers.Call)
 	if stop, ok := outcome.AsStop(err); ok {
@@ -81,7 +81,7 @@ func TestTheShopsSkills(t *testing.T) {
 		{"acme", "ana", "return_or_defect", "1002", "escalated", "within our 30 days"},
 		{"acme", "carla", "return_or_defect", "3002", "requirement_not_met returns", ""},
 	} {
-		got := rehearse(t, c, readers, permit(c.Tenants[tk.tenant], tk.name, tk.intent, tk.order))
+		got := simulate(t, c, readers, permit(c.Tenants[tk.tenant], tk.name, tk.intent, tk.order))
 		if !strings.HasPrefix(got, tk.starts) || !strings.Contains(got, tk.holds) {
 			t.Errorf("%v: got %q", tk, got)
 		}
@@ -91,7 +91,7 @@ func TestTheShopsSkills(t *testing.T) {
 	}
 }
 
-func TestRehearsalGatesAgain(t *testing.T) {
+func TestSimulationGatesAgain(t *testing.T) {
 	c := foldertest.Shop(t, foldertest.Files{"tenants/loja/policy.yaml": "rules: { never: { tool: send_ticket_reply, risk: critical } }"})
 	readers, err := connections.OpenAllReadOnly(t.Context(), c)
 	if err != nil {
@@ -111,7 +111,7 @@ func TestRehearsalGatesAgain(t *testing.T) {
 	} {
 		p := permit(c.Tenants["acme"], "ana", "order_not_received", "1001")
 		change(p)
-		if got := rehearse(t, c, readers, p); !strings.HasPrefix(got, strings.Fields(want)[0]) {
+		if got := simulate(t, c, readers, p); !strings.HasPrefix(got, strings.Fields(want)[0]) {
 			t.Errorf("got %q, want %s", got, want)
 		}
 	}

@@ -28,7 +28,7 @@ type ticket struct {
 	skill  *skill.Skill
 }
 
-func TestAdmit(t *testing.T) {
+func TestAllow(t *testing.T) {
 	p, now := mustCompile(t, handOvers), time.Now()
 	for name, c := range map[string]struct {
 		change func(*ticket)

@@ -1,5 +1,9 @@
-// Package policy decides what may run. Its functions are pure, and risk, the sandbox
+// Package policy decides what may run, from a tenant's policy.yaml. Its functions are pure, and risk, the sandbox
 // and the executor all ask the same ones.
+//
+// Allow decides whether a skill may run for a ticket, and Judge gives a Ruling, which is the risk level of one call.
+// A policy has three kinds of entry. A rule raises the level of a tool's calls. A budget raises it once a total is passed.
+// A hand-over rule sends a ticket to a person, whatever it asks for.
 package policy
 
 import (
@@ -9,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/interlock/interlock/internal/base/money"
 	"github.com/interlock/interlock/internal/rules/expr"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/ticket/outcome"
@@ -35,39 +38,17 @@ type rule struct {
 	risk tool.Risk
 }
 
-// A Budget limits a total over a sliding window. The ledger keeps the totals.
-type Budget struct {
-	Name   string
-	Window time.Duration
-	// Max counts calls or, if Currency is set, its smallest unit.
-	Max      int64
-	Currency string
-	// Risk is the level of a call that goes over.
-	Risk tool.Risk
-
-	perCustomer bool
-	amounts     map[*tool.Tool]string // each tool's money parameter, or "" to count calls
-}
-
-// A Charge is what one call takes from one budget.
-type Charge struct {
-	Budget *Budget
-	// Customer is empty if the budget is the whole tenant's.
-	Customer string
-	Amount   int64
-}
-
-// A Ruling is the level of one call, and what it must reserve.
+// A Ruling is the risk level of one call, and what the ledger must reserve for it.
 type Ruling struct {
 	Risk tool.Risk
 	// Grounds say why the level is High or above.
 	Grounds []string
-	// OnceKey is the same for calls that must not both happen, and empty if there are none.
+	// OnceKey is the same for calls that must not both happen, and empty if the tool has no `once`.
 	OnceKey string
 	Charges []Charge
 }
 
-// Raise lifts the ruling to at least the given level.
+// Raise lifts the ruling to at least the given level. From High up, the formatted text is added to its grounds.
 func (r *Ruling) Raise(to tool.Risk, format string, args ...any) {
 	r.Risk = max(r.Risk, to)
 	if to >= tool.High {
@@ -83,10 +64,13 @@ func (r *Ruling) Refusal() error {
 	return outcome.Stopf(outcome.Critical, "%s", strings.Join(r.Grounds, "; "))
 }
 
-// Judge rules on one call. A rule that can't be evaluated counts as met.
+// Judge returns the ruling on one call. A rule that can't be evaluated counts as met.
 func (p *Policy) Judge(call tool.Call) Ruling {
-	r, name := Ruling{OnceKey: onceKey(call)}, call.Tool.Name
-	r.Raise(p.tools.Risk(name), "%s is %s", name, p.tools.Risk(name))
+	name := call.Tool.Name
+	declared := p.tools.Risk(name)
+	ruling := Ruling{OnceKey: onceKey(call)}
+	ruling.Raise(declared, "%s is %s", name, declared)
+
 	vars := expr.Values{}
 	vars.Set("args", call.Args)
 	for _, rule := range p.rules {
@@ -94,33 +78,17 @@ func (p *Policy) Judge(call tool.Call) Ruling {
 			continue
 		}
 		if met, err := rule.when.Holds(vars); met || err != nil {
-			r.Raise(rule.risk, "rule %s makes %s %s", rule.name, name, rule.risk)
+			ruling.Raise(rule.risk, "rule %s makes %s %s", rule.name, name, rule.risk)
 		}
 	}
-	for _, b := range p.budgets {
-		param, covered := b.amounts[call.Tool]
-		if !covered {
-			continue
-		}
-		charge := Charge{Budget: b, Amount: 1}
-		if b.perCustomer {
-			charge.Customer = call.Customer
-		}
-		if param != "" {
-			amount, _ := call.Args[param].(money.Amount)
-			if amount.Currency().String() != b.Currency {
-				r.Raise(b.Risk, "budget %s can't count %s", b.Name, amount.Currency())
-				continue
-			}
-			// A negative amount must not make room for a larger one.
-			charge.Amount = max(amount.Minor(), -amount.Minor())
-		}
-		r.Charges = append(r.Charges, charge)
+	for _, budget := range p.budgets {
+		budget.charge(&ruling, call)
 	}
-	return r
+	return ruling
 }
 
-// onceKey leaves out the customer, since two of them may share a record.
+// onceKey returns a digest of the tool's name and its `once` arguments.
+// It leaves out the customer, since two customers may share a record.
 func onceKey(call tool.Call) string {
 	if len(call.Tool.Once) == 0 {
 		return ""

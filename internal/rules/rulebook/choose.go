@@ -15,25 +15,27 @@ func (r *Rulebook) Executes(skill string) bool {
 
 // ChooseSkill is the risk service's decision. It returns the skill that may run for a request, and names it in the header.
 // Otherwise it returns the *outcome.Stop that sends the ticket to a person.
-func (r *Rulebook) ChooseSkill(h *pb.Header, state *pb.State) (*skill.Skill, error) {
-	s := r.Active[h.Intent]
-	err := r.Policy.Allow(h, state, s)
+func (r *Rulebook) ChooseSkill(header *pb.Header, state *pb.State) (*skill.Skill, error) {
+	chosen := r.Active[header.Intent]
+	err := r.Policy.Allow(header, state, chosen)
 	if stop, ok := outcome.AsStop(err); ok && stop.Reason == outcome.Unverified && r.Unverified != nil {
-		r.downgradeToShadow(h, s)
-		s = r.Unverified
-		err = r.Policy.Allow(h, state, s)
+		// If the skill that was asked for is in shadow mode, the request to sign in is only simulated too.
+		r.downgradeToShadow(header, chosen)
+		chosen = r.Unverified
+		err = r.Policy.Allow(header, state, chosen)
 	}
 	if err != nil {
-		h.Skill, h.SkillVersion = "", ""
+		header.Skill, header.SkillVersion = "", ""
 		return nil, err
 	}
-	r.downgradeToShadow(h, s)
-	h.Skill, h.SkillVersion = s.Name, s.Version
-	return s, nil
+	r.downgradeToShadow(header, chosen)
+	header.Skill, header.SkillVersion = chosen.Name, chosen.Version
+	return chosen, nil
 }
 
-func (r *Rulebook) downgradeToShadow(h *pb.Header, s *skill.Skill) {
-	if h.Mode == pb.Mode_MODE_LIVE && !r.Executes(s.Name) {
-		h.Mode = pb.Mode_MODE_SHADOW
+// downgradeToShadow puts a live ticket in shadow mode if the skill is only simulated.
+func (r *Rulebook) downgradeToShadow(header *pb.Header, chosen *skill.Skill) {
+	if header.Mode == pb.Mode_MODE_LIVE && !r.Executes(chosen.Name) {
+		header.Mode = pb.Mode_MODE_SHADOW
 	}
 }

@@ -1,4 +1,5 @@
-// Package rulebook holds one tenant's compiled tools, skills and policy, and chooses the skill for a request.
+// Package rulebook holds one tenant's compiled tools, skills and policy, which together are its Rulebook,
+// and chooses the skill for a request.
 package rulebook
 
 import (
@@ -15,7 +16,7 @@ import (
 
 // A Rulebook is all that decides what a tenant's tickets may do. It doesn't change once it is compiled.
 type Rulebook struct {
-	// Name is the tenant's.
+	// Name is the tenant's name.
 	Name string
 	// Live is false for a tenant in shadow mode, whose plans are only simulated.
 	Live bool
@@ -33,7 +34,7 @@ type Rulebook struct {
 	Skills map[string]*skill.Skill
 	// Active holds the skill that answers each intent.
 	Active map[string]*skill.Skill
-	// Unverified answers a requester who must sign in first. It may be nil.
+	// Unverified is the skill that answers a requester who must sign in first. It may be nil.
 	Unverified *skill.Skill
 	Policy     *policy.Policy
 }
@@ -43,14 +44,18 @@ func (r *Rulebook) Notice(name, language string) string {
 	return r.Notices.In(name, language, r.Locales[0].String(), "en")
 }
 
-// LocaleFor returns the tenant's locale for a BCP 47 tag, which is empty if the text gave no evidence.
+// LocaleFor returns the tenant's locale for a BCP 47 tag: the same one, or else the first in that language.
+// An empty tag means that the ticket's language couldn't be told, and gets the tenant's first locale.
 func (r *Rulebook) LocaleFor(tag string) (locale.Locale, bool) {
 	wanted, err := locale.Parse(cmp.Or(tag, r.Locales[0].String()))
+	if err != nil || tag == "und" { // x/text would guess English for an undetermined language
+		return locale.Locale{}, false
+	}
 	i := slices.IndexFunc(r.Locales, func(l locale.Locale) bool { return l.String() == wanted.String() })
 	if i < 0 {
 		i = slices.IndexFunc(r.Locales, func(l locale.Locale) bool { return l.Language() == wanted.Language() })
 	}
-	if err != nil || i < 0 || tag == "und" { // x/text would guess English for an undetermined language
+	if i < 0 {
 		return locale.Locale{}, false
 	}
 	return r.Locales[i], true

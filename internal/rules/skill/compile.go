@@ -19,19 +19,20 @@ type Vocabulary struct {
 	AllowUnasked bool
 }
 
+// A compiler holds what is known of one skill after the steps so far.
 type compiler struct {
 	Vocabulary
-	skill *Skill
-	scope expr.Scope
-	ids   map[string]bool
-	// wrote says whether the steps so far may have written.
-	wrote bool
+	skill   *Skill
+	scope   expr.Scope
+	stepIDs map[string]bool
+	// mayHaveWritten says whether the steps so far may have written.
+	mayHaveWritten bool
 	// confirm is the skill's confirmation, once the steps so far have one.
 	confirm *confirmation
 }
 
 // Compile checks the skill at a node. It returns nil after recording any problem there.
-func Compile(at yamlfile.Node, v Vocabulary) *Skill {
+func Compile(at yamlfile.Node, vocabulary Vocabulary) *Skill {
 	var spec Spec
 	clean := at.Watch()
 	if !at.Decode(&spec) {
@@ -42,29 +43,40 @@ func Compile(at yamlfile.Node, v Vocabulary) *Skill {
 		at.Key("steps").Errorf("a skill has from 1 to %d steps", limit.Steps)
 		return nil
 	}
-	c := compiler{Vocabulary: v, skill: &Skill{Name: spec.Name, Intent: spec.Intent, AllowsUnasked: v.AllowUnasked, At: at}, scope: TicketScope(), ids: map[string]bool{}}
-	c.needs(at.Key("needs"), spec.Needs)
-	for i, s := range spec.Steps {
+	c := compiler{
+		Vocabulary: vocabulary,
+		skill:      &Skill{Name: spec.Name, Intent: spec.Intent, AllowsUnasked: vocabulary.AllowUnasked, At: at},
+		scope:      TicketScope(),
+		stepIDs:    map[string]bool{},
+	}
+	c.compileNeeds(at.Key("needs"), spec.Needs)
+	for i, stepSpec := range spec.Steps {
 		if !clean() { // later steps would only repeat the mistake
 			return nil
 		}
-		c.skill.steps = append(c.skill.steps, c.step(at.Key("steps").Index(i), s, fmt.Sprintf("step_%d", i+1)))
+		c.skill.steps = append(c.skill.steps, c.compileStep(at.Key("steps").Index(i), stepSpec, fmt.Sprintf("step_%d", i+1)))
 	}
 	if !clean() {
 		return nil
 	}
-	meaning := []any{spec}
-	for _, t := range c.skill.Tools {
-		meaning = append(meaning, t.Version)
-	}
-	for _, n := range c.skill.needs {
-		meaning = append(meaning, n.slot)
-	}
-	c.skill.Version = yamlfile.Version(meaning...)
+	c.skill.Version = c.version(spec)
 	return c.skill
 }
 
-func (c *compiler) needs(at yamlfile.Node, specs map[string]NeedSpec) {
+// version returns a digest of the skill with the tools and slots that it uses.
+func (c *compiler) version(spec Spec) string {
+	parts := []any{spec}
+	for _, t := range c.skill.Tools {
+		parts = append(parts, t.Version)
+	}
+	for _, n := range c.skill.needs {
+		parts = append(parts, n.slot)
+	}
+	return yamlfile.Version(parts...)
+}
+
+// compileNeeds brings the needed slots into scope, as the untrusted record `slots`.
+func (c *compiler) compileNeeds(at yamlfile.Node, specs map[string]NeedSpec) {
 	fields := value.Fields{}
 	for name, spec := range yamlfile.Sorted(specs) {
 		slot, ok := c.Slots[name]
@@ -76,22 +88,24 @@ func (c *compiler) needs(at yamlfile.Node, specs map[string]NeedSpec) {
 		if spec.Candidates != "" && (spec.Optional || slot.Type.IsList()) {
 			at.Key(name).Errorf("`candidates` fills a required slot that holds one value; remove it")
 		} else if spec.Candidates != "" {
-			n.candidates = c.candidates(at.Key(name).Key("candidates"), spec.Candidates, slot)
+			n.candidates = c.candidatesTool(at.Key(name).Key("candidates"), spec.Candidates, slot)
 		}
 		fields[name] = value.Field{Type: slot.Type}
 		c.skill.needs = append(c.skill.needs, n)
-		c.use(tool.SendReply)
+		c.use(tool.SendReply) // to ask for the slot
 	}
 	c.scope = c.scope.With("slots", expr.Variable{Fields: fields, Taint: expr.Untrusted})
 }
 
 // ListsCandidates reports whether a tool has the shape for `candidates`.
 func ListsCandidates(t *tool.Tool) bool {
-	return !t.Writes() && t.Many && t.Scope == tool.Customer && len(t.Params) == 0 && t.Returns["id"].Type != "" && !t.Returns["label"].Untrusted
+	listsOwnRecords := !t.Writes() && t.Many && t.Scope == tool.Customer && len(t.Params) == 0
+	canBeShown := t.Returns["id"].Type != "" && !t.Returns["label"].Untrusted
+	return listsOwnRecords && canBeShown
 }
 
-func (c *compiler) candidates(at yamlfile.Node, name string, slot Slot) *tool.Tool {
-	t := c.tool(at, name)
+func (c *compiler) candidatesTool(at yamlfile.Node, name string, slot Slot) *tool.Tool {
+	t := c.findTool(at, name)
 	if t == nil {
 		return nil
 	}
@@ -102,7 +116,8 @@ func (c *compiler) candidates(at yamlfile.Node, name string, slot Slot) *tool.To
 	return t
 }
 
-func (c *compiler) tool(at yamlfile.Node, name string) *tool.Tool {
+// findTool returns the named tool. If a skill may not call it, findTool records a problem and returns nil.
+func (c *compiler) findTool(at yamlfile.Node, name string) *tool.Tool {
 	switch t := c.Tools[name]; {
 	case t == nil:
 		at.Errorf("unknown tool %q, and an unknown tool is Critical; use one of %s", name, yamlfile.Choices(c.Tools))
@@ -117,47 +132,50 @@ func (c *compiler) tool(at yamlfile.Node, name string) *tool.Tool {
 	return nil
 }
 
+// use adds a tool to the skill's list. The order of that list is part of the skill's version.
 func (c *compiler) use(t *tool.Tool) {
 	if !slices.Contains(c.skill.Tools, t) {
 		c.skill.Tools = append(c.skill.Tools, t)
 	}
 }
 
-func (c *compiler) step(at yamlfile.Node, spec StepSpec, defaultID string) step {
+func (c *compiler) compileStep(at yamlfile.Node, spec StepSpec, defaultID string) step {
 	s := step{id: defaultID, when: c.scope.Condition(at.Key("when"), spec.When)}
 	if spec.ID != "" {
 		s.id = spec.ID
 	}
-	if at.Key("id").CheckName("step id", s.id) && (c.ids[s.id] || c.scope.Has(s.id)) {
+	if at.Key("id").CheckName("step id", s.id) && (c.stepIDs[s.id] || c.scope.Has(s.id)) {
 		at.Key("id").Errorf("the name %q is taken; choose another id", s.id)
 	}
-	c.ids[s.id] = true
+	c.stepIDs[s.id] = true
 
 	switch {
 	case spec.Confirm != nil:
-		c.confirmation(at, spec, &s)
+		c.compileConfirm(at, spec, &s)
 		return s
 	case spec.Tool != "":
-		if s.tool = c.tool(at.Key("tool"), spec.Tool); s.tool == nil {
+		s.tool = c.findTool(at.Key("tool"), spec.Tool)
+		if s.tool == nil {
 			return s
 		}
 		clean := at.Watch()
-		c.call(at, spec, &s)
+		c.compileCall(at, spec, &s)
 		if clean() {
-			c.consent(at, &s)
+			c.checkConsent(at, &s)
 		}
 	case spec.Require == "" || spec.Args != nil || spec.Reply != nil || spec.Ask != nil || spec.Note != "":
 		at.Errorf("a step needs a `tool`, unless all it does is `require` or `confirm`")
 	}
-	c.requirement(at, spec, &s)
+	c.compileRequirement(at, spec, &s)
 	return s
 }
 
-func (c *compiler) requirement(at yamlfile.Node, spec StepSpec, s *step) {
+// compileRequirement compiles a step's `require` and `else`.
+func (c *compiler) compileRequirement(at yamlfile.Node, spec StepSpec, s *step) {
 	if !at.Key("require").Present() && spec.Else == nil {
 		return
 	}
-	if c.wrote {
+	if c.mayHaveWritten {
 		at.Errorf("a write can't be taken back: move this `require` or `else` to a step before the first write")
 		return
 	}
@@ -174,6 +192,6 @@ func (c *compiler) requirement(at yamlfile.Node, spec StepSpec, s *step) {
 	case e.Reply != nil || e.Ask != nil:
 		s.otherwise = &step{id: s.id + elseSuffix, tool: tool.SendReply}
 		c.use(tool.SendReply)
-		c.reply(at, e.Reply, e.Ask, s.otherwise)
+		c.compileReply(at, e.Reply, e.Ask, s.otherwise)
 	}
 }

@@ -28,20 +28,21 @@ type Input struct {
 	CanAnswer bool
 }
 
-// run is the one interpreter. Simulation and execution differ only in the Caller.
+// A run is the interpreter's state for one ticket. Simulation and execution differ only in its caller.
+// A method that returns `over` says with it whether the run has ended, so that no later step runs.
 type run struct {
-	in      Input
-	skill   *Skill
-	subject tool.Subject
-	reader  expr.Reader
-	vars    expr.Values
-	caller  tool.Caller
-	// ending gathers what the built-in tools did.
+	in        Input
+	skill     *Skill
+	subject   tool.Subject
+	recipient expr.Recipient
+	vars      expr.Values
+	caller    tool.Caller
+	// ending is the outcome so far. It gathers what the built-in tools did.
 	ending *pb.Outcome
-	// inferred holds the candidates that were used for want of a value, until the customer has confirmed them.
+	// inferred holds each only candidate that filled a slot for which the customer gave no value, until they are asked to confirm it.
 	inferred []value.Row
 	// agreed holds, by step, the arguments of the writes that the customer has said yes to.
-	agreed map[string]map[string]string
+	agreed writeArgs
 }
 
 // Run interprets the skill and returns how the ticket ends, without its list of effects.
@@ -55,21 +56,15 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 		return nil, &outcome.Stop{Reason: outcome.Unverified}
 	}
 	r := run{
-		in:      in,
-		skill:   s,
-		subject: tool.Subject{Tenant: in.Tenant, Ticket: in.Ticket, Customer: in.Customer, Language: customerLocale.Language()},
-		reader:  expr.Reader{Locale: customerLocale, Zone: in.Zone},
-		vars:    TicketValues(in.State, in.Zone),
-		caller:  caller,
-		ending:  &pb.Outcome{},
+		in:        in,
+		skill:     s,
+		subject:   tool.Subject{Tenant: in.Tenant, Ticket: in.Ticket, Customer: in.Customer, Language: customerLocale.Language()},
+		recipient: expr.Recipient{Locale: customerLocale, Zone: in.Zone},
+		vars:      TicketValues(in.State, in.Zone),
+		caller:    caller,
+		ending:    &pb.Outcome{},
 	}
-	over, err := r.fillSlots(ctx, s.needs, in.State.GetUntrustedSlots())
-	for i := 0; i < len(s.steps) && !over && err == nil; i++ {
-		if over, err = r.confirmInferred(ctx, s.steps[i:]); !over && err == nil {
-			over, err = r.step(ctx, &s.steps[i], s.steps[i+1:])
-		}
-	}
-	if err != nil {
+	if err := r.runSteps(ctx); err != nil {
 		return nil, err
 	}
 	if r.ending.Status == "" {
@@ -79,71 +74,75 @@ func (s *Skill) Run(ctx context.Context, in Input, caller tool.Caller) (*pb.Outc
 	return r.ending, nil
 }
 
-func (r *run) fillSlots(ctx context.Context, needs []need, found map[string]*pb.SlotValues) (over bool, err error) {
-	slots := value.Row{}
-	for _, n := range needs {
-		given := found[n.name].GetValues()
-		if n.metBy(given) {
-			if err := n.fill(slots, given); err != nil {
-				return true, outcome.Stopf(outcome.StepFailed, "slot %s: %v", n.name, err)
-			}
-			continue
-		}
-		var candidates []value.Row
-		if n.candidates != nil {
-			if candidates, err = r.call(ctx, "needs."+n.name, n.candidates, nil); err != nil {
-				return true, err
-			}
-			if len(candidates) == 0 {
-				return true, outcome.Stopf(outcome.NotMet, "%s found no %s", n.candidates.Name, n.name)
-			}
-		}
-		if len(given) > 0 || len(candidates) != 1 {
-			return true, r.askFor(ctx, n, candidates)
-		}
-		slots[n.name], r.inferred = candidates[0]["id"], append(r.inferred, candidates[0])
+// runSteps fills the slots, and then runs the steps in order until one ends the run.
+func (r *run) runSteps(ctx context.Context) error {
+	if over, err := r.fillSlots(ctx); over || err != nil {
+		return err
 	}
-	r.vars.Set("slots", slots)
-	return false, nil
+	steps := r.skill.steps
+	for i := range steps {
+		if over, err := r.confirmInferred(ctx, steps[i:]); over || err != nil {
+			return err
+		}
+		if over, err := r.runStep(ctx, &steps[i], steps[i+1:]); over || err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *run) step(ctx context.Context, s *step, later []step) (over bool, err error) {
-	if applies, err := s.when.Holds(r.vars); !applies || err != nil {
-		return false, s.failed(err)
+func (r *run) runStep(ctx context.Context, s *step, later []step) (over bool, err error) {
+	applies, err := s.when.Holds(r.vars)
+	if err != nil {
+		return true, s.failed(err)
+	}
+	if !applies {
+		return false, nil
 	}
 	if s.confirms {
 		return r.confirmStep(ctx, s, later)
 	}
 	if s.tool != nil {
-		args, err := r.args(s)
-		if err != nil {
+		if over, err := r.runTool(ctx, s); over || err != nil {
 			return true, err
-		}
-		rows, err := r.call(ctx, s.id, s.tool, args)
-		switch {
-		case err != nil:
-			return true, err
-		case s.asks:
-			r.end(outcome.NeedsInfo, outcome.Question)
-			return true, nil
-		case len(s.tool.Returns) == 0:
-		case s.tool.Many:
-			r.vars.Set(s.id, rows)
-		case len(rows) == 0:
-			return true, r.notMet(ctx, s, s.tool.Name+" found nothing")
-		default:
-			r.vars.Set(s.id, rows[0])
 		}
 	}
-	switch met, err := s.require.Holds(r.vars); {
-	case err != nil:
+	met, err := s.require.Holds(r.vars)
+	if err != nil {
 		return true, s.failed(err)
-	case !met:
+	}
+	if !met {
 		return true, r.notMet(ctx, s, fmt.Sprintf("`%s` is false", s.require))
 	}
 	return false, nil
 }
 
+// runTool calls a step's tool, and binds the result to the step's id.
+func (r *run) runTool(ctx context.Context, s *step) (over bool, err error) {
+	args, err := r.args(s)
+	if err != nil {
+		return true, err
+	}
+	rows, err := r.call(ctx, s.id, s.tool, args)
+	if err != nil {
+		return true, err
+	}
+	switch {
+	case s.asks:
+		r.raiseStatus(outcome.NeedsInfo, outcome.Question)
+		return true, nil
+	case len(s.tool.Returns) == 0: // there is no result to bind
+	case s.tool.Many:
+		r.vars.Set(s.id, rows)
+	case len(rows) == 0:
+		return true, r.notMet(ctx, s, s.tool.Name+" found nothing")
+	default:
+		r.vars.Set(s.id, rows[0])
+	}
+	return false, nil
+}
+
+// render writes a step's reply, question or note in the customer's language.
 func (r *run) render(s *step) (string, error) {
 	template := cmp.Or(s.text[r.subject.Language], s.text[anyLanguage])
 	if template == nil {
@@ -151,15 +150,19 @@ func (r *run) render(s *step) (string, error) {
 	}
 	fill := template.Render
 	if s.confirms {
-		fill = template.ReadBack
+		fill = template.RenderEscaped
 	}
-	text, err := fill(r.vars, r.reader)
-	if err == nil && text == "" && s.tool != tool.AddNote {
-		err = errors.New("the reply is empty")
+	text, err := fill(r.vars, r.recipient)
+	if err != nil {
+		return "", s.failed(err)
 	}
-	return text, s.failed(err)
+	if text == "" && s.tool != tool.AddNote {
+		return "", s.failed(errors.New("the reply is empty"))
+	}
+	return text, nil
 }
 
+// args evaluates a step's arguments. A reply or a note has one, its text.
 func (r *run) args(s *step) (value.Row, error) {
 	if s.text != nil {
 		text, err := r.render(s)
@@ -167,29 +170,30 @@ func (r *run) args(s *step) (value.Row, error) {
 	}
 	args := make(value.Row, len(s.args))
 	for name, arg := range s.args {
-		var err error
-		if args[name], err = arg.Eval(r.vars); err != nil {
+		v, err := arg.Eval(r.vars)
+		if err != nil {
 			return nil, s.failed(err)
 		}
+		args[name] = v
 	}
 	return args, nil
 }
 
+// notMet runs a step's `else`, or returns the Stop that hands the ticket over.
 func (r *run) notMet(ctx context.Context, s *step, cause string) error {
 	if s.otherwise == nil {
 		return &outcome.Stop{Reason: outcome.NotMet, Cause: s.id + ": " + cause, Team: s.team, Priority: s.priority}
 	}
-	_, err := r.step(ctx, s.otherwise, nil)
+	_, err := r.runStep(ctx, s.otherwise, nil)
 	return err
 }
 
+// failed returns the Stop for an error in one of the step's expressions.
 func (s *step) failed(err error) error {
-	if err == nil {
-		return nil
-	}
 	return outcome.Stopf(outcome.StepFailed, "%s: %v", s.id, err)
 }
 
+// call makes one call, and adds what a write did to the ticket's outcome.
 func (r *run) call(ctx context.Context, id string, t *tool.Tool, args value.Row) ([]value.Row, error) {
 	rows, err := r.caller(ctx, tool.Call{Subject: r.subject, Step: id, Tool: t, Args: args, Confirmed: r.hasAgreed(id, t, args)})
 	if err != nil || !t.Writes() {
@@ -199,20 +203,21 @@ func (r *run) call(ctx context.Context, id string, t *tool.Tool, args value.Row)
 	switch t {
 	case tool.AddNote:
 		r.ending.Note = strings.TrimSpace(r.ending.Note + "\n\n" + text)
-		return rows, nil // a note alone answers nobody
+		return rows, nil // a note is for staff, so it doesn't resolve the ticket
 	case tool.SendReply:
 		r.ending.Reply = strings.TrimSpace(r.ending.Reply + "\n\n" + text)
 	case tool.Escalate:
 		r.ending.Team, _ = args["team"].(string)
 		r.ending.Priority, _ = args["priority"].(string)
-		r.end(outcome.Escalated, outcome.HandedOver)
+		r.raiseStatus(outcome.Escalated, outcome.HandedOver)
 	}
-	r.end(outcome.Resolved, "")
+	r.raiseStatus(outcome.Resolved, "")
 	return rows, nil
 }
 
-// end keeps the status that leaves most to do: a hand-over outranks a question, and that an answer.
-func (r *run) end(status string, why outcome.Reason) {
+// raiseStatus sets the outcome's status, unless it already has one that leaves as much to do:
+// a hand-over outranks a question, and a question outranks an answer.
+func (r *run) raiseStatus(status string, why outcome.Reason) {
 	rank := []string{outcome.Resolved, outcome.NeedsInfo, outcome.Escalated}
 	if slices.Index(rank, status) > slices.Index(rank, r.ending.Status) {
 		r.ending.Status, r.ending.Reason = status, string(why)

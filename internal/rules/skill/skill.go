@@ -1,11 +1,16 @@
 // Package skill compiles and interprets skills: short lists of steps, with conditions and no loops.
 //
+// A step calls a tool, checks a requirement (`require`), or asks the customer for a yes (`confirm`).
+// A need is a slot that the skill must have before its first step, such as an order number. Its candidates are the
+// customer's own possible values, listed by a tool. Compile checks a skill once, and Skill.Run runs it for one ticket.
+//
 // The customer chooses which skill runs, so callers may assume of any compiled skill that:
 //
 //   - it names no unknown, Critical or lookup tool;
 //   - what a customer wrote or picked reaches a write, or a read outside their own records,
 //     only through a parameter that the operator marked untrusted, and reaches no reply but a confirmation;
-//   - outside format 1, a Medium write that changes a record follows a confirmation that shows its arguments;
+//   - unless the operator's folder has `format: 1`, a Medium write that changes a record follows a confirmation
+//     that shows its arguments;
 //   - every read and every requirement comes before the first write;
 //   - the arguments of a High step don't depend on an earlier write.
 package skill
@@ -13,13 +18,11 @@ package skill
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/expr"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/rules/value"
-	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // A Skill is a checked procedure. It is safe for concurrent use.
@@ -42,12 +45,7 @@ type Skill struct {
 
 // NeedsCustomer reports whether the skill can run only for a verified requester.
 func (s *Skill) NeedsCustomer() bool {
-	for _, t := range s.Tools {
-		if t.Scope == tool.Customer {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Tools, func(t *tool.Tool) bool { return t.Scope == tool.Customer })
 }
 
 // NeedsConsent reports whether the skill may change a record, under the rule that nothing changes unasked.
@@ -64,7 +62,7 @@ func (s *Skill) Risk() tool.Risk {
 	return risk
 }
 
-// Literals yields the strings that are spelt out in the arguments of the operator's own tools.
+// Literals yields the string constants in the arguments of the operator's own tools.
 func (s *Skill) Literals(yield func(*tool.Tool, string) bool) {
 	for _, step := range s.steps {
 		for _, arg := range yamlfile.Sorted(step.args) {
@@ -82,7 +80,11 @@ func EndsEarly(step string) bool {
 	return strings.HasPrefix(step, askPrefix) || strings.HasSuffix(step, elseSuffix)
 }
 
-const askPrefix, elseSuffix = "ask.", ".else"
+// The steps that Interlock adds to a skill have ids such as "ask.order_id" and "order.else".
+const (
+	askPrefix  = "ask."
+	elseSuffix = ".else"
+)
 
 // A Slot is what a skill knows of one of the tenant's slots.
 type Slot struct {
@@ -91,26 +93,29 @@ type Slot struct {
 	Ask Texts
 }
 
+// A need is a slot that a skill uses.
 type need struct {
 	name       string
 	slot       Slot
 	optional   bool
-	candidates *tool.Tool
+	candidates *tool.Tool // may be nil
 }
 
+// A step is a compiled StepSpec. It has no tool if it only confirms or checks a requirement.
 type step struct {
 	id   string
 	when *expr.Expr
 	tool *tool.Tool
 	args map[string]*expr.Expr
 	text templates
+	// asks makes the text a question, which ends the run.
 	asks bool
 	// confirms makes the text a question that the customer must have said yes to.
 	confirms bool
 	require  *expr.Expr
-	// When the requirement isn't met, otherwise runs in place of all later steps.
-	// Without it, the ticket goes to this team.
-	otherwise      *step
+	// otherwise runs in place of all later steps if the requirement isn't met, or the tool finds nothing.
+	otherwise *step
+	// team and priority are for the hand-over that happens instead if there is no otherwise.
 	team, priority string
 }
 
@@ -118,30 +123,3 @@ type step struct {
 type templates map[string]*expr.Template
 
 const anyLanguage = ""
-
-// TicketScope holds the names that every skill and hand-over rule may use.
-func TicketScope() expr.Scope {
-	return expr.Scope{}.
-		With("now", expr.Variable{Type: value.Timestamp}).
-		With("today", expr.Variable{Type: value.Date}).
-		With("ticket", expr.Variable{Fields: value.Fields{
-			"text":       {Type: value.String, Untrusted: true},
-			"position":   {Type: value.Int},
-			"created_at": {Type: value.Timestamp},
-		}})
-}
-
-// TicketValues binds the names of TicketScope. Time stands still at the ticket's arrival,
-// so that every run of the skill for one ticket sees the same day.
-func TicketValues(state *pb.State, zone *time.Location) expr.Values {
-	now := state.GetArrival().GetReceivedAt().AsTime()
-	vars := expr.Values{}
-	vars.Set("now", now)
-	vars.Set("today", value.Day(now.In(zone)))
-	vars.Set("ticket", value.Row{
-		"text":       state.GetUntrustedInput(),
-		"position":   int64(state.GetArrival().GetPosition()),
-		"created_at": state.GetArrival().GetCreatedAt().AsTime(),
-	})
-	return vars
-}

@@ -4,7 +4,7 @@ import (
 	"errors"
 )
 
-// A Spec is a skill as the operator writes it.
+// A Spec is a skill as the operator writes it. Its Go fields are part of the skill's version: see yamlfile.Version.
 type Spec struct {
 	Name        string              `yaml:"name"`
 	Description string              `yaml:"description,omitempty" json:"-"`
@@ -52,7 +52,7 @@ type ElseSpec struct {
 func (e *ElseSpec) UnmarshalYAML(decode func(any) error) error {
 	var word string
 	if decode(&word) != nil {
-		type mapping ElseSpec
+		type mapping ElseSpec // has no UnmarshalYAML, so decode doesn't come back here
 		return decode((*mapping)(e))
 	}
 	if word != "escalate" {

@@ -18,7 +18,7 @@ type Backends struct {
 	Servers   map[string]Server   `yaml:"mcp_servers"`
 }
 
-// Credentials come in pairs, so that whatever only reads never holds the means to write.
+// Credentials come in pairs, so that a service that only reads never holds a secret that can write.
 type Credentials struct {
 	Read  secret.Ref `yaml:"read"`
 	Write secret.Ref `yaml:"write"`
@@ -61,51 +61,66 @@ type Auth struct {
 	Credentials `yaml:",inline"`
 	// Header takes the secret as it is, in place of Authorization.
 	Header string `yaml:"header"`
-	// Env is the variable in which a command gets it.
+	// Env is the variable in which a command gets the secret.
 	Env string `yaml:"env"`
 }
 
 // Check records the mistakes in the declarations, which are at the given node.
 func (b Backends) Check(at yamlfile.Node) {
-	for name, d := range b.Databases {
-		at := at.Key("databases").Key(name)
-		if (d.SQLite == "") == (d.Postgres == nil) || d.Postgres != nil && d.Postgres.Read == "" {
-			at.Errorf("say where the database is: `sqlite: PATH`, or `postgres: { read: env:NAME, write: env:NAME }`")
-		} else if d.Postgres != nil {
-			d.Postgres.check(at.Key("postgres"))
-		}
+	for name, database := range b.Databases {
+		database.check(at.Key("databases").Key(name))
 	}
 	for name, api := range b.APIs {
-		at := at.Key("apis").Key(name)
-		checkURL(at.Key("url"), api.URL)
-		api.Auth.check(at.Key("auth"))
-		checkDecimals(at.Key("currency_decimals"), api.Decimals)
-		for header := range api.Headers {
-			if strings.EqualFold(header, "Authorization") {
-				at.Key("headers").Key(header).Errorf("secrets don't belong in configuration; use `auth`")
-			}
-		}
+		api.check(at.Key("apis").Key(name))
 	}
-	for name, s := range b.Servers {
-		at := at.Key("mcp_servers").Key(name)
-		s.Auth.check(at.Key("auth"))
-		checkDecimals(at.Key("currency_decimals"), s.Decimals)
-		switch hasSecret := s.Auth.Credentials != (Credentials{}); {
-		case (s.URL == "") == (len(s.Command) == 0):
-			at.Errorf("an MCP server has either a `url` or a `command`")
-		case s.URL != "":
-			checkURL(at.Key("url"), s.URL)
-		case hasSecret && s.Auth.Env == "":
-			at.Key("auth").Errorf("name the variable in which the command gets its secret: `env: NAME`")
+	for name, server := range b.Servers {
+		server.check(at.Key("mcp_servers").Key(name))
+	}
+}
+
+func (d Database) check(at yamlfile.Node) {
+	isSQLite, isPostgres := d.SQLite != "", d.Postgres != nil
+	if isSQLite == isPostgres || (isPostgres && d.Postgres.Read == "") {
+		at.Errorf("say where the database is: `sqlite: PATH`, or `postgres: { read: env:NAME, write: env:NAME }`")
+		return
+	}
+	if isPostgres {
+		d.Postgres.check(at.Key("postgres"))
+	}
+}
+
+func (a API) check(at yamlfile.Node) {
+	checkURL(at.Key("url"), a.URL)
+	a.Auth.check(at.Key("auth"))
+	checkDecimals(at.Key("currency_decimals"), a.Decimals)
+	for header := range a.Headers {
+		if strings.EqualFold(header, "Authorization") {
+			at.Key("headers").Key(header).Errorf("secrets don't belong in configuration; use `auth`")
 		}
 	}
 }
 
+func (s Server) check(at yamlfile.Node) {
+	s.Auth.check(at.Key("auth"))
+	checkDecimals(at.Key("currency_decimals"), s.Decimals)
+	hasURL, hasCommand := s.URL != "", len(s.Command) > 0
+	hasSecret := s.Auth.Credentials != Credentials{}
+	switch {
+	case hasURL == hasCommand:
+		at.Errorf("an MCP server has either a `url` or a `command`")
+	case hasURL:
+		checkURL(at.Key("url"), s.URL)
+	case hasSecret && s.Auth.Env == "":
+		at.Key("auth").Errorf("name the variable in which the command gets its secret: `env: NAME`")
+	}
+}
+
 func (c Credentials) check(at yamlfile.Node) {
-	for key, ref := range map[string]secret.Ref{"read": c.Read, "write": c.Write} {
-		if ref != "" {
-			at.Key(key).Check(ref.Check())
-		}
+	if c.Read != "" {
+		at.Key("read").Check(c.Read.Check())
+	}
+	if c.Write != "" {
+		at.Key("write").Check(c.Write.Check())
 	}
 }
 
@@ -126,15 +141,15 @@ func checkDecimals(at yamlfile.Node, decimals money.Decimals) {
 func checkURL(at yamlfile.Node, text string) {
 	u, err := url.Parse(text)
 	switch {
-	case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https"):
 		at.Errorf("give a URL that starts with https:// or http://")
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
 		at.Errorf("the URL ends with its path; secrets go in `auth`, and a query in the tool")
 	}
 }
 
-// choose returns the named back end, or the only one of its kind if no name is given.
-func choose[B any](at yamlfile.Node, key, name string, declared map[string]B) (string, B, bool) {
+// chooseBackend returns the named back end, or the only one of its kind if no name is given.
+func chooseBackend[B any](at yamlfile.Node, key, name string, declared map[string]B) (string, B, bool) {
 	if name == "" && len(declared) == 1 {
 		name = slices.Collect(maps.Keys(declared))[0]
 	}

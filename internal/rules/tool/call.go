@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
@@ -16,7 +15,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A Subject is who a run of a skill is for. The runtime sets it, and no skill can.
+// A Subject is whom a run of a skill is for. Interlock sets it, and no skill can.
 type Subject struct {
 	Tenant   string
 	Ticket   string
@@ -36,7 +35,8 @@ type Call struct {
 	Gate func() error
 }
 
-// MayStart is asked after any wait for a connection, just before the call is sent.
+// MayStart returns an error if the call must not be sent, as after a halt.
+// A back end's client asks just before it sends, after any wait for a connection.
 func (c Call) MayStart() error {
 	if c.Gate == nil {
 		return nil
@@ -44,11 +44,11 @@ func (c Call) MayStart() error {
 	return c.Gate()
 }
 
-// A Caller carries out, or pretends to carry out, a call.
+// A Caller carries out, or simulates, a call.
 // An *outcome.Stop from it ends the ticket; after any other error the ticket is tried again.
 type Caller func(context.Context, Call) ([]value.Row, error)
 
-// EffectKey names a write, the same through every redelivery. Targets get it as their idempotency key.
+// EffectKey identifies a write, and is the same through every redelivery. Back ends get it as their idempotency key.
 func EffectKey(tenant, ticket, step string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q", tenant, ticket, step)))
 }
@@ -61,7 +61,7 @@ func (c Call) Failf(format string, args ...any) *outcome.Stop {
 	return outcome.Stopf(outcome.StepFailed, "%s: %s", c.Tool.Name, fmt.Sprintf(format, args...))
 }
 
-// Result types a back end's rows, and checks their number and size.
+// Result gives the declared types to a back end's rows, and checks their number and size.
 func (c Call) Result(raw []map[string]any) ([]value.Row, error) {
 	switch {
 	case len(raw) > limit.Rows:
@@ -69,15 +69,18 @@ func (c Call) Result(raw []map[string]any) ([]value.Row, error) {
 	case len(raw) > 1 && !c.Tool.Many && len(c.Tool.Returns) > 0:
 		return nil, c.Failf("several rows, where the tool returns one")
 	}
-	rows, size := make([]value.Row, len(raw)), 0
+	rows := make([]value.Row, len(raw))
+	size := 0
 	for i := range raw {
-		var err error
-		if rows[i], err = c.Tool.Returns.RowWith(raw[i], c.Tool.decimals); err != nil {
+		row, err := c.Tool.Returns.RowWith(raw[i], c.Tool.decimals)
+		if err != nil {
 			return nil, c.Failf("%v", err)
 		}
-		if size += proto.Size(c.Tool.Returns.Struct(rows[i])); size > limit.ResultBytes {
+		size += proto.Size(c.Tool.Returns.Struct(row))
+		if size > limit.ResultBytes {
 			return nil, c.Failf("a result over %d KiB", limit.ResultBytes>>10)
 		}
+		rows[i] = row
 	}
 	return rows, nil
 }
@@ -106,38 +109,4 @@ func (c Call) FromWriteResult(result *pb.WriteResult) ([]value.Row, error) {
 		return nil, &outcome.Stop{Reason: outcome.StepFailed, Cause: cause}
 	}
 	return c.FromWire(result.GetRows())
-}
-
-// A Querier is a database or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// Query returns a statement's rows, by column name. It stops just past the limit that Result enforces.
-func Query(ctx context.Context, db Querier, statement string, args []any) ([]map[string]any, error) {
-	rows, err := db.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	columns, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	var all []map[string]any
-	for len(all) <= limit.Rows && rows.Next() {
-		cells := make([]any, len(columns))
-		for i := range cells {
-			cells[i] = &cells[i]
-		}
-		if err := rows.Scan(cells...); err != nil {
-			return nil, err
-		}
-		row := make(map[string]any, len(columns))
-		for i, name := range columns {
-			row[name] = cells[i]
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
 }

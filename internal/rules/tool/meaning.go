@@ -9,7 +9,7 @@ import (
 	"github.com/interlock/interlock/internal/base/yamlfile"
 )
 
-// Responses say what a write's answers mean. One that matches none of them, or several, is an unknown result.
+// Responses say what the responses to a write mean. A response that matches none of them, or several, is an unknown result.
 type Responses struct {
 	Done    []Pattern `yaml:"done"`
 	Pending []Pattern `yaml:"pending"`
@@ -31,10 +31,12 @@ const (
 	Failed
 )
 
+func (rs Responses) patterns() []Pattern { return slices.Concat(rs.Done, rs.Pending, rs.Failed) }
+
 // Meaning returns what a response says. If it has several items, they must all say the same.
 func (rs Responses) Meaning(r Response) Meaning {
 	var paths []string
-	for _, p := range slices.Concat(rs.Done, rs.Pending, rs.Failed) {
+	for _, p := range rs.patterns() {
 		paths = slices.AppendSeq(paths, maps.Keys(p))
 	}
 	documents, _ := r.documents(paths)
@@ -47,23 +49,32 @@ func (rs Responses) Meaning(r Response) Meaning {
 			return Unknown
 		}
 	}
-	// A server's error says nothing of the write, and no refusal is a success, whatever its body.
-	// A block that wasn't read may tell of a part that did happen.
 	refused := r.IsError || r.Status >= 300
-	if r.Status >= 500 || refused && meaning != Failed || meaning == Failed && r.Unread > 0 {
+	switch {
+	case r.Status >= 500: // the server may have failed before or after the write
 		return Unknown
+	case refused && meaning != Failed: // a refusal is no success, whatever its body says
+		return Unknown
+	case meaning == Failed && r.Unread > 0: // a block that wasn't read may report a part that did happen
+		return Unknown
+	default:
+		return meaning
 	}
-	return meaning
 }
 
+// meaningOf returns the meaning of one of a response's JSON values, or Unknown unless exactly one meaning matches.
 func (rs Responses) meaningOf(r Response, document any) Meaning {
+	matches := func(p Pattern) bool { return p.matches(r, document) }
+	provesFailure := func(p Pattern) bool { return matches(p) && (p.namesCause() || r.ErrorIsProof) }
 	var matched []Meaning
-	for meaning, patterns := range map[Meaning][]Pattern{Done: rs.Done, Pending: rs.Pending, Failed: rs.Failed} {
-		if slices.ContainsFunc(patterns, func(p Pattern) bool {
-			return p.matches(r, document) && (meaning != Failed || p.namesCause() || r.ErrorIsProof)
-		}) {
-			matched = append(matched, meaning)
-		}
+	if slices.ContainsFunc(rs.Done, matches) {
+		matched = append(matched, Done)
+	}
+	if slices.ContainsFunc(rs.Pending, matches) {
+		matched = append(matched, Pending)
+	}
+	if slices.ContainsFunc(rs.Failed, provesFailure) {
+		matched = append(matched, Failed)
 	}
 	if len(matched) != 1 {
 		return Unknown
@@ -85,13 +96,15 @@ func (p Pattern) matches(r Response, document any) bool {
 		case key == "text" && actual == nil && r.Text != "":
 			actual = r.Text
 		}
-		if !isScalar(actual) || !slices.ContainsFunc(alternatives(wanted), func(w any) bool { return fmt.Sprint(w) == fmt.Sprint(actual) }) {
+		equalsActual := func(alternative any) bool { return fmt.Sprint(alternative) == fmt.Sprint(actual) }
+		if !isScalar(actual) || !slices.ContainsFunc(alternatives(wanted), equalsActual) {
 			return false
 		}
 	}
 	return true
 }
 
+// alternatives returns the values that a pattern accepts at one key.
 func alternatives(v any) []any {
 	if list, ok := v.([]any); ok {
 		return list
@@ -100,34 +113,42 @@ func alternatives(v any) []any {
 }
 
 func (rs Responses) check(at yamlfile.Node, isHTTP bool) {
-	for key, patterns := range map[string][]Pattern{"done": rs.Done, "pending": rs.Pending, "failed": rs.Failed} {
-		for i, p := range patterns {
-			at := at.Key(key).Index(i)
-			if len(p) == 0 {
-				at.Errorf("this would match every response; give `http`, `is_error` or a field of the body")
-			}
-			for name, wanted := range p {
-				if slices.ContainsFunc(alternatives(wanted), func(w any) bool { return !isScalar(w) }) {
-					at.Key(name).Errorf("give a value or a list of values; a nested field is named by a path, as in error.code")
-				}
-				if name == "http" && !isHTTP || name == "is_error" && isHTTP {
-					at.Key(name).Errorf("`http` is for http tools, and `is_error` for mcp tools")
-				} else if name == "http" {
-					checkStatuses(at.Key(name), alternatives(wanted), key == "failed")
-				}
-			}
+	for i, p := range rs.Done {
+		p.check(at.Key("done").Index(i), isHTTP, Done)
+	}
+	for i, p := range rs.Pending {
+		p.check(at.Key("pending").Index(i), isHTTP, Pending)
+	}
+	for i, p := range rs.Failed {
+		p.check(at.Key("failed").Index(i), isHTTP, Failed)
+	}
+}
+
+func (p Pattern) check(at yamlfile.Node, isHTTP bool, meaning Meaning) {
+	if len(p) == 0 {
+		at.Errorf("this would match every response; give `http`, `is_error` or a field of the body")
+	}
+	for key, wanted := range p {
+		if slices.ContainsFunc(alternatives(wanted), func(v any) bool { return !isScalar(v) }) {
+			at.Key(key).Errorf("give a value or a list of values; a nested field is named by a path, as in error.code")
+		}
+		isForOtherKind := (key == "http" && !isHTTP) || (key == "is_error" && isHTTP)
+		if isForOtherKind {
+			at.Key(key).Errorf("`http` is for http tools, and `is_error` for mcp tools")
+		} else if key == "http" {
+			checkStatuses(at.Key(key), alternatives(wanted), meaning)
 		}
 	}
 }
 
-func checkStatuses(at yamlfile.Node, statuses []any, meanFailure bool) {
+func checkStatuses(at yamlfile.Node, statuses []any, meaning Meaning) {
 	for _, written := range statuses {
 		switch status, err := strconv.Atoi(fmt.Sprint(written)); {
 		case err != nil || status < 200:
 			at.Errorf("give a status such as 200, or a list of them")
 		case status >= 500:
 			at.Errorf("after a status of 500 or more the write may have happened, so that is always an unknown result")
-		case status >= 300 && !meanFailure:
+		case status >= 300 && meaning != Failed:
 			at.Errorf("only a status below 300 can mean done or pending")
 		}
 	}

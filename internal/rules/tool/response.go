@@ -8,9 +8,9 @@ import (
 
 // A Response is what an API or an MCP server answered.
 type Response struct {
-	// Status is HTTP's, and 0 from an MCP server.
+	// Status is the HTTP status, and 0 from an MCP server.
 	Status int
-	// IsError is MCP's.
+	// IsError is the flag with which an MCP server marks a result as an error.
 	IsError bool
 	// ErrorIsProof lets a pattern of `is_error` alone mean that a write changed nothing.
 	ErrorIsProof bool
@@ -46,39 +46,8 @@ func (r Response) documents(paths []string) (_ []any, areItems bool) {
 		first, _, _ := strings.Cut(strings.TrimLeft(path, "."), ".")
 		return first == WrapperKey
 	})
-	if r.Items == nil || r.Body != nil && namesWrapper {
+	if r.Items == nil || (r.Body != nil && namesWrapper) {
 		return []any{r.Body}, false
 	}
 	return r.Items, true
-}
-
-func isScalar(v any) bool {
-	switch v.(type) {
-	case nil, map[string]any, []any, Rounded:
-		return false
-	default:
-		return true
-	}
-}
-
-// find returns nil where a path leads nowhere.
-func find(v any, path string) any {
-	v, _ = lookUp(v, path)
-	return v
-}
-
-// lookUp tells a path that leads nowhere from one that meets a null.
-func lookUp(v any, path string) (_ any, present bool) {
-	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
-		object, _ := v.(map[string]any)
-		list, _ := v.([]any)
-		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(list) {
-			v = list[i]
-		} else if v == nil {
-			break
-		} else if v, present = object[key]; !present {
-			return nil, false
-		}
-	}
-	return v, true
 }

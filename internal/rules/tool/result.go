@@ -21,7 +21,7 @@ type Result struct {
 	More string `yaml:"more"`
 }
 
-// paths lists those that start at the top of the response.
+// paths lists the paths that start at the top of the response.
 func (where Result) paths(t *Tool) []string {
 	if where.Rows != "" || t.Many {
 		return []string{where.Rows, where.More}
@@ -63,10 +63,11 @@ func (c Call) notAsDeclared() error {
 	return c.Failf("the response is not the JSON that the tool declares")
 }
 
-// findRows never takes what is absent for "none", which a skill may be testing for.
+// findRows returns the rows in one of a response's JSON values. If they are absent, the call fails:
+// a skill may act on there being no rows, so only an empty list or a null may mean that.
 func (c Call) findRows(document any, isItem bool) ([]any, error) {
 	where := c.Tool.Remote.Result
-	if more := find(document, where.More); where.More != "" && more != nil && more != false && more != "" {
+	if where.hasMorePages(document) {
 		return nil, c.Failf("the result has more than one page")
 	}
 	found, present := lookUp(document, where.Rows)
@@ -76,7 +77,11 @@ func (c Call) findRows(document any, isItem bool) ([]any, error) {
 	// An item can be a row of a list, or a null that says that there is no row.
 	isWholeItem := isItem && where.Rows == ""
 	switch {
-	case !present, document == nil && !isWholeItem, c.Tool.Many && (found == nil || !isWholeItem):
+	case !present:
+		return nil, c.notAsDeclared()
+	case document == nil && !isWholeItem: // the response had no JSON
+		return nil, c.notAsDeclared()
+	case c.Tool.Many && (found == nil || !isWholeItem): // a list was declared, and this is neither a list nor an item of one
 		return nil, c.notAsDeclared()
 	case found == nil:
 		return nil, nil
@@ -85,27 +90,39 @@ func (c Call) findRows(document any, isItem bool) ([]any, error) {
 	}
 }
 
-// readRow returns nil for another customer's row.
+func (where Result) hasMorePages(document any) bool {
+	if where.More == "" {
+		return false
+	}
+	more := find(document, where.More)
+	return more != nil && more != false && more != ""
+}
+
+// readRow returns a row with its fields under their declared names, or nil if the row is another customer's.
 func (c Call) readRow(found any) (map[string]any, error) {
 	where := c.Tool.Remote.Result
 	object, ok := found.(map[string]any)
 	if !ok {
 		return nil, c.Failf("a row of the response is not a JSON object")
 	}
-	switch owner, present := lookUp(object, where.Owner); {
-	case where.Owner == "":
-	case !present || owner != nil && !isScalar(owner):
-		return nil, c.Failf("a row of the response has no owner at %s", where.Owner)
-	case owner == nil || fmt.Sprint(owner) != c.Customer:
-		return nil, nil
+	if where.Owner != "" {
+		owner, present := lookUp(object, where.Owner)
+		if !present || (owner != nil && !isScalar(owner)) {
+			return nil, c.Failf("a row of the response has no owner at %s", where.Owner)
+		}
+		if owner == nil || fmt.Sprint(owner) != c.Customer {
+			return nil, nil
+		}
 	}
 	row := maps.Clone(object)
 	for name, path := range where.Fields {
 		row[name] = find(object, path)
 	}
 	for name, field := range c.Tool.Returns {
-		// Without its minor units an amount is missing. A number that shares its name would be read as whole units.
-		if field.Type == value.Money && where.Fields[name] == "" && where.Fields[name+"_minor"] != "" && row[name+"_minor"] == nil {
+		// An amount that is declared in minor units is missing if those are. Drop any number under its own name,
+		// which would be read as whole units.
+		inMinorUnits := field.Type == value.Money && where.Fields[name] == "" && where.Fields[name+"_minor"] != ""
+		if inMinorUnits && row[name+"_minor"] == nil {
 			delete(row, name)
 		}
 		if row[name] == (Rounded{}) {

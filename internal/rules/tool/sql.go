@@ -1,20 +1,17 @@
 package tool
 
 import (
-	"github.com/interlock/interlock/internal/base/money"
+	"context"
+	"database/sql"
+	"math"
+	"reflect"
+
+	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/sqltext"
-	"github.com/interlock/interlock/internal/rules/value"
 )
 
-// The parameters that the runtime binds.
-const (
-	boundTenant    = "tenant"
-	boundCustomer  = "customer"
-	boundEffectKey = "effect_key"
-)
-
-// SQL is the body of an sql tool.
+// SQL is the compiled statements of an sql tool.
 type SQL struct {
 	Database string
 	// Read is a Low tool's query, or the one that predicts a write's result.
@@ -23,50 +20,65 @@ type SQL struct {
 	Writes []sqltext.Statement
 }
 
-func compileSQL(t *Tool, spec Spec, databases map[string]Database) *SQL {
-	name, database, ok := choose(t.At, "database", spec.Database, databases)
+// compileSQL returns the declaration of the database that the tool runs on.
+func (t *Tool) compileSQL(spec Spec, databases map[string]Database) Database {
+	if !reflect.ValueOf(spec.Result).IsZero() || !reflect.ValueOf(spec.Responses).IsZero() {
+		t.At.Errorf("`result` and `responses` are for http and mcp tools; name columns in the SQL itself")
+		return Database{}
+	}
+	name, database, ok := chooseBackend(t.At, "database", spec.Database, databases)
 	if !ok {
-		return nil
+		return Database{}
 	}
-	if t.Writes() && t.Risk != Critical && database.Postgres != nil && database.Postgres.Write == "" {
-		t.At.Key("sql").Errorf("the tool writes, so tenant.yaml must give %s a `write` URL", name)
+	t.SQL = &SQL{Database: name}
+	t.RepeatWithin = math.MaxInt64 // the database records each write's effect key in the same transaction
+	if t.Writes() {
+		t.compileSQLWrite(spec, database)
+		return database
 	}
-	body := &SQL{Database: name}
-	switch {
-	case !t.Writes():
-		body.Read = t.query("sql", spec.SQL, database, "a low tool only reads: make this one SELECT, or raise the risk")
-		if spec.Simulate != "" {
-			t.At.Key("simulate").Errorf("a low tool runs for real in simulation; remove `simulate`")
-		}
-		return body
-	case spec.Simulate != "":
-		body.Read = t.query("simulate", spec.Simulate, database, "simulation changes nothing: make this one SELECT")
-	case t.Risk != Critical:
-		t.At.Key("sql").Errorf("a tool that writes needs `simulate`: a SELECT that gives the rows that the write would return")
+	t.SQL.Read = t.compileQuery("sql", spec.SQL, database, "a low tool only reads: make this one SELECT, or raise the risk")
+	if spec.Simulate != "" {
+		t.At.Key("simulate").Errorf("a low tool runs for real in simulation; remove `simulate`")
 	}
-	body.Writes = t.statements("sql", spec.SQL, database)
-	for i, s := range body.Writes {
-		if !s.OnlyTouchesRows() {
-			t.At.Key("sql").Errorf("only SELECT, INSERT, UPDATE and DELETE are allowed; Interlock opens the transaction itself")
-		} else if i == len(body.Writes)-1 && len(t.Returns) > 0 && !s.GivesRows() {
-			t.At.Key("sql").Errorf("the tool has `returns`, so its last statement needs RETURNING")
-		}
-	}
-	return body
+	return database
 }
 
-func (t *Tool) query(key, text string, database Database, advice string) sqltext.Statement {
-	all := t.statements(key, text, database)
+func (t *Tool) compileSQLWrite(spec Spec, database Database) {
+	at := t.At.Key("sql")
+	mayRun := t.Risk != Critical
+	if mayRun && database.Postgres != nil && database.Postgres.Write == "" {
+		at.Errorf("the tool writes, so tenant.yaml must give %s a `write` URL", t.SQL.Database)
+	}
+	if spec.Simulate != "" {
+		t.SQL.Read = t.compileQuery("simulate", spec.Simulate, database, "simulation changes nothing: make this one SELECT")
+	} else if mayRun {
+		at.Errorf("a tool that writes needs `simulate`: a SELECT that gives the rows that the write would return")
+	}
+	t.SQL.Writes = t.compileStatements("sql", spec.SQL, database)
+	for i, statement := range t.SQL.Writes {
+		isLast := i == len(t.SQL.Writes)-1
+		if !statement.OnlyTouchesRows() {
+			at.Errorf("only SELECT, INSERT, UPDATE and DELETE are allowed; Interlock opens the transaction itself")
+		} else if isLast && len(t.Returns) > 0 && !statement.GivesRows() {
+			at.Errorf("the tool has `returns`, so its last statement needs RETURNING")
+		}
+	}
+}
+
+// compileQuery compiles the SQL under a key, and records the problem unless it is one statement that only reads.
+func (t *Tool) compileQuery(key, text string, database Database, problem string) sqltext.Statement {
+	all := t.compileStatements(key, text, database)
 	if len(all) == 0 {
 		return sqltext.Statement{}
 	}
 	if len(all) > 1 || !all[0].OnlyReads() {
-		t.At.Key(key).Errorf("%s", advice)
+		t.At.Key(key).Errorf("%s", problem)
 	}
 	return all[0]
 }
 
-func (t *Tool) statements(key, text string, database Database) []sqltext.Statement {
+// compileStatements parses the SQL under a key, and checks that each statement names the tenant and the customer where it must.
+func (t *Tool) compileStatements(key, text string, database Database) []sqltext.Statement {
 	at := t.At.Key(key)
 	parse := sqltext.Parse
 	if database.Postgres != nil {
@@ -101,30 +113,37 @@ func (c Call) Bind(s sqltext.Statement) []any {
 	return args
 }
 
-// bindings has a key for every parameter that SQL may name. One with no value is NULL.
-func (c Call) bindings() map[string]any {
-	b := map[string]any{}
-	for name, field := range c.Tool.Params {
-		b[name] = c.Args[name]
-		switch field.Type {
-		case value.Money:
-			b[name+"_minor"], b[name+"_currency"] = nil, nil
-			if a, ok := c.Args[name].(money.Amount); ok {
-				b[name], b[name+"_minor"], b[name+"_currency"] = a.Decimal(), a.Minor(), a.Currency().String()
-			}
-		case value.Date, value.Timestamp, value.StringList, value.IntList:
-			if v := c.Args[name]; v != nil {
-				b[name] = field.Type.Text(v)
-			}
-		default:
+// A Querier is a database or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// Query returns a statement's rows, by column name. It stops just past the limit that Call.Result enforces.
+// It returns the database's errors as they are, because an outcome quotes a refusal.
+func Query(ctx context.Context, db Querier, statement string, args []any) ([]map[string]any, error) {
+	rows, err := db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	var all []map[string]any
+	for len(all) <= limit.Rows && rows.Next() {
+		cells := make([]any, len(columns))
+		for i := range cells {
+			cells[i] = &cells[i] // Scan replaces each pointer with its column's value
 		}
+		if err := rows.Scan(cells...); err != nil {
+			return nil, err
+		}
+		row := make(map[string]any, len(columns))
+		for i, name := range columns {
+			row[name] = cells[i]
+		}
+		all = append(all, row)
 	}
-	b[boundTenant] = c.Tenant
-	if c.Tool.Writes() {
-		b[boundEffectKey] = EffectKey(c.Tenant, c.Ticket, c.Step)
-	}
-	if c.Tool.Scope == Customer {
-		b[boundCustomer] = c.Customer
-	}
-	return b
+	return all, rows.Err()
 }

@@ -13,7 +13,7 @@ import (
 func Describe(row *structpb.Struct) string {
 	var pairs []string
 	for name, v := range yamlfile.Sorted(row.GetFields()) {
-		text, _ := json.Marshal(v.AsInterface()) // it came from JSON's own types
+		text, _ := json.Marshal(v.AsInterface()) // a structpb.Value holds only JSON's own types
 		pairs = append(pairs, name+"="+string(text))
 	}
 	return strings.Join(pairs, " ")

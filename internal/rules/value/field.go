@@ -1,6 +1,8 @@
 // Package value defines the typed values that pass between skills and tools.
 //
+// A Field is the declaration of one parameter or column, such as "optional untrusted string", and a Row holds values by field.
 // In Go a value is a string, int64, bool, money.Amount or time.Time, and a list is a []any.
+// A value's wire form is the one that it has in protobuf messages and in the audit log.
 package value
 
 import (
@@ -69,21 +71,21 @@ func ParseFields(at yamlfile.Node, specs map[string]string) Fields {
 }
 
 func parseField(spec string) (Field, error) {
-	var f Field
-	var rest []string
+	var field Field
+	var typeWords []string
 	for word := range strings.FieldsSeq(spec) {
 		switch word {
 		case "untrusted":
-			f.Untrusted = true
+			field.Untrusted = true
 		case "optional":
-			f.Optional = true
+			field.Optional = true
 		default:
-			rest = append(rest, word)
+			typeWords = append(typeWords, word)
 		}
 	}
-	f.Type = Type(strings.Join(rest, " "))
-	if !slices.Contains(types, f.Type) {
-		return f, fmt.Errorf("unknown type %q; use one of %q, after `optional` or `untrusted` if needed", spec, types)
+	field.Type = Type(strings.Join(typeWords, " "))
+	if !slices.Contains(types, field.Type) {
+		return field, fmt.Errorf("unknown type %q; use one of %q, after `optional` or `untrusted` if needed", spec, types)
 	}
-	return f, nil
+	return field, nil
 }

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// There is no list of money, which a budget could not count.
+// itemTypes has no list of money, because a budget could not count one.
 var itemTypes = map[Type]Type{StringList: String, IntList: Int}
 
 // IsList reports whether a value of the type is a list.
@@ -21,14 +21,15 @@ func (t Type) parseList(s string) ([]any, error) {
 	var items []any
 	decoder := json.NewDecoder(strings.NewReader(s))
 	decoder.UseNumber()
-	if !utf8.ValidString(s) || !json.Valid([]byte(s)) || decoder.Decode(&items) != nil || items == nil {
+	isJSON := utf8.ValidString(s) && json.Valid([]byte(s)) // Decode alone would ignore what follows the array
+	if !isJSON || decoder.Decode(&items) != nil || items == nil {
 		return nil, errors.New("the value is not a JSON array")
 	}
 	for i, item := range items {
 		var err error
 		switch item.(type) {
 		case string, json.Number:
-			items[i], err = t.Item().Parse(text(item))
+			items[i], err = t.Item().Parse(plainText(item))
 		default:
 			err = errors.New("it is neither text nor a number")
 		}
@@ -41,6 +42,7 @@ func (t Type) parseList(s string) ([]any, error) {
 
 // listText writes a JSON array, which SQLite and PostgreSQL can both take apart.
 func listText(items []any) string {
-	array, _ := json.Marshal(append([]any{}, items...)) // a failure gives "", which is no list
+	items = append([]any{}, items...) // a nil slice would be written as null
+	array, _ := json.Marshal(items)   // a failure gives "", which parseList refuses
 	return string(array)
 }

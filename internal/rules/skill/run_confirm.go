@@ -12,24 +12,34 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
+// writeArgs holds the arguments of some writes as text, by step id and then by parameter.
+type writeArgs map[string]map[string]string
+
 // confirmStep runs a skill's own `confirm`, which states the writes among the later steps.
 func (r *run) confirmStep(ctx context.Context, s *step, later []step) (over bool, err error) {
-	if r.leftToSupervisor(later) {
+	if r.goesToSupervisor(later) {
+		r.inferred = nil
 		return false, nil
 	}
 	text, err := r.render(s)
 	if err != nil {
 		return true, err
 	}
-	return r.confirm(ctx, text, r.stated(later))
+	return r.confirm(ctx, text, r.statedWrites(later))
 }
 
-// confirmInferred is called before each step. If a slot was guessed, and these steps are about to begin
-// the writes of which one may change a record, it has the customer confirm the guess. That states no write.
+// confirmInferred is called before each step, with that step and those after it. If a slot was inferred, the next step writes,
+// and some step may change a record, it asks the customer whether the inferred value is the one that they mean.
+// That question shows no write's arguments, so a yes to it is no consent to a write.
 func (r *run) confirmInferred(ctx context.Context, steps []step) (over bool, err error) {
 	mayChangeRecord := func(s step) bool { return r.mayRun(s) && s.tool.Writes() && !s.tool.Builtin() }
 	next := steps[0].tool
-	if len(r.inferred) == 0 || next == nil || !next.Writes() || !slices.ContainsFunc(steps, mayChangeRecord) || r.leftToSupervisor(steps) {
+	nextWrites := next != nil && next.Writes()
+	if len(r.inferred) == 0 || !nextWrites || !slices.ContainsFunc(steps, mayChangeRecord) {
+		return false, nil
+	}
+	if r.goesToSupervisor(steps) {
+		r.inferred = nil
 		return false, nil
 	}
 	if r.in.ConfirmText == "" {
@@ -38,25 +48,24 @@ func (r *run) confirmInferred(ctx context.Context, steps []step) (over bool, err
 	return r.confirm(ctx, r.in.ConfirmText, nil)
 }
 
-// leftToSupervisor reports whether a question is pointless, because no answer can come and a supervisor will be asked instead.
-func (r *run) leftToSupervisor(steps []step) bool {
-	if r.in.CanAnswer || r.skill.AllowsUnasked || !slices.ContainsFunc(steps, r.mayNeedConsent) {
-		return false
-	}
-	r.inferred = nil
-	return true
+// goesToSupervisor reports whether a confirmation is pointless: no answer can come, so a supervisor will be asked instead.
+func (r *run) goesToSupervisor(steps []step) bool {
+	return !r.in.CanAnswer && !r.skill.AllowsUnasked && slices.ContainsFunc(steps, r.mayNeedConsent)
 }
 
+// mayRun reports whether a later step may call its tool. A `when` that depends on a step yet to come
+// can't be evaluated, and counts as true.
 func (r *run) mayRun(s step) bool {
-	applies, err := s.when.Holds(r.vars) // which fails if it depends on a step that is yet to come
+	applies, err := s.when.Holds(r.vars)
 	return s.tool != nil && (applies || err != nil)
 }
 
 func (r *run) mayNeedConsent(s step) bool { return r.mayRun(s) && s.tool.NeedsConsent() }
 
-// stated returns, by step, the arguments that a confirmation shows. In format 1 it needn't show any.
-func (r *run) stated(steps []step) map[string]map[string]string {
-	writes := map[string]map[string]string{}
+// statedWrites returns the arguments that a confirmation shows, of the writes that follow it.
+// In a folder of format 1, a confirmation needn't show any.
+func (r *run) statedWrites(steps []step) writeArgs {
+	writes := writeArgs{}
 	for _, s := range steps {
 		if r.skill.AllowsUnasked || !r.mayNeedConsent(s) {
 			continue
@@ -69,19 +78,20 @@ func (r *run) stated(steps []step) map[string]map[string]string {
 }
 
 // confirm ends the run with a question, unless the customer has said yes to this very one.
-// So a yes covers no other skill, no other order, and no amount that has changed since.
-func (r *run) confirm(ctx context.Context, text string, writes map[string]map[string]string) (over bool, err error) {
+// A question is identified by a digest of the skill, its text, the slots and the writes. So a yes covers no other skill,
+// no other order, and no amount that has changed since.
+func (r *run) confirm(ctx context.Context, text string, writes writeArgs) (over bool, err error) {
 	for _, candidate := range r.inferred {
 		text += "\n- " + r.describe(candidate)
 	}
 	r.inferred = nil
-	meaning := []any{r.skill.Version, text, r.in.State.GetUntrustedSlots()}
+	parts := []any{r.skill.Version, text, r.in.State.GetUntrustedSlots()}
 	if !r.skill.AllowsUnasked {
-		meaning = append(meaning, r.in.Tenant, r.in.Customer, writes)
+		parts = append(parts, r.in.Tenant, r.in.Customer, writes)
 	}
-	q := &pb.Question{Confirmation: yamlfile.Version(meaning...)}
-	if r.in.State.GetConfirmed() != q.Confirmation {
-		return true, r.ask(ctx, "confirmation", text, q)
+	question := &pb.Question{Confirmation: yamlfile.Version(parts...)}
+	if r.in.State.GetConfirmed() != question.Confirmation {
+		return true, r.ask(ctx, "confirmation", text, question)
 	}
 	r.agreed = writes
 	return false, nil
