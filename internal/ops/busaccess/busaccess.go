@@ -1,4 +1,8 @@
-// Package busaccess says which login may use which subjects of the bus, and writes that down for nats-server.
+// Package busaccess says which login may use which subjects of the bus, and writes that in nats-server's syntax.
+//
+// A login is what NATS calls a user: a name, a password and permissions. An account is a set of logins with subjects
+// and streams of its own. The core account has a login for ops, for each service and for each user in interlock.yaml.
+// Each tenant's account has two: one for its ticket system, and one with which ingest reaches that account.
 package busaccess
 
 import (
@@ -13,14 +17,18 @@ import (
 	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
-// CreatePasswords gives a password to each user that has none, and returns the new files.
-func CreatePasswords(c *settings.Settings) (files []string, err error) {
-	for _, users := range yamlfile.Sorted(accounts(c)) {
-		for _, u := range users {
-			if created, err := secret.Create(c.Path(bus.PasswordFile(u.name)), []byte(rand.Text()+"\n")); err != nil {
-				return nil, err
-			} else if created {
-				files = append(files, bus.PasswordFile(u.name))
+// CreatePasswords gives a password to each login that has none, and returns the paths of the new files in the folder.
+func CreatePasswords(config *settings.Settings) ([]string, error) {
+	var files []string
+	for _, logins := range yamlfile.Sorted(accounts(config)) {
+		for _, login := range logins {
+			file := bus.PasswordFile(login.name)
+			created, err := secret.Create(config.Path(file), []byte(rand.Text()+"\n"))
+			if err != nil {
+				return nil, fmt.Errorf("creating the bus password of %s: %w", login.name, err)
+			}
+			if created {
+				files = append(files, file)
 			}
 		}
 	}
@@ -28,27 +36,35 @@ func CreatePasswords(c *settings.Settings) (files []string, err error) {
 }
 
 // ServerConfig returns the accounts, with their passwords, in nats-server's syntax.
-// The embedded bus runs on the same text that an operator gives their own.
-func ServerConfig(c *settings.Settings) (string, error) {
+// The embedded bus runs on the same text that an operator gives to an external server.
+func ServerConfig(config *settings.Settings) (string, error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "max_payload: %d\naccounts: {\n", limit.PayloadBytes)
-	for name, users := range yamlfile.Sorted(accounts(c)) {
-		fmt.Fprintf(&out, "  %q: {\n    jetstream: enabled\n    users: [\n", name)
-		for _, u := range users {
-			pass, err := bus.Password(c.BusOptions(), u.name)
+	for account, logins := range yamlfile.Sorted(accounts(config)) {
+		fmt.Fprintf(&out, "  %q: {\n    jetstream: enabled\n    users: [\n", account)
+		for _, login := range logins {
+			password, err := bus.Password(config.BusOptions(), login.name)
 			if err != nil {
 				return "", fmt.Errorf("%w; create it with `interlock keys`", err)
 			}
-			fmt.Fprintf(&out, "      { user: %q, password: %q", u.name, pass)
-			if u.publish != nil {
-				fmt.Fprintf(&out, ", permissions: {\n        publish: %s\n        subscribe: %s\n        allow_responses: %t\n      }",
-					list(u.publish), list(u.subscribe), u.answers)
-			}
-			out.WriteString(" }\n")
+			writeLogin(&out, login, password)
 		}
 		out.WriteString("    ]\n  }\n")
 	}
-	return out.String() + "}\n", nil
+	out.WriteString("}\n")
+	return out.String(), nil
 }
 
-func list(subjects []string) string { return `["` + strings.Join(subjects, `", "`) + `"]` }
+func writeLogin(out *strings.Builder, login busLogin, password string) {
+	fmt.Fprintf(out, "      { user: %q, password: %q", login.name, password)
+	if login.publish != nil {
+		out.WriteString(", permissions: {\n")
+		fmt.Fprintf(out, "        publish: %s\n", quotedList(login.publish))
+		fmt.Fprintf(out, "        subscribe: %s\n", quotedList(login.subscribe))
+		fmt.Fprintf(out, "        allow_responses: %t\n", login.mayReply)
+		out.WriteString("      }")
+	}
+	out.WriteString(" }\n")
+}
+
+func quotedList(subjects []string) string { return `["` + strings.Join(subjects, `", "`) + `"]` }

@@ -1,140 +1,98 @@
-// Package busserver runs nats-server inside the process of `interlock up`.
+// Package busserver runs the embedded bus: nats-server inside this process, with its streams in the folder's data/bus.
+// A folder uses it unless bus.url names an external server.
 package busserver
 
 import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
-	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/interlock/interlock/internal/ops/busaccess"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
+const storeDir = "data/bus"
+
 // A Server is nats-server in this process.
 type Server struct {
-	server  *server.Server
+	server *server.Server
+	// urlFile tells the folder's other processes where the server listens.
 	urlFile string
 	config  atomic.Pointer[settings.Settings]
 }
 
-// Start starts nats-server in this process. The caller must be the folder's only one to do so.
-func Start(c *settings.Settings, log *slog.Logger) (*Server, error) {
-	options, err := serverOptions(c)
+// Exists reports whether a folder has a bus that may hold data: an external one, or an embedded one that has run before.
+func Exists(config *settings.Settings) bool {
+	if config.Bus.URL != "" {
+		return true
+	}
+	_, err := os.Stat(config.Path(storeDir))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// Start returns once the server accepts connections. The caller must make sure that no other process runs this folder's bus.
+func Start(config *settings.Settings, log *slog.Logger) (*Server, error) {
+	options, err := serverOptions(config)
 	if err != nil {
 		return nil, err
 	}
-	nats, err := server.NewServer(options)
+	natsServer, err := server.NewServer(options)
 	if err != nil {
 		return nil, fmt.Errorf("starting the bus: %w", err)
 	}
-	s := &Server{server: nats, urlFile: c.Path(bus.URLFile)}
-	s.config.Store(c)
-	log = log.With("service", "bus")
-	logger := serverLog{log, make(chan string, 1), sync.OnceFunc(func() { go s.refuseAll(log) })} // the server logs with its locks held
-	nats.SetLogger(logger, false, false)
-	nats.Start()
-	for !nats.ReadyForConnections(100 * time.Millisecond) {
-		select {
-		case cause := <-logger.fatal:
-			s.Stop()
-			return nil, fmt.Errorf("starting the bus: %s; if the port is taken, set another with --listen or bus.listen", cause)
-		default:
-		}
-	}
-	if err := os.WriteFile(c.Path(bus.URLFile), []byte(nats.ClientURL()+"\n"), 0o644); err != nil {
+	s := &Server{server: natsServer, urlFile: config.Path(bus.URLFile)}
+	s.config.Store(config)
+	if err := s.start(log.With("service", "bus")); err != nil {
 		s.Stop()
 		return nil, err
 	}
 	return s, nil
 }
 
-// Stop returns once all that the bus holds is on disk.
+func (s *Server) start(log *slog.Logger) error {
+	logger := serverLog{
+		log:   log,
+		fatal: make(chan string, 1),
+		// nats-server holds its locks while it logs, so calling back into it needs another goroutine.
+		onDiskFull: sync.OnceFunc(func() { go s.stopStoring(log) }),
+	}
+	s.server.SetLogger(logger, false, false)
+	s.server.Start()
+	for !s.server.ReadyForConnections(100 * time.Millisecond) {
+		select {
+		case cause := <-logger.fatal:
+			return fmt.Errorf("starting the bus: %s; if the port is taken, set another with --listen or bus.listen", cause)
+		default:
+		}
+	}
+	if err := os.WriteFile(s.urlFile, []byte(s.server.ClientURL()+"\n"), 0o644); err != nil {
+		return fmt.Errorf("saving the bus's address: %w", err)
+	}
+	return nil
+}
+
+// Stop returns once everything that the bus holds is on disk.
 func (s *Server) Stop() {
 	_ = os.Remove(s.urlFile) // a stale file only costs a refused connection
 	s.server.Shutdown()
 	s.server.WaitForShutdown()
 }
 
-// Reload takes in new tenants, users, passwords and certificates, and keeps the other clients connected.
-func (s *Server) Reload(c *settings.Settings) error {
-	options, err := serverOptions(c)
+// Reload applies new tenants, users, passwords and certificates. Clients whose login is unchanged stay connected.
+func (s *Server) Reload(config *settings.Settings) error {
+	options, err := serverOptions(config)
 	if err != nil {
 		return err
 	}
-	s.config.Store(c)
-	return s.server.ReloadOptions(options)
-}
-
-func serverOptions(c *settings.Settings) (*server.Options, error) {
-	if _, err := busaccess.CreatePasswords(c); err != nil {
-		return nil, err
+	s.config.Store(config)
+	if err := s.server.ReloadOptions(options); err != nil {
+		return fmt.Errorf("reloading the bus: %w", err)
 	}
-	text, err := busaccess.ServerConfig(c)
-	if err != nil {
-		return nil, err
-	}
-	options := &server.Options{}
-	if err := options.ProcessConfigString(text); err != nil {
-		return nil, fmt.Errorf("configuring the bus: %w", err)
-	}
-	host, port, err := net.SplitHostPort(c.Bus.Listen)
-	if options.Host = host; err == nil {
-		options.Port, err = strconv.Atoi(port)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a host and port, such as 127.0.0.1:4222", c.Bus.Listen)
-	}
-	if options.Port == 0 {
-		options.Port = server.RANDOM_PORT
-	}
-	if options.TLSConfig, err = serverTLS(c); err != nil {
-		return nil, err
-	}
-	options.JetStream, options.StoreDir, options.SyncAlways = true, c.Path(storeDir), c.Bus.Sync == "always"
-	options.NoSigs, options.DisableJetStreamBanner = true, true
-	return options, nil
-}
-
-// serverLog passes on the server's errors. Its warnings are about plain passwords, which are random here.
-type serverLog struct {
-	log   *slog.Logger
-	fatal chan string
-	full  func()
-}
-
-func (l serverLog) Errorf(format string, v ...any) {
-	if l.log.Error(fmt.Sprintf(format, v...)); slices.ContainsFunc(v, outOfSpace) {
-		l.full()
-	}
-}
-
-func (l serverLog) Warnf(format string, v ...any) { l.log.Debug(fmt.Sprintf(format, v...)) }
-func (serverLog) Noticef(string, ...any)          {}
-func (serverLog) Debugf(string, ...any)           {}
-func (serverLog) Tracef(string, ...any)           {}
-
-func (l serverLog) Fatalf(format string, v ...any) {
-	l.Errorf(format, v...)
-	select {
-	case l.fatal <- fmt.Sprintf(format, v...):
-	default:
-	}
-}
-
-const storeDir = "data/bus"
-
-// Exists reports whether a folder has a bus that may hold something: one that runs elsewhere, or an embedded one that has run.
-func Exists(c *settings.Settings) bool {
-	_, err := os.Stat(c.Path(storeDir))
-	return c.Bus.URL != "" || !errors.Is(err, os.ErrNotExist)
+	return nil
 }

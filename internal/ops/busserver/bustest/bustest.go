@@ -14,22 +14,23 @@ import (
 )
 
 // Start runs a folder's embedded bus on a free port, with its streams declared, until the test ends.
-// It gives the folder the named keys, and that of ops.
-func Start(t *testing.T, s *settings.Settings, keys ...string) {
+// It gives the folder the named keys, and the ops key.
+func Start(t *testing.T, config *settings.Settings, keys ...string) {
 	t.Helper()
-	must(t, os.MkdirAll(s.Path("data"), 0o700))
-	s.Bus.Listen, s.Bus.Sync = settings.AnyPort, "interval"
-	sealtest.Keys(t, s.Dir, append(keys, seal.Ops)...)
-	server, err := busserver.Start(s, slog.Default())
+	must(t, os.MkdirAll(config.Path("data"), 0o700))
+	config.Bus.Listen = settings.AnyPort
+	config.Bus.Sync = "interval"
+	sealtest.Keys(t, config.Dir, append(keys, seal.Ops)...)
+	server, err := busserver.Start(config, slog.Default())
 	must(t, err)
 	t.Cleanup(server.Stop)
-	must(t, bus.Declare(t.Context(), s.BusOptions()))
+	must(t, bus.Declare(t.Context(), config.BusOptions()))
 }
 
 // Join logs in under one of the folder's keys, until the test ends.
-func Join(t *testing.T, s *settings.Settings, key string) *bus.Client {
+func Join(t *testing.T, config *settings.Settings, key string) *bus.Client {
 	t.Helper()
-	client, err := bus.Join(s.BusOptions(), key)
+	client, err := bus.Join(config.BusOptions(), key)
 	must(t, err)
 	t.Cleanup(client.Close)
 	return client
