@@ -1,4 +1,4 @@
-// Package examples embeds the configuration that `interlock init` writes.
+// Package examples embeds the operator's folders that `interlock init` writes.
 //
 // An example's NAME.sql builds its database, data/NAME.db. Its tickets.sql, if it has one,
 // is a query on that database for the lines of tickets.jsonl.
@@ -15,9 +15,10 @@ var files embed.FS
 // An Example is an operator's folder, without its keys and databases.
 type Example struct {
 	Name string
-	// Tenant is the one that the example's tickets are for.
+	// Tenant names the tenant that the example's tickets belong to.
 	Tenant string
-	// Data describes the file whose text the example's script takes as :data. It is empty if there is none.
+	// Data describes the file that the operator must supply, whose text NAME.sql takes as its :data parameter.
+	// It is empty if the example needs no such file.
 	Data string
 }
 
@@ -29,7 +30,7 @@ var All = map[string]Example{
 
 // Files returns the example's folder.
 func (e Example) Files() fs.FS {
-	folder, _ := fs.Sub(files, e.Name) // the path is valid
+	folder, _ := fs.Sub(files, e.Name) // fails only for a malformed path
 	return folder
 }
 

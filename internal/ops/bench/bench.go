@@ -1,9 +1,13 @@
-// Package bench measures the real processes, and in the same run the most that their bus could carry.
+// Package bench measures the real processes on a copy of the example shop: latency, throughput, memory and the time
+// that a halt takes.
+//
+// In the same run it measures the relay: a chain of queues whose workers do nothing but pass messages on. The relay's
+// throughput is the most that this bus could carry on this machine.
 package bench
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -16,12 +20,11 @@ import (
 )
 
 const (
-	warmUp = 100
-	// lone is how many tickets are sent one at a time, for their latency.
-	lone  = 200
-	halts = 100
-	// stall is how long any one step may go without progress.
-	stall = time.Minute
+	warmUpTickets = 100
+	// latencyTickets is how many tickets are sent one at a time.
+	latencyTickets = 200
+	// stallTimeout is how long any one step may go without progress.
+	stallTimeout = time.Minute
 )
 
 // A Result holds one run's figures.
@@ -36,69 +39,99 @@ type Result struct {
 	Memory
 }
 
-// Run starts a fresh copy of the example shop, and measures it. It fails unless every ticket resolves.
-func Run(ctx context.Context, c *settings.Settings, tickets int, logs io.Writer) (r Result, err error) {
-	r.Tickets, r.Sync = tickets, c.Bus.Sync
-	if err := addCustomers(ctx, c, warmUp+lone+tickets+backlog+halts*ticketsPerHalt); err != nil {
-		return r, err
+// Run starts the services on a fresh copy of the example shop, and measures them. It fails unless every ticket resolves.
+func Run(ctx context.Context, config *settings.Settings, tickets int, logs io.Writer) (Result, error) {
+	allTickets := warmUpTickets + latencyTickets + tickets + haltBacklog + haltCount*ticketsPerHalt
+	if err := addCustomers(ctx, config, allTickets); err != nil {
+		return Result{}, fmt.Errorf("adding customers to the shop: %w", err)
 	}
-	f, err := fleet.Start(ctx, c, seal.Services, logs)
+	services, err := fleet.Start(ctx, config, seal.Services, logs)
 	if err != nil {
-		return r, err
+		return Result{}, err
 	}
-	defer f.Stop()
-	ops, err := bus.Join(c.BusOptions(), seal.Ops)
+	defer services.Stop()
+	ops, err := bus.Join(config.BusOptions(), seal.Ops)
 	if err != nil {
-		return r, err
+		return Result{}, err
 	}
 	defer ops.Close()
-	d, err := openDesk(ctx, c)
+	sender, err := connectTicketSystem(ctx, config)
 	if err != nil {
-		return r, err
+		return Result{}, err
 	}
-	defer d.Close()
+	defer sender.Close()
 
-	if err := errors.Join(d.flood(ctx, warmUp), ops.Await(ctx)); err != nil {
-		return r, err
-	}
-	waits, err := timeEach(lone, func() error { return d.flood(ctx, 1) })
-	if err != nil {
-		return r, err
-	}
-	r.P50, r.P99 = percentile(waits, 0.50), percentile(waits, 0.99)
-
-	var flooding error
-	r.Memory, err = watchMemory(ctx, ops.Conn, func() {
-		r.TicketsPerSecond, flooding = rate(tickets, func() error { return errors.Join(d.flood(ctx, tickets), ops.Await(ctx)) })
-	})
-	if err = errors.Join(flooding, err); err != nil {
-		return r, err
-	}
-	if waits, err = timeHalts(ctx, ops, d); err != nil {
-		return r, err
-	}
-	r.HaltP99 = percentile(waits, 0.99)
-	r.RelayPerSecond, err = relay(ctx, ops.Conn, tickets)
-	return r, err
+	result := Result{Tickets: tickets, Sync: config.Bus.Sync}
+	err = result.measure(ctx, ops, sender)
+	return result, err
 }
 
-func rate(n int, do func() error) (perSecond float64, err error) {
-	start := time.Now()
-	err = do()
-	return math.Round(float64(n) / time.Since(start).Seconds()), err
-}
+// measure fills in the figures.
+func (r *Result) measure(ctx context.Context, ops *bus.Client, sender *ticketSystem) error {
+	if err := resolveAndAudit(ctx, ops, sender, warmUpTickets); err != nil {
+		return fmt.Errorf("warming up: %w", err)
+	}
 
-func timeEach(n int, do func() error) (took []time.Duration, err error) {
-	for len(took) < n && err == nil {
+	latencies, err := timeSingleTickets(ctx, sender)
+	if err != nil {
+		return fmt.Errorf("measuring latency: %w", err)
+	}
+	r.P50 = percentile(latencies, 0.50)
+	r.P99 = percentile(latencies, 0.99)
+
+	var throughputErr error
+	r.Memory, err = peakMemory(ctx, ops.Conn, func() {
 		start := time.Now()
-		err = do()
-		took = append(took, time.Since(start))
+		throughputErr = resolveAndAudit(ctx, ops, sender, r.Tickets)
+		r.TicketsPerSecond = perSecond(r.Tickets, time.Since(start))
+	})
+	if throughputErr != nil {
+		return fmt.Errorf("measuring throughput: %w", throughputErr)
 	}
-	return took, err
+	if err != nil {
+		return fmt.Errorf("measuring memory: %w", err)
+	}
+
+	haltTimes, err := timeHalts(ctx, ops, sender)
+	if err != nil {
+		return fmt.Errorf("measuring halts: %w", err)
+	}
+	r.HaltP99 = percentile(haltTimes, 0.99)
+
+	if r.RelayPerSecond, err = measureRelay(ctx, ops.Conn, r.Tickets); err != nil {
+		return fmt.Errorf("measuring the relay: %w", err)
+	}
+	return nil
 }
 
-// percentile goes by nearest rank, and is in milliseconds.
-func percentile(all []time.Duration, share float64) float64 {
-	rank := int(math.Ceil(share * float64(len(all))))
-	return float64(slices.Sorted(slices.Values(all))[rank-1].Round(10*time.Microsecond)) / float64(time.Millisecond)
+// resolveAndAudit sends tickets, and returns once all have an outcome and the audit log has their events.
+func resolveAndAudit(ctx context.Context, ops *bus.Client, sender *ticketSystem, count int) error {
+	if err := sender.sendAndWait(ctx, count); err != nil {
+		return err
+	}
+	return ops.Await(ctx)
+}
+
+// timeSingleTickets returns how long tickets take from publishing to outcome when the services are otherwise idle.
+func timeSingleTickets(ctx context.Context, sender *ticketSystem) ([]time.Duration, error) {
+	var latencies []time.Duration
+	for range latencyTickets {
+		start := time.Now()
+		if err := sender.sendAndWait(ctx, 1); err != nil {
+			return nil, err
+		}
+		latencies = append(latencies, time.Since(start))
+	}
+	return latencies, nil
+}
+
+func perSecond(count int, elapsed time.Duration) float64 {
+	return math.Round(float64(count) / elapsed.Seconds())
+}
+
+// percentile uses the nearest-rank method, and returns milliseconds.
+func percentile(durations []time.Duration, fraction float64) float64 {
+	sorted := slices.Sorted(slices.Values(durations))
+	rank := int(math.Ceil(fraction * float64(len(sorted))))
+	return float64(sorted[rank-1].Round(10*time.Microsecond)) / float64(time.Millisecond)
 }

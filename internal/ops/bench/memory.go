@@ -14,55 +14,79 @@ import (
 	"github.com/interlock/interlock/internal/runtime/service"
 )
 
-// Memory is in MB, for the services and for this process, which holds the bus.
+// Memory is in MB, summed over the services and this process, which runs the bus.
 type Memory struct {
-	// RSS counts the pages that they share, such as the binary's, once for each.
+	// RSS counts shared pages, such as the binary's, once for each process.
 	RSS float64 `json:"rss_mb"`
-	// PSS counts them once in all. Only Linux tells it.
+	// PSS counts shared pages once in all. Only Linux reports it.
 	PSS float64 `json:"pss_mb,omitempty"`
 }
 
-// watchMemory returns the highest of the samples that it takes each second.
-func watchMemory(ctx context.Context, conn bus.Conn, during func()) (peak Memory, err error) {
-	instances, err := service.Census(ctx, conn, time.Second, nil)
+// peakMemory runs work, samples the memory each second and at the end, and returns the highest samples.
+func peakMemory(ctx context.Context, conn bus.Conn, work func()) (Memory, error) {
+	pids, err := processIDs(ctx, conn)
 	if err != nil {
-		return peak, err
-	}
-	pids := []string{strconv.Itoa(os.Getpid())}
-	for _, i := range instances {
-		pids = append(pids, strconv.Itoa(int(i.Pid)))
+		return Memory{}, err
 	}
 	done := make(chan struct{})
-	go func() { during(); close(done) }()
-	for over := false; !over; {
+	go func() {
+		defer close(done)
+		work()
+	}()
+	var peak Memory
+	for finished := false; !finished; {
 		select {
 		case <-done:
-			over = true
+			finished = true
 		case <-time.After(time.Second):
 		}
-		var resident []byte
-		if err == nil {
-			resident, err = exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strings.Join(pids, ",")).Output()
+		rss, err := totalRSS(ctx, pids)
+		if err != nil {
+			<-done // the caller reads what work writes
+			return Memory{}, err
 		}
-		peak = Memory{max(peak.RSS, megabytes(strings.Fields(string(resident)))), max(peak.PSS, megabytes(proportional(pids)))}
+		peak.RSS = max(peak.RSS, rss)
+		peak.PSS = max(peak.PSS, totalPSS(pids))
 	}
-	return peak, err
+	return peak, nil
 }
 
-func proportional(pids []string) (kibibytes []string) {
+// processIDs returns the ids of this process and of the services.
+func processIDs(ctx context.Context, conn bus.Conn) ([]string, error) {
+	instances, err := service.Census(ctx, conn, time.Second, nil)
+	if err != nil {
+		return nil, fmt.Errorf("asking which services are running: %w", err)
+	}
+	pids := []string{strconv.Itoa(os.Getpid())}
+	for _, instance := range instances {
+		pids = append(pids, strconv.Itoa(int(instance.Pid)))
+	}
+	return pids, nil
+}
+
+func totalRSS(ctx context.Context, pids []string) (float64, error) {
+	output, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strings.Join(pids, ",")).Output()
+	if err != nil {
+		return 0, fmt.Errorf("running ps: %w", err)
+	}
+	return sumAsMegabytes(strings.Fields(string(output))), nil
+}
+
+func totalPSS(pids []string) float64 {
+	var kibibytes []string
 	for _, pid := range pids {
-		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%s/smaps_rollup", pid))
+		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%s/smaps_rollup", pid)) // only Linux has this file
 		if _, rest, found := strings.Cut(string(rollup), "\nPss:"); found {
 			kibibytes = append(kibibytes, strings.Fields(rest)[0])
 		}
 	}
-	return kibibytes
+	return sumAsMegabytes(kibibytes)
 }
 
-func megabytes(kibibytes []string) float64 {
+func sumAsMegabytes(kibibytes []string) float64 {
 	sum := 0
 	for _, text := range kibibytes {
-		n, _ := strconv.Atoi(text) // the system wrote it
+		n, _ := strconv.Atoi(text) // the operating system wrote these numbers
 		sum += n
 	}
 	return math.Round(float64(sum<<10) / 1e6)

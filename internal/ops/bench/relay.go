@@ -2,10 +2,9 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/interlock/interlock/internal/base/limit"
@@ -13,67 +12,94 @@ import (
 )
 
 const (
-	hops       = 5
+	// The relay's queues are numbered. A message passes through 0 to relayHops-1, and auditQueue takes the events.
+	relayHops  = 5
+	auditQueue = relayHops
 	eventBytes = 200
 )
 
-func relaySubject(hop int) string { return fmt.Sprint("relay.", hop) }
+func relaySubject(queue int) string { return fmt.Sprint("relay.", queue) }
 
-// relay returns how many tickets a second pass five work queues that do nothing. Each hop stores one
+// measureRelay returns how many tickets a second pass through five work queues that do nothing. Each hop stores one
 // audit event and the next message, and then acknowledges. Nothing is batched, signed or even decoded.
-func relay(ctx context.Context, conn bus.Conn, n int) (perSecond float64, err error) {
-	const audit = hops
-	ended := newTally()
-	for hop := range hops + 1 {
-		stop, err := work(ctx, conn, hop, func(msg jetstream.Msg) (err error) {
-			if hop == audit {
-				ended.add(nil)
-				return nil
-			}
-			if _, err = conn.Publish(ctx, relaySubject(audit), msg.Data()[:eventBytes]); err == nil && hop+1 < hops {
-				_, err = conn.Publish(ctx, relaySubject(hop+1), msg.Data())
-			}
-			if err != nil {
-				ended.add(err)
-			}
-			return err
-		})
+func measureRelay(ctx context.Context, conn bus.Conn, tickets int) (float64, error) {
+	chain := relay{conn: conn, events: newCounter()}
+	for queue := range auditQueue + 1 {
+		stop, err := chain.startQueue(ctx, queue)
 		if err != nil {
 			return 0, err
 		}
 		defer stop()
 	}
-	data := ticket(0)
-	return rate(n, func() error {
-		return errors.Join(publishAll(ctx, conn, n, func(int) *nats.Msg { return &nats.Msg{Subject: relaySubject(0), Data: data} }), ended.await(ctx, n*hops))
-	})
+	payload := ticket(0)
+	start := time.Now()
+	if err := publishAll(ctx, conn, relaySubject(0), tickets, func(int) []byte { return payload }); err != nil {
+		return 0, err
+	}
+	if err := chain.events.await(ctx, tickets*relayHops); err != nil {
+		return 0, err
+	}
+	return perSecond(tickets, time.Since(start)), nil
 }
 
-// work makes one queue, with as many workers as a stage has.
-func work(ctx context.Context, conn bus.Conn, hop int, handle func(jetstream.Msg) error) (stop func(), err error) {
-	stream, err := conn.CreateStream(ctx, jetstream.StreamConfig{
-		Name: fmt.Sprint("RELAY_", hop), Subjects: []string{relaySubject(hop)}, Retention: jetstream.WorkQueuePolicy,
+type relay struct {
+	conn bus.Conn
+	// events counts the messages that the audit queue has delivered, and takes the workers' errors.
+	events *counter
+}
+
+// startQueue creates one queue, with as many workers as a stage has.
+func (r relay) startQueue(ctx context.Context, queue int) (stop func(), _ error) {
+	stream, err := r.conn.CreateStream(ctx, jetstream.StreamConfig{
+		Name:      fmt.Sprint("RELAY_", queue),
+		Subjects:  []string{relaySubject(queue)},
+		Retention: jetstream.WorkQueuePolicy,
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("creating a stream: %w", err)
 	}
 	consumer, err := stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: "relay", AckPolicy: jetstream.AckExplicitPolicy})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("creating a consumer: %w", err)
 	}
-	// The default buffer is large. A small one can run dry during a pull and then wait for a heartbeat.
+	// Keep the default buffer, which is large. A small one can empty during a pull and then wait for a heartbeat.
 	messages, err := consumer.Messages()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("subscribing to a queue: %w", err)
 	}
 	for range limit.Workers {
-		go func() {
-			for msg, err := messages.Next(); err == nil; msg, err = messages.Next() {
-				if handle(msg) == nil {
-					_ = msg.Ack() // as in a stage, it isn't awaited
-				}
-			}
-		}()
+		go r.work(ctx, queue, messages)
 	}
 	return messages.Stop, nil
+}
+
+// work handles a queue's messages until the queue is stopped.
+func (r relay) work(ctx context.Context, queue int, messages jetstream.MessagesContext) {
+	for {
+		msg, err := messages.Next()
+		if err != nil {
+			return
+		}
+		if queue == auditQueue {
+			r.events.add(nil)
+		} else if err := r.forward(ctx, queue, msg.Data()); err != nil {
+			r.events.add(err)
+			continue
+		}
+		_ = msg.Ack() // a stage doesn't wait for the server's confirmation either
+	}
+}
+
+// forward stores an audit event, and then passes the message to the next hop if there is one.
+func (r relay) forward(ctx context.Context, hop int, data []byte) error {
+	if _, err := r.conn.Publish(ctx, relaySubject(auditQueue), data[:eventBytes]); err != nil {
+		return fmt.Errorf("publishing an event: %w", err)
+	}
+	if hop == relayHops-1 {
+		return nil
+	}
+	if _, err := r.conn.Publish(ctx, relaySubject(hop+1), data); err != nil {
+		return fmt.Errorf("publishing to the next hop: %w", err)
+	}
+	return nil
 }

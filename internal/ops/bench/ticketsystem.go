@@ -3,10 +3,7 @@ package bench
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -16,100 +13,84 @@ import (
 	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
-// A tally counts what has reached its end, for one goroutine that waits.
-type tally struct {
-	count   atomic.Int64
-	failure atomic.Pointer[error]
-	news    chan struct{}
-}
-
-func newTally() *tally { return &tally{news: make(chan struct{}, 1)} }
-
-func (t *tally) add(err error) {
-	if err != nil {
-		t.failure.CompareAndSwap(nil, &err)
-	}
-	t.count.Add(1)
-	select {
-	case t.news <- struct{}{}:
-	default:
-	}
-}
-
-func (t *tally) await(ctx context.Context, n int) error {
-	for t.count.Load() < int64(n) && t.failure.Load() == nil {
-		select {
-		case <-t.news:
-		case <-time.After(stall):
-			return fmt.Errorf("nothing has arrived for %s", stall)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	if err := t.failure.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
-
-// A desk is the tenant's ticket system.
-type desk struct {
+// A ticketSystem stands in for the tenant's ticket system: it publishes tickets and counts their outcomes.
+type ticketSystem struct {
 	bus.Conn
 	sent     int
-	resolved *tally
+	resolved *counter
 }
 
-func openDesk(ctx context.Context, c *settings.Settings) (*desk, error) {
-	conn, err := bus.Connect(c.BusOptions(), tenant)
+func connectTicketSystem(ctx context.Context, config *settings.Settings) (*ticketSystem, error) {
+	conn, err := bus.Connect(config.BusOptions(), tenant)
 	if err != nil {
 		return nil, err
 	}
-	d := &desk{Conn: conn, resolved: newTally()}
-	outcomes, err := conn.OrderedConsumer(ctx, bus.OutcomeStream(tenant), jetstream.OrderedConsumerConfig{})
-	if err == nil {
-		_, err = outcomes.Consume(d.receive)
-	}
-	if err != nil {
+	system := &ticketSystem{Conn: conn, resolved: newCounter()}
+	if err := system.subscribe(ctx); err != nil {
 		conn.Close()
+		return nil, fmt.Errorf("subscribing to outcomes: %w", err)
 	}
-	return d, err
+	return system, nil
 }
 
-// receive says yes to a question, and counts any other outcome. So a request and its yes count as one ticket.
-func (d *desk) receive(msg jetstream.Msg) {
-	var o struct {
+func (s *ticketSystem) subscribe(ctx context.Context) error {
+	consumer, err := s.OrderedConsumer(ctx, bus.OutcomeStream(tenant), jetstream.OrderedConsumerConfig{})
+	if err != nil {
+		return err
+	}
+	_, err = consumer.Consume(s.receive)
+	return err
+}
+
+// receive answers a request for confirmation with a yes, and counts any other outcome.
+// So a cancellation and its confirmation count as one ticket.
+func (s *ticketSystem) receive(msg jetstream.Msg) {
+	var result struct {
 		Status       string `json:"status"`
 		Conversation string `json:"conversation_id"`
 	}
-	err := json.Unmarshal(msg.Data(), &o)
-	if o.Status == outcome.NeedsInfo && o.Conversation != "" {
-		if _, err = d.PublishAsync(bus.Tickets(tenant), yes(o.Conversation)); err == nil {
-			return
+	if err := json.Unmarshal(msg.Data(), &result); err != nil {
+		s.resolved.add(fmt.Errorf("decoding an outcome: %w", err))
+		return
+	}
+	switch {
+	case result.Status == outcome.Resolved:
+		s.resolved.add(nil)
+	case result.Status == outcome.NeedsInfo && result.Conversation != "":
+		if _, err := s.PublishAsync(bus.Tickets(tenant), confirmation(result.Conversation)); err != nil {
+			s.resolved.add(fmt.Errorf("publishing a confirmation: %w", err))
 		}
+	default:
+		s.resolved.add(fmt.Errorf("a ticket was not resolved: %s", msg.Data()))
 	}
-	if o.Status != outcome.Resolved {
-		err = errors.Join(err, fmt.Errorf("a ticket was not resolved: %s", msg.Data()))
-	}
-	d.resolved.add(err)
 }
 
-func (d *desk) send(ctx context.Context, n int) error {
-	first := d.sent
-	d.sent += n
-	return publishAll(ctx, d.Conn, n, func(i int) *nats.Msg { return &nats.Msg{Subject: bus.Tickets(tenant), Data: ticket(first + i)} })
+// send publishes the next tickets as fast as the bus accepts them.
+func (s *ticketSystem) send(ctx context.Context, count int) error {
+	first := s.sent
+	s.sent += count
+	return publishAll(ctx, s.Conn, bus.Tickets(tenant), count, func(i int) []byte { return ticket(first + i) })
 }
 
-// flood sends tickets as fast as the bus takes them, and returns once all have their outcome.
-func (d *desk) flood(ctx context.Context, n int) error {
-	if err := d.send(ctx, n); err != nil {
+// sendAndWait is send, but returns only once every ticket so far has its outcome.
+func (s *ticketSystem) sendAndWait(ctx context.Context, count int) error {
+	if err := s.send(ctx, count); err != nil {
 		return err
 	}
-	return d.resolved.await(ctx, d.sent)
+	return s.resolved.await(ctx, s.sent)
 }
 
-func publishAll(ctx context.Context, conn bus.Conn, n int, message func(int) *nats.Msg) error {
-	return conn.PublishAll(ctx, func(yield func(*nats.Msg, error) bool) {
-		for i := 0; i < n && yield(message(i), nil); i++ {
+// publishAll publishes payload(0) to payload(count-1).
+func publishAll(ctx context.Context, conn bus.Conn, subject string, count int, payload func(int) []byte) error {
+	messages := func(yield func(*nats.Msg, error) bool) {
+		for i := range count {
+			if !yield(&nats.Msg{Subject: subject, Data: payload(i)}, nil) {
+				return
+			}
 		}
-	})
+	}
+	if err := conn.PublishAll(ctx, messages); err != nil {
+		return fmt.Errorf("publishing to %s: %w", subject, err)
+	}
+	return nil
 }

@@ -1,9 +1,11 @@
-// Package fleet runs an operator's folder on one machine: the embedded bus in this process,
-// and each service as a child process.
+// Package fleet runs an operator's folder on one machine.
+//
+// A fleet is the embedded bus, which runs in this process, and one child process for each service. `interlock up`
+// keeps a fleet running (Start, Serve). Other commands use that one, or start a temporary fleet that has only the
+// services that they need and stops when they are done (Ensure).
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +14,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -20,100 +21,97 @@ import (
 	"github.com/interlock/interlock/internal/ops/busserver"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/internal/runtime/seal"
-	"github.com/interlock/interlock/internal/runtime/service"
 	"github.com/interlock/interlock/internal/tenant/settings"
-	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // ErrRunning means that another process is running the folder.
 var ErrRunning = errors.New("another process is running this folder; see `interlock status`")
 
-// startTimeout allows for recovering a large store on a busy machine.
-const startTimeout = 2 * time.Minute
-
-// A Fleet is a running folder.
+// A Fleet is the running bus and services of one folder.
 type Fleet struct {
 	config   *settings.Settings
 	services []string
-	logs     io.Writer
-	log      *slog.Logger
+	// logs takes the output of the children, and of log.
+	logs io.Writer
+	log  *slog.Logger
 
+	// lock keeps a second fleet from running the same folder.
 	lock *flock.Flock
-	// bus is nil if it runs elsewhere.
+	// bus is nil if the folder uses an external NATS server.
 	bus *busserver.Server
 	ops *bus.Client
-	// running holds, for each service, what stops it and waits for it.
+	// running holds, for each started service, a function that stops it and waits for it to exit.
 	running map[string]func()
 }
 
-// Start returns once the named services are ready. It restarts any that dies, until Stop.
-func Start(ctx context.Context, c *settings.Settings, services []string, logs io.Writer) (_ *Fleet, err error) {
-	f := &Fleet{config: c, services: services, logs: logs, log: slog.New(slog.NewJSONHandler(logs, nil)), running: map[string]func(){}}
-	if f.lock, err = lockFile(c, "up.lock"); err != nil {
+// Start returns once the named services are ready. The fleet restarts any that exits, until Stop.
+func Start(ctx context.Context, config *settings.Settings, services []string, logs io.Writer) (*Fleet, error) {
+	lock, err := newLock(config, "up.lock")
+	if err != nil {
 		return nil, err
 	}
-	if locked, err := f.lock.TryLock(); !locked {
-		return nil, cmp.Or(err, ErrRunning)
-	}
-	if c.Bus.URL == "" {
-		f.bus, err = busserver.Start(c, f.log)
-	}
-	if err == nil {
-		f.ops, err = bus.Join(c.BusOptions(), seal.Ops)
-	}
-	if err == nil {
-		err = f.startAll(ctx)
-	}
+	locked, err := lock.TryLock()
 	if err != nil {
+		return nil, fmt.Errorf("locking the folder: %w", err)
+	}
+	if !locked {
+		return nil, ErrRunning
+	}
+	f := &Fleet{
+		config:   config,
+		services: services,
+		logs:     logs,
+		log:      slog.New(slog.NewJSONHandler(logs, nil)),
+		lock:     lock,
+		running:  map[string]func(){},
+	}
+	if err := f.start(ctx); err != nil {
 		f.Stop()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *Fleet) startAll(ctx context.Context) error {
-	declaring := f.ops.DeclareCore(ctx, f.config.BusOptions())
-	ctx, failed := context.WithCancelCause(ctx)
-	defer failed(nil)
-	for _, name := range f.services {
-		if f.running[name] != nil {
-			continue
-		}
-		running, stop := context.WithCancel(context.Background())
-		var done sync.WaitGroup
-		c := child{name, f.config, f.logs, f.log}
-		done.Go(func() { c.keepRunning(running, failed) })
-		f.running[name] = func() { stop(); done.Wait() }
+// newLock returns a file lock in the folder's data directory, without taking it.
+func newLock(config *settings.Settings, name string) (*flock.Flock, error) {
+	if err := os.MkdirAll(config.Path("data"), 0o700); err != nil {
+		return nil, fmt.Errorf("creating the data directory: %w", err)
 	}
-	if declaring != nil {
-		return declaring
+	return flock.New(config.Path("data/" + name)), nil
+}
+
+func (f *Fleet) start(ctx context.Context) (err error) {
+	if f.config.Bus.URL == "" {
+		if f.bus, err = busserver.Start(f.config, f.log); err != nil {
+			return err
+		}
+	}
+	if f.ops, err = bus.Join(f.config.BusOptions(), seal.Ops); err != nil {
+		return err
+	}
+	return f.startAll(ctx)
+}
+
+// startAll declares the streams, starts each service that is not running, and waits until all are ready.
+// It gives up as soon as one of those that it started exits.
+func (f *Fleet) startAll(ctx context.Context) error {
+	// Start the services even if declaring fails, so that a failed reload doesn't leave them all stopped.
+	declareErr := f.ops.DeclareCore(ctx, f.config.BusOptions())
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	for _, name := range f.services {
+		if f.running[name] == nil {
+			process := child{service: name, config: f.config, output: f.logs, log: f.log}
+			f.running[name] = process.start(giveUp)
+		}
+	}
+	if declareErr != nil {
+		return declareErr
 	}
 	return awaitReady(ctx, f.ops.Conn, f.services)
 }
 
-func (f *Fleet) stopServices(names ...string) {
-	var all sync.WaitGroup
-	for _, name := range names {
-		if stop := f.running[name]; stop != nil {
-			all.Go(stop)
-			delete(f.running, name)
-		}
-	}
-	all.Wait()
-}
-
-// stopAll stops audit last, once it has what the others said.
-func (f *Fleet) stopAll() {
-	f.stopServices(slices.DeleteFunc(slices.Clone(f.services), func(name string) bool { return name == seal.Audit })...)
-	if f.running[seal.Audit] != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), limit.Grace)
-		defer cancel()
-		_ = f.ops.Await(ctx) // what is left waits on the bus for the next start
-		f.stopServices(seal.Audit)
-	}
-}
-
-// Stop stops the services and the bus. Tickets on their way go on at the next start.
+// Stop stops the services and the bus. Unfinished tickets continue at the next start.
 func (f *Fleet) Stop() {
 	f.stopAll()
 	if f.ops != nil {
@@ -122,46 +120,30 @@ func (f *Fleet) Stop() {
 	if f.bus != nil {
 		f.bus.Stop()
 	}
-	_ = f.lock.Close() // the process's end would release it too
+	_ = f.lock.Close() // the lock is also released when the process exits
 }
 
-func lockFile(c *settings.Settings, name string) (*flock.Flock, error) {
-	return flock.New(c.Path("data/" + name)), os.MkdirAll(c.Path("data"), 0o700)
+// stopAll stops the audit service last, so that it can store the other services' final events.
+func (f *Fleet) stopAll() {
+	others := slices.DeleteFunc(slices.Clone(f.services), func(name string) bool { return name == seal.Audit })
+	f.stopServices(others...)
+	if f.running[seal.Audit] == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit.Grace)
+	defer cancel()
+	_ = f.ops.Await(ctx) // events that are left stay on the bus until the next start
+	f.stopServices(seal.Audit)
 }
 
-func awaitReady(ctx context.Context, conn bus.Conn, services []string) error {
-	deadline, written := time.Now().Add(startTimeout), recordsWritten(ctx, conn)
-	for {
-		absent, err := missing(ctx, conn, services, 50*time.Millisecond)
-		if len(absent) == 0 || err != nil {
-			return err
-		}
-		if time.Now().After(deadline) {
-			// Ingest may be signing its records, which takes as long as there are many.
-			before := written
-			deadline, written = time.Now().Add(startTimeout), recordsWritten(ctx, conn)
-			if written <= before || !slices.Contains(absent, seal.Ingest) {
-				return fmt.Errorf("waiting for %v: %w", absent, context.DeadlineExceeded)
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("waiting for %v: %w", absent, context.Cause(ctx))
-		case <-time.After(10 * time.Millisecond):
+// stopServices stops the named services in parallel, and waits for them to exit.
+func (f *Fleet) stopServices(names ...string) {
+	var stopping sync.WaitGroup
+	for _, name := range names {
+		if stop := f.running[name]; stop != nil {
+			stopping.Go(stop)
+			delete(f.running, name)
 		}
 	}
-}
-
-// recordsWritten is 0 if the bus can't say.
-func recordsWritten(ctx context.Context, conn bus.Conn) uint64 {
-	stream, err := conn.Stream(ctx, bus.TicketRecords.Stream())
-	if err != nil {
-		return 0
-	}
-	return stream.CachedInfo().State.LastSeq
-}
-
-func missing(ctx context.Context, conn bus.Conn, services []string, patience time.Duration) ([]string, error) {
-	running, err := service.Census(ctx, conn, patience, func(running []*pb.Instance) bool { return len(service.Missing(services, running)) == 0 })
-	return service.Missing(services, running), err
+	stopping.Wait()
 }

@@ -1,122 +1,84 @@
-// Package submit is a ticket system in miniature: it uses only the public contract and a tenant's own login.
+// Package submit publishes tickets and collects their outcomes, as a ticket system does: it uses only the public
+// contract and a tenant's own login.
+//
+// A ticket's sequence is its position in the tenant's intake stream. The bus returns it on publishing, and the ticket's
+// outcome carries it in a header. That pairs the two even when a ticket is too malformed to have an id.
 package submit
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// window is how far publishing runs ahead of the outcomes. It keeps the stages busy and intake far from full.
+// window is how many tickets are published ahead of the outcomes. It keeps the stages busy and the intake far from full.
 const window = 512
 
-// All publishes JSON tickets and gives each one's outcome to got, in the same order.
-// It waits at most patience for the next one.
-func All(ctx context.Context, conn bus.Conn, tenant string, tickets [][]byte, patience time.Duration, got func(*pb.Outcome) error) error {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	answers, err := follow(ctx, conn, tenant)
+// All publishes JSON tickets, and calls handle with each one's outcome, in the order of the tickets.
+// It fails if the next outcome takes longer than the timeout.
+func All(ctx context.Context, conn bus.Conn, tenant string, tickets [][]byte, timeout time.Duration, handle func(*pb.Outcome) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	outcomes, err := subscribe(ctx, conn, tenant)
 	if err != nil {
 		return err
 	}
-	sent := make(chan uint64, window)
+	published := make(chan uint64, window)
 	go func() {
-		for _, ticket := range tickets {
-			intake, err := publish(ctx, conn, tenant, ticket)
-			if err != nil {
-				fail(err)
-				return
-			}
-			select {
-			case sent <- intake:
-			case <-ctx.Done():
-			}
+		if err := publishAll(ctx, conn, tenant, tickets, published); err != nil {
+			cancel(err)
 		}
 	}()
-	early := map[uint64][]byte{}
+	ordered := sorter{published: published, outcomes: outcomes, received: map[uint64][]byte{}}
 	for range tickets {
-		timeout := time.After(patience)
-		for intake, next := uint64(0), sent; ; {
-			select {
-			case intake = <-next:
-				next = nil
-			case a := <-answers:
-				early[a.intake] = a.data
-			case <-timeout:
-				return fmt.Errorf("no outcome came for %s; see `interlock status`", patience)
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-			if data, ok := early[intake]; ok && next == nil {
-				delete(early, intake)
-				o := &pb.Outcome{}
-				if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, o); err != nil {
-					return err
-				}
-				if err := got(o); err != nil {
-					return err
-				}
-				break
-			}
+		result, err := ordered.next(ctx, timeout)
+		if err != nil {
+			return err
+		}
+		if err := handle(result); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// publish tries until the bus has the ticket. A copy too many is harmless, as the id is the same.
-func publish(ctx context.Context, conn bus.Conn, tenant string, ticket []byte) (uint64, error) {
+// publishAll publishes the tickets in order, and sends each one's sequence to published.
+func publishAll(ctx context.Context, conn bus.Conn, tenant string, tickets [][]byte, published chan<- uint64) error {
+	for _, ticket := range tickets {
+		sequence, err := publish(ctx, conn, tenant, ticket)
+		if err != nil {
+			return err
+		}
+		select {
+		case published <- sequence:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// publish retries until the bus has stored the ticket. A duplicate is harmless, since it has the same id.
+func publish(ctx context.Context, conn bus.Conn, tenant string, ticket []byte) (sequence uint64, _ error) {
 	for {
-		trying, cancel := context.WithTimeout(ctx, limit.BusTimeout)
-		ack, err := conn.Publish(trying, bus.Tickets(tenant), ticket)
+		attempt, cancel := context.WithTimeout(ctx, limit.BusTimeout)
+		ack, err := conn.Publish(attempt, bus.Tickets(tenant), ticket)
 		cancel()
 		if err == nil {
 			return ack.Sequence, nil
 		}
-		if ctx.Err() != nil || errors.Is(err, nats.ErrMaxPayload) || errors.Is(err, jetstream.ErrNoStreamResponse) {
+		permanent := errors.Is(err, nats.ErrMaxPayload) || errors.Is(err, jetstream.ErrNoStreamResponse)
+		if permanent || ctx.Err() != nil {
 			return 0, fmt.Errorf("publishing to %s: %w", bus.Tickets(tenant), err)
 		}
 		time.Sleep(limit.Postponement)
 	}
-}
-
-type answer struct {
-	intake uint64
-	data   []byte
-}
-
-// follow returns the outcomes that are published from now on.
-func follow(ctx context.Context, conn bus.Conn, tenant string) (<-chan answer, error) {
-	stream, err := conn.Stream(ctx, bus.OutcomeStream(tenant))
-	if err != nil {
-		return nil, fmt.Errorf("%w; restart the services if the tenant is new", err)
-	}
-	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: stream.CachedInfo().State.LastSeq + 1,
-	})
-	if err != nil {
-		return nil, err
-	}
-	answers := make(chan answer)
-	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
-		if intake, err := strconv.ParseUint(msg.Headers().Get(bus.IntakeHeader), 10, 64); err == nil {
-			select {
-			case answers <- answer{intake, msg.Data()}:
-			case <-ctx.Done():
-			}
-		}
-	})
-	if err == nil {
-		context.AfterFunc(ctx, consuming.Stop)
-	}
-	return answers, err
 }
