@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"runtime"
 
@@ -17,43 +18,48 @@ func (a *app) consoleCommand() *cobra.Command {
 		Use:   "console",
 		Short: "Print a link that signs you in to the running console, once",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			c, err := settings.Load(a.dir)
-			if err != nil {
-				return err
-			}
-			return a.signIn(c, open)
-		},
+		RunE:  func(*cobra.Command, []string) error { return a.console(open) },
 	}
 	cmd.Flags().BoolVar(&open, "open", false, "also open the link in a browser")
-	return a.underUser(cmd)
+	a.addUserFlag(cmd)
+	return cmd
 }
 
-func (a *app) signIn(c *settings.Settings, open bool) error {
-	name, err := a.user(c)
+func (a *app) console(open bool) error {
+	config, err := settings.Load(a.dir)
 	if err != nil {
 		return err
 	}
-	address, err := login.Address(c.Dir, c.Console.URL)
+	return a.printSignInLink(config, open)
+}
+
+func (a *app) printSignInLink(config *settings.Settings, open bool) error {
+	name, err := a.currentUser(config)
 	if err != nil {
 		return err
 	}
-	link, err := login.Link(c.Dir, address, name)
+	address, err := login.Address(config.Dir, config.Console.URL)
 	if err != nil {
 		return err
+	}
+	link, err := login.Link(config.Dir, address, name)
+	if err != nil {
+		return fmt.Errorf("creating a sign-in link: %w", err)
 	}
 	if open {
-		browse(link)
+		openInBrowser(link)
 	}
-	return a.print(object{"user": name, "link": link}, "This link signs %s in, once and within %.0f minutes:\n  %s", name, limit.SignIn.Minutes(), link)
+	return a.print(object{"user": name, "link": link},
+		"This link signs %s in, once and within %.0f minutes:\n  %s", name, limit.SignIn.Minutes(), link)
 }
 
-// browse fails in silence, since the link is printed too.
-func browse(link string) {
-	opener := exec.Command("xdg-open", link)
+// openInBrowser ignores failures, since the link is printed too.
+func openInBrowser(link string) {
+	program := "xdg-open"
 	if runtime.GOOS == "darwin" {
-		opener = exec.Command("open", link)
+		program = "open"
 	}
+	opener := exec.Command(program, link)
 	if opener.Start() == nil {
 		go func() { _ = opener.Wait() }()
 	}

@@ -3,99 +3,83 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/internal/runtime/bus"
-	"github.com/interlock/interlock/internal/runtime/halt"
 	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/internal/tenant/settings"
-	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func (a *app) deadCommand() *cobra.Command {
 	var tenant string
 	var all bool
-	withLetters := func(ctx context.Context, services func(*settings.Settings) []string, do func(*bus.Client, []bus.DeadLetter) error) error {
-		c, err := settings.Load(a.dir)
-		if err != nil {
-			return err
-		} else if tenant != "" && !c.HasTenant(tenant) {
-			return fmt.Errorf("there is no tenant %q; choose one of %s", tenant, c.TenantChoices())
-		}
-		return withParty(ctx, c, seal.Ops, services(c), func(ops *bus.Client) error {
-			var letters []bus.DeadLetter
-			for letter, err := range ops.DeadLetters(ctx, cmp.Or(tenant, "*")) {
-				if err != nil {
-					return err
-				}
-				letters = append(letters, letter)
-			}
-			if len(letters) == 0 && !a.json {
-				notify("There are no dead letters.")
-			}
-			return do(ops, letters)
-		})
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "Show the dead letters, oldest first",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.listDeadLetters(cmd.Context(), tenant) },
 	}
-	list := &cobra.Command{Use: "list", Short: "Show each, oldest first", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return withLetters(cmd.Context(), func(*settings.Settings) []string { return nil }, func(_ *bus.Client, letters []bus.DeadLetter) (err error) {
-			for _, l := range letters {
-				err = cmp.Or(err, a.print(l, "%d  %s  %s  %s  %s  ticket %q", l.ID, l.At.Format(time.RFC3339), l.Tenant, l.Queue, l.Reason, l.TicketID))
-			}
-			return err
-		})
-	}}
-	redrive := &cobra.Command{Use: "redrive (ID... | --all)", Short: "Start their tickets again, if nothing was done for them", RunE: func(cmd *cobra.Command, ids []string) error {
-		if all == (len(ids) > 0) {
-			return errors.New("give either ids from `interlock dead list`, or --all")
-		}
-		return withLetters(cmd.Context(), ticketServices, func(ops *bus.Client, letters []bus.DeadLetter) (err error) {
-			if !all {
-				if letters, err = pickLetters(letters, ids); err != nil {
-					return err
-				}
-			}
-			return a.redrive(cmd.Context(), ops, letters)
-		})
-	}}
-	redrive.Flags().BoolVar(&all, "all", false, "every one")
-	cmd := group("dead", "List and re-drive the messages that the stages gave up on", list, redrive)
-	cmd.PersistentFlags().StringVar(&tenant, "tenant", "", "only this tenant's")
+	redrive := &cobra.Command{
+		Use:   "redrive (ID... | --all)",
+		Short: "Start the tickets of dead letters again, if nothing was done for them",
+		RunE:  func(cmd *cobra.Command, ids []string) error { return a.redrive(cmd.Context(), tenant, ids, all) },
+	}
+	redrive.Flags().BoolVar(&all, "all", false, "re-drive every dead letter")
+	cmd := group("dead", "List and re-drive dead letters: the messages that the stages gave up on", list, redrive)
+	cmd.PersistentFlags().StringVar(&tenant, "tenant", "", "only this tenant's dead letters")
 	return cmd
 }
 
-func pickLetters(letters []bus.DeadLetter, ids []string) (picked []bus.DeadLetter, err error) {
-	for _, id := range ids {
-		i := slices.IndexFunc(letters, func(l bus.DeadLetter) bool { return strconv.FormatUint(l.ID, 10) == id })
-		if i < 0 {
-			return nil, fmt.Errorf("nothing was re-driven: there is no dead letter %q; see `interlock dead list`", id)
-		}
-		picked = append(picked, letters[i])
+func (a *app) listDeadLetters(ctx context.Context, tenant string) error {
+	config, err := loadSettingsWithTenant(a.dir, tenant)
+	if err != nil {
+		return err
 	}
-	return picked, nil
+	return withClient(ctx, config, seal.Ops, nil, func(ops *bus.Client) error {
+		letters, err := a.readDeadLetters(ctx, ops, tenant)
+		if err != nil {
+			return err
+		}
+		for _, letter := range letters {
+			if err := a.print(letter, "%s", describeDeadLetter(letter)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
-// redrive goes on after a refusal. A letter is discarded only once its ticket is on its way.
-func (a *app) redrive(ctx context.Context, ops *bus.Client, letters []bus.DeadLetter) (refusals error) {
-	for _, l := range letters {
-		var err error
-		if l.Attempt == 0 {
-			err = errors.New("it names no attempt at a ticket; for an undelivered outcome, send the ticket again")
-		} else if _, err = bus.Ask[*pb.ReleaseReceipt](ctx, ops, bus.Redrives, &pb.Redrive{Tenant: l.Tenant, TicketId: l.TicketID, Attempt: l.Attempt}); err == nil {
-			err = errors.Join(a.print(l, "%d  %s's ticket %q is on its way again.", l.ID, l.Tenant, l.TicketID), ops.DeleteDeadLetter(ctx, l))
-		}
+func describeDeadLetter(letter bus.DeadLetter) string {
+	return fmt.Sprintf("%d  %s  %s  %s  %s  ticket %q",
+		letter.ID, letter.At.Format(time.RFC3339), letter.Tenant, letter.Queue, letter.Reason, letter.TicketID)
+}
+
+// loadSettingsWithTenant loads a folder's settings, and checks that it has the tenant, unless that is empty.
+func loadSettingsWithTenant(dir, tenant string) (*settings.Settings, error) {
+	config, err := settings.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	if tenant != "" && !config.HasTenant(tenant) {
+		return nil, fmt.Errorf("there is no tenant %q; choose one of %s", tenant, config.TenantChoices())
+	}
+	return config, nil
+}
+
+// readDeadLetters returns those of one tenant, or of all if tenant is empty. It tells a person if there are none.
+func (a *app) readDeadLetters(ctx context.Context, ops *bus.Client, tenant string) ([]bus.DeadLetter, error) {
+	var letters []bus.DeadLetter
+	for letter, err := range ops.DeadLetters(ctx, cmp.Or(tenant, "*")) {
 		if err != nil {
-			refusals = errors.Join(refusals, fmt.Errorf("dead letter %d: %w", l.ID, err))
+			return nil, fmt.Errorf("reading the dead letters: %w", err)
 		}
+		letters = append(letters, letter)
 	}
-	way := bus.MainQueues
-	if halts, _ := halt.InForce(ctx, ops); len(halts) > 0 {
-		way = nil
+	if len(letters) == 0 && !a.json {
+		notify("There are no dead letters.")
 	}
-	return errors.Join(refusals, settle(ctx, ops, way...))
+	return letters, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,37 +13,51 @@ import (
 )
 
 func (a *app) effectsCommand() *cobra.Command {
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "Show the writes that a person must look up",
+		Args:  cobra.NoArgs,
+		RunE:  a.runAsUser(a.listUnsettled),
+	}
 	var comment string
-	settleCommand := &cobra.Command{
+	settle := &cobra.Command{
 		Use:   "settle ID (done | failed)",
-		Short: "Record what you found in the target: `failed` frees the write's once key and budgets",
+		Short: "Record what you found in the back end: `failed` frees the write's once key and budgets",
 		Args:  cobra.ExactArgs(2),
-		RunE: a.asUser(func(ctx context.Context, p *bus.Client, args []string) error {
-			id, finding := args[0], args[1]
-			if finding != "done" && finding != "failed" {
-				return fmt.Errorf("say whether the write is done or failed, not %q", finding)
-			}
-			s := &pb.Settlement{Id: id, Happened: finding == "done", Comment: strings.ToValidUTF8(comment, "")}
-			if _, err := bus.Ask[*pb.DecisionReceipt](ctx, p, bus.Settlements, s); err != nil {
-				return err
-			}
-			return cmp.Or(a.print(s, "Settled as %s.", finding), settle(ctx, p))
+		RunE: a.runAsUser(func(ctx context.Context, client *bus.Client, args []string) error {
+			return a.settleWrite(ctx, client, args[0], args[1], comment)
 		}),
 	}
-	settleCommand.Flags().StringVar(&comment, "comment", "", "a remark for the audit log")
-	return a.underUser(group("effects", "List and settle the writes whose result is unknown or pending",
-		&cobra.Command{Use: "list", Short: "Show the writes that a person must look up", Args: cobra.NoArgs, RunE: a.asUser(a.listUnsettled)},
-		settleCommand))
+	settle.Flags().StringVar(&comment, "comment", "", "a comment for the audit log")
+	cmd := group("effects", "List and settle the writes whose result is unknown or pending", list, settle)
+	a.addUserFlag(cmd)
+	return cmd
 }
 
-func (a *app) listUnsettled(ctx context.Context, p *bus.Client, _ []string) error {
-	return printPages(a.printer, "No write is in doubt.", describeUnsettled, func(afterID string) ([]*pb.Unsettled, error) {
-		page, err := bus.Ask[*pb.UnsettledPage](ctx, p, bus.Unsettled, &pb.UnsettledQuery{AfterId: afterID})
+func (a *app) listUnsettled(ctx context.Context, client *bus.Client, _ []string) error {
+	nextPage := func(afterID string) ([]*pb.Unsettled, error) {
+		page, err := bus.Ask[*pb.UnsettledPage](ctx, client, bus.Unsettled, &pb.UnsettledQuery{AfterId: afterID})
 		return page.GetWrites(), err
-	})
+	}
+	return printPages(a.printer, "No write is in doubt.", describeUnsettled, nextPage)
 }
 
-func describeUnsettled(w *pb.Unsettled) string {
-	return fmt.Sprintf("%s  %s  ticket %s  %s", w.Id, w.Tenant, w.TicketId, w.State) + field("customer", w.Customer) +
-		describeEffects("call", []*pb.Effect{w.Effect}) + field("begun", w.BegunAt.AsTime().Format(time.RFC3339)) + field("why", w.Detail)
+func describeUnsettled(write *pb.Unsettled) string {
+	return fmt.Sprintf("%s  %s  ticket %s  %s", write.Id, write.Tenant, write.TicketId, write.State) +
+		field("customer", write.Customer) +
+		describeEffects("call", []*pb.Effect{write.Effect}) +
+		field("begun", describeTime(write.BegunAt)) +
+		field("why", write.Detail)
+}
+
+func (a *app) settleWrite(ctx context.Context, client *bus.Client, id, result, comment string) error {
+	if result != "done" && result != "failed" {
+		return fmt.Errorf("say whether the write is done or failed, not %q", result)
+	}
+	settlement := &pb.Settlement{Id: id, Happened: result == "done", Comment: strings.ToValidUTF8(comment, "")}
+	if _, err := bus.Ask[*pb.DecisionReceipt](ctx, client, bus.Settlements, settlement); err != nil {
+		return err
+	}
+	printErr := a.print(settlement, "Settled as %s.", result)
+	return cmp.Or(printErr, awaitAuditLog(ctx, client))
 }

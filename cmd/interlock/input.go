@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -10,26 +10,28 @@ import (
 	"github.com/interlock/interlock/internal/ops/ticketfile"
 )
 
-// An input holds the flags that say how to read a file of tickets.
-type input struct {
+// inputFlags say how to read a file of tickets.
+type inputFlags struct {
 	columns  []string
 	encoding string
 }
 
-func (in *input) addFlags(cmd *cobra.Command, prefix string) {
-	cmd.Flags().StringArrayVar(&in.columns, prefix+"column", nil, "`FIELD=NAME`: the column or key that holds a field, as in body=Description")
-	cmd.Flags().StringVar(&in.encoding, prefix+"encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
+// addTo adds the flags to a command. The prefix tells them apart where a command reads two files.
+func (f *inputFlags) addTo(cmd *cobra.Command, prefix string) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.columns, prefix+"column", nil, "`FIELD=NAME`: the column or key that holds a field, as in body=Description")
+	flags.StringVar(&f.encoding, prefix+"encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
 }
 
-// read returns every row, and reports the bad ones by number.
-func (in *input) read(path string) ([]ticketfile.Row, error) {
-	options := ticketfile.Options{Columns: map[string]string{}, Encoding: in.encoding}
-	for _, column := range in.columns {
-		field, name, ok := strings.Cut(column, "=")
-		if !ok {
-			field, name = "body", column
+// read returns every row of a file, including those that could not be read. It reports those on standard error.
+func (f *inputFlags) read(path string) ([]ticketfile.Row, error) {
+	options := ticketfile.Options{Columns: map[string]string{}, Encoding: f.encoding}
+	for _, column := range f.columns {
+		if ticketField, name, ok := strings.Cut(column, "="); ok {
+			options.Columns[ticketField] = name
+		} else {
+			options.Columns["body"] = column
 		}
-		options.Columns[field] = name
 	}
 	rows, err := ticketfile.Read(path, options)
 	if err == nil && len(rows) == 0 {
@@ -37,30 +39,32 @@ func (in *input) read(path string) ([]ticketfile.Row, error) {
 	}
 	for _, row := range rows {
 		if row.Err != nil {
-			notify("%s", rowProblem(row))
+			notify("%s", describeRowError(row))
 		}
 	}
 	return rows, err
 }
 
-// rowProblem is empty for a row that was read.
-func rowProblem(row ticketfile.Row) string {
-	if row.Err == nil {
-		return ""
-	}
+func describeRowError(row ticketfile.Row) string {
 	return fmt.Sprintf("%s: row %d: %v", row.Where, row.Number, row.Err)
 }
 
-// printEach prints one JSON object for each row, in order.
-func (p printer) printEach(cmd *cobra.Command, rows []ticketfile.Row, judge func(ticketfile.Row) (any, error)) error {
-	bar := progress(len(rows))
+// printEachRow prints one JSON object for each row, in order, with or without --json.
+func (p printer) printEachRow(ctx context.Context, rows []ticketfile.Row, resultOf func(ticketfile.Row) (any, error)) error {
+	bar := newProgressBar(len(rows), true)
 	defer bar.Close()
 	for _, row := range rows {
-		result, err := judge(row)
-		if err == nil {
-			err = p.printJSON(result)
+		result, err := resultOf(row)
+		if err != nil {
+			return err
 		}
-		if err := cmp.Or(err, bar.Add(1), cmd.Context().Err()); err != nil {
+		if err := p.printJSON(result); err != nil {
+			return err
+		}
+		if err := bar.Add(1); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}

@@ -3,151 +3,103 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/ops/submit"
 	"github.com/interlock/interlock/internal/ops/ticketfile"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/internal/runtime/halt"
 	"github.com/interlock/interlock/internal/runtime/seal"
-	"github.com/interlock/interlock/internal/tenant/compiled"
-	"github.com/interlock/interlock/internal/tenant/compiler"
+	"github.com/interlock/interlock/internal/tenant/settings"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
+type runFlags struct {
+	input   inputFlags
+	tenant  string
+	timeout time.Duration
+}
+
 func (a *app) runCommand() *cobra.Command {
-	var in input
-	var tenant string
-	var patience time.Duration
+	var opts runFlags
 	cmd := &cobra.Command{
 		Use:   "run FILE --tenant NAME",
 		Short: "Send a file of tickets and print each one's latest outcome, in input order",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c, t, err := a.loadTenant(tenant)
-			if err != nil {
-				return err
-			}
-			rows, err := in.read(args[0])
-			if err != nil || len(rows) == 0 {
-				return err
-			}
-			return withParty(cmd.Context(), c.Settings, seal.Ops, ticketServices(c.Settings), func(ops *bus.Client) error {
-				if state, err := halt.Read(cmd.Context(), ops, t.Name); err == nil && state.Halted {
-					notify("Interlock is halted. Tickets wait on the bus until `interlock resume`.")
-				}
-				return cmp.Or(a.send(cmd.Context(), c, t.Name, rows, patience), settle(cmd.Context(), ops))
-			})
-		},
+		RunE:  func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], opts) },
 	}
-	in.addFlags(cmd, "")
-	cmd.Flags().StringVar(&tenant, "tenant", "", "the tenant that the tickets belong to; needed if there are several")
-	cmd.Flags().DurationVar(&patience, "timeout", 5*time.Minute, "how long to wait for the next outcome")
+	opts.input.addTo(cmd, "")
+	cmd.Flags().StringVar(&opts.tenant, "tenant", "", "the tenant that the tickets belong to; needed if there are several")
+	cmd.Flags().DurationVar(&opts.timeout, "timeout", 5*time.Minute, "how long to wait for the next outcome")
 	return cmd
 }
 
-func (a *app) loadTenant(name string) (*compiled.Folder, *compiled.Tenant, error) {
-	c, err := compiler.Load(a.dir)
+func (a *app) run(ctx context.Context, file string, opts runFlags) error {
+	folder, tenant, err := loadTenant(a.dir, opts.tenant)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	for _, t := range c.Tenants {
-		if t.Name == name || name == "" && len(c.Tenants) == 1 {
-			return c, t, nil
+	rows, err := opts.input.read(file)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	config := folder.Settings
+	return withClient(ctx, config, seal.Ops, ticketServices(config), func(ops *bus.Client) error {
+		if state, err := halt.Read(ctx, ops, tenant.Name); err == nil && state.Halted {
+			notify("Interlock is halted. Tickets wait on the bus until `interlock resume`.")
 		}
-	}
-	if name == "" {
-		return nil, nil, fmt.Errorf("choose a tenant with --tenant: %s", yamlfile.Choices(c.Tenants))
-	}
-	return nil, nil, fmt.Errorf("unknown tenant %q; this folder has %s", name, yamlfile.Choices(c.Tenants))
+		sendErr := a.sendRows(ctx, config, tenant.Name, rows, opts.timeout)
+		return cmp.Or(sendErr, awaitAuditLog(ctx, ops))
+	})
 }
 
-// settle gives the queues and the audit log a moment to catch up, so that the next command sees what this one did.
-func settle(ctx context.Context, p *bus.Client, queues ...bus.Queue) error {
-	waiting, cancel := context.WithTimeout(ctx, limit.BusTimeout)
-	defer cancel()
-	if p.Await(waiting, queues...) != nil && ctx.Err() == nil {
-		notify("The audit log is behind; see `interlock status`.")
-	}
-	return ctx.Err()
-}
-
-func (a *app) send(ctx context.Context, c *compiled.Folder, tenant string, rows []ticketfile.Row, patience time.Duration) error {
-	conn, err := bus.Connect(c.BusOptions(), tenant)
+// sendRows publishes the rows with the tenant's own login, as its ticket system would, and prints their outcomes.
+func (a *app) sendRows(ctx context.Context, config *settings.Settings, tenant string, rows []ticketfile.Row, timeout time.Duration) error {
+	conn, err := bus.Connect(config.BusOptions(), tenant)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	messages, err := encode(rows)
+	messages, err := encodeRows(rows)
 	if err != nil {
 		return err
 	}
-	bar, start, done, counts := progress(len(rows)), time.Now(), 0, map[string]int{}
-	err = submit.All(ctx, conn, tenant, messages, patience, func(o *pb.Outcome) error {
-		if row := rows[done]; row.Err != nil {
-			o.TicketId, o.Detail = row.ID, outcome.Stopf(outcome.Malformed, "%s", rowProblem(row)).Outcome(o.Status).Detail
+	bar := newProgressBar(len(rows), true)
+	start := time.Now()
+	received := 0
+	countByStatus := map[string]int{}
+	err = submit.All(ctx, conn, tenant, messages, timeout, func(result *pb.Outcome) error {
+		if row := rows[received]; row.Err != nil {
+			// Ingest rejected a placeholder, so only this command knows the row's id and what was wrong with it.
+			result.TicketId = row.ID
+			result.Detail = outcome.Stopf(outcome.Malformed, "%s", describeRowError(row)).Outcome(result.Status).Detail
 		}
-		done++
-		counts[o.Status]++
-		return cmp.Or(a.print(o, "%s", describeOutcome(o)), bar.Add(1))
+		received++
+		countByStatus[result.Status]++
+		if err := a.print(result, "%s", describeOutcome(result)); err != nil {
+			return err
+		}
+		return bar.Add(1)
 	})
 	if err != nil {
-		return fmt.Errorf("after %d of %d outcomes: %w; running the file again repeats no effect", done, len(rows), err)
+		return fmt.Errorf("after %d of %d outcomes: %w; running the file again repeats no effect", received, len(rows), err)
 	}
-	var summary []string
-	for status, n := range yamlfile.Sorted(counts) {
-		summary = append(summary, fmt.Sprintf("%d %s", n, status))
-	}
-	elapsed := time.Since(start).Seconds()
-	notify("%s, in %.1f s (%.0f tickets a second).", strings.Join(summary, ", "), elapsed, float64(done)/elapsed)
+	seconds := time.Since(start).Seconds()
+	notify("%s, in %.1f s (%.0f tickets a second).", describeCounts(countByStatus), seconds, float64(received)/seconds)
 	return nil
 }
 
-// encode returns a message for each row. A row without an id gets one from its content,
-// so that running a file twice does nothing twice.
-func encode(rows []ticketfile.Row) ([][]byte, error) {
-	messages := make([][]byte, len(rows))
-	copies := map[[sha256.Size]byte]int{}
-	for i, row := range rows {
-		if row.Err != nil {
-			messages[i] = fmt.Appendf(nil, `"row %d could not be read"`, row.Number) // so that its rejection is audited too
-			continue
-		}
-		r := row.Requester
-		t := &pb.Ticket{
-			Id: row.ID, ConversationId: row.ConversationID, Language: row.Language, Headers: row.Headers, FromAgent: row.FromAgent, HandBack: row.HandBack,
-			Subject: justOver(row.Subject, limit.SubjectBytes), Body: justOver(row.Body, limit.BodyBytes),
-			Requester: &pb.Requester{Id: r.ID, Email: r.Email, Phone: r.Phone, Verified: r.Verified},
-		}
-		if !row.CreatedAt.IsZero() {
-			t.CreatedAt = timestamppb.New(row.CreatedAt)
-		}
-		if t.Id == "" {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q %+q %d", row.ConversationID, row.Subject, row.Body, r, row.CreatedAt.Unix()))
-			copies[sum]++
-			t.Id = fmt.Sprintf("row-%x-%d", sum[:8], copies[sum])
-		}
-		var err error
-		if messages[i], err = pb.JSON(t); err != nil {
-			return nil, fmt.Errorf("%s: %w", row.Where, err)
-		}
+// describeCounts returns, for example, "1 quarantined, 3 resolved".
+func describeCounts(countByStatus map[string]int) string {
+	var parts []string
+	for status, count := range yamlfile.Sorted(countByStatus) {
+		parts = append(parts, fmt.Sprintf("%d %s", count, status))
 	}
-	return messages, nil
-}
-
-// justOver stands in for a text that is too long with one that the bus can carry and ingest will refuse.
-func justOver(text string, maxBytes int) string {
-	if len(text) > maxBytes {
-		return strings.Repeat(".", maxBytes+1)
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return strings.Join(parts, ", ")
 }

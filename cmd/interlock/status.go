@@ -16,6 +16,7 @@ import (
 	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/internal/runtime/service"
 	"github.com/interlock/interlock/internal/tenant/settings"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -23,83 +24,153 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show the halt state, the running instances and the queues",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := settings.Load(a.dir)
-			if err != nil {
-				return err
-			}
-			return withParty(cmd.Context(), c, seal.Ops, nil, func(ops *bus.Client) error { return a.status(cmd.Context(), c, ops) })
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.status(cmd.Context()) },
 	}
 }
 
-func (a *app) status(ctx context.Context, c *settings.Settings, ops *bus.Client) error {
-	halts, err := halt.InForce(ctx, ops)
+func (a *app) status(ctx context.Context) error {
+	config, err := settings.Load(a.dir)
 	if err != nil {
 		return err
 	}
-	instances, err := service.Census(ctx, ops.Conn, replyPatience, nil)
-	if err != nil {
-		return err
-	}
-	text, listed := "Running.", []object{}
-	if len(instances) == 0 {
-		text = "No service is running; `interlock up` starts them."
-	}
-	result := object{"halted": false, "instances": wires(instances)}
-	for _, s := range halts {
-		tenant, tool := s.Scope.Names()
-		listed = append(listed, object{"tenant": tenant, "tool": tool, "halted_at": s.StoredAt, "reason": s.Reason})
-		if since := s.StoredAt.Format(time.RFC3339); tenant+tool == "" {
-			result["halted"], result["halted_at"], result["reason"] = true, s.StoredAt, s.Reason
-			text = "Halted since " + since + "." + field("reason", s.Reason)
-		} else {
-			text += field("halted", strings.TrimSuffix(fmt.Sprintf("%s, since %s: %s", s.Scope, since, s.Reason), ": "))
-		}
-	}
-	for _, i := range instances {
-		text += field(i.Service, fmt.Sprintf("%s  pid %d  http://%s%s", i.Id, i.Pid, i.Http, describeCalls(i.CallsInFlight)))
-	}
-	if len(instances) > 0 {
-		result["bus"], _ = bus.Address(c.BusOptions()) // we are connected to it
-		text += field("missing", strings.Join(service.Missing(seal.Services, instances), ", ")) + field("bus", fmt.Sprint(result["bus"]))
-	}
-
-	queued, lag := map[string]uint64{}, map[string]map[string]uint64{}
-	for _, tenant := range c.TenantNames {
-		if lag[tenant], err = lagOf(ctx, c, ops, tenant); err != nil {
+	return withClient(ctx, config, seal.Ops, nil, func(ops *bus.Client) error {
+		status, err := readStatus(ctx, config, ops)
+		if err != nil {
 			return err
 		}
-		var waiting []string
-		for queue, n := range yamlfile.Sorted(lag[tenant]) {
-			if n > 0 {
-				waiting = append(waiting, fmt.Sprint(queue, " ", n))
-			}
-			queued[strings.Replace(queue, "intake", "intake."+tenant, 1)] += n
-		}
-		if len(waiting) > 0 {
-			text += field("queued", tenant+": "+strings.Join(waiting, ", "))
-		}
-	}
-	result["halts"], result["queued"], result["lag"] = listed, queued, lag
-	return a.print(result, "%s", text)
+		return a.print(status.object(), "%s", status.text())
+	})
 }
 
-// lagOf leaves out what the bus doesn't have yet, and the intake if the folder lacks ingest's password for it.
-func lagOf(ctx context.Context, c *settings.Settings, ops *bus.Client, tenant string) (map[string]uint64, error) {
-	lag := map[string]uint64{}
-	if edge, err := bus.ConnectEdge(c.BusOptions(), tenant); err == nil {
-		defer edge.Close()
-		if n, err := edge.Backlog(ctx, bus.TicketStream(tenant)); err == nil {
-			lag["intake"] = n
+// A systemStatus is what `status` prints.
+type systemStatus struct {
+	halts      []halt.State
+	instances  []*pb.Instance
+	busAddress string
+	// lag counts the waiting messages, by tenant and then by queue.
+	lag map[string]map[string]uint64
+}
+
+// intakeQueue is the name under which status shows a tenant's stream of incoming tickets.
+const intakeQueue = "intake"
+
+func readStatus(ctx context.Context, config *settings.Settings, ops *bus.Client) (systemStatus, error) {
+	halts, err := halt.InForce(ctx, ops)
+	if err != nil {
+		return systemStatus{}, fmt.Errorf("reading the halts: %w", err)
+	}
+	instances, err := service.Census(ctx, ops.Conn, instanceTimeout, nil)
+	if err != nil {
+		return systemStatus{}, fmt.Errorf("asking which services are running: %w", err)
+	}
+	address, _ := bus.Address(config.BusOptions()) // ops has just connected with this address
+	lag := map[string]map[string]uint64{}
+	for _, tenant := range config.TenantNames {
+		if lag[tenant], err = readLag(ctx, config, ops, tenant); err != nil {
+			return systemStatus{}, err
 		}
 	}
-	for _, q := range bus.Queues {
-		if n, err := ops.Lag(ctx, q, tenant); err == nil {
-			lag[string(q)] = n
-		} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
-			return nil, err
+	return systemStatus{halts: halts, instances: instances, busAddress: address, lag: lag}, nil
+}
+
+// readLag counts a tenant's waiting messages in each queue. It leaves out the queues that the bus doesn't have yet,
+// and the intake if this folder lacks ingest's password for the tenant's account.
+func readLag(ctx context.Context, config *settings.Settings, ops *bus.Client, tenant string) (map[string]uint64, error) {
+	lag := map[string]uint64{}
+	if tenantAccount, err := bus.ConnectEdge(config.BusOptions(), tenant); err == nil {
+		defer tenantAccount.Close()
+		if count, err := tenantAccount.Backlog(ctx, bus.TicketStream(tenant)); err == nil {
+			lag[intakeQueue] = count
 		}
+	}
+	for _, queue := range bus.Queues {
+		count, err := ops.Lag(ctx, queue, tenant)
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the length of %s's %s queue: %w", tenant, queue, err)
+		}
+		lag[string(queue)] = count
 	}
 	return lag, nil
+}
+
+func haltsEverything(state halt.State) bool {
+	tenant, toolName := state.Scope.Names()
+	return tenant == "" && toolName == ""
+}
+
+func (s systemStatus) object() object {
+	result := object{"halted": false, "instances": protoJSONList(s.instances), "queued": s.queued(), "lag": s.lag}
+	halts := []object{}
+	for _, state := range s.halts {
+		tenant, toolName := state.Scope.Names()
+		halts = append(halts, object{"tenant": tenant, "tool": toolName, "halted_at": state.StoredAt, "reason": state.Reason})
+		if haltsEverything(state) {
+			result["halted"] = true
+			result["halted_at"] = state.StoredAt
+			result["reason"] = state.Reason
+		}
+	}
+	result["halts"] = halts
+	if len(s.instances) > 0 { // with no instances, the bus may be a temporary one that this command started
+		result["bus"] = s.busAddress
+	}
+	return result
+}
+
+// queued sums each queue's lag over the tenants. Each tenant's intake is a separate stream, and stays separate.
+func (s systemStatus) queued() map[string]uint64 {
+	totals := map[string]uint64{}
+	for tenant, queues := range s.lag {
+		for queue, count := range queues {
+			if queue == intakeQueue {
+				queue += "." + tenant
+			}
+			totals[queue] += count
+		}
+	}
+	return totals
+}
+
+func (s systemStatus) text() string {
+	text := "Running."
+	if len(s.instances) == 0 {
+		text = "No service is running; `interlock up` starts them."
+	}
+	for _, state := range s.halts {
+		since := state.StoredAt.Format(time.RFC3339)
+		if haltsEverything(state) { // this halt comes first, and replaces the headline
+			text = "Halted since " + since + "." + field("reason", state.Reason)
+		} else {
+			text += field("halted", strings.TrimSuffix(fmt.Sprintf("%s, since %s: %s", state.Scope, since, state.Reason), ": "))
+		}
+	}
+	for _, instance := range s.instances {
+		process := fmt.Sprintf("%s  pid %d  http://%s", instance.Id, instance.Pid, instance.Http)
+		text += field(instance.Service, process+describeCallsInFlight(instance.CallsInFlight))
+	}
+	if len(s.instances) > 0 {
+		text += field("missing", strings.Join(service.Missing(seal.Services, s.instances), ", "))
+		text += field("bus", s.busAddress)
+	}
+	for tenant, queues := range yamlfile.Sorted(s.lag) {
+		text += describeLag(tenant, queues)
+	}
+	return text
+}
+
+// describeLag is empty if none of the tenant's messages wait.
+func describeLag(tenant string, queues map[string]uint64) string {
+	var waiting []string
+	for queue, count := range yamlfile.Sorted(queues) {
+		if count > 0 {
+			waiting = append(waiting, fmt.Sprintf("%s %d", queue, count))
+		}
+	}
+	if len(waiting) == 0 {
+		return ""
+	}
+	return field("queued", tenant+": "+strings.Join(waiting, ", "))
 }

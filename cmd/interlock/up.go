@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/interlock/interlock/internal/ops/fleet"
 	"github.com/interlock/interlock/internal/runtime/bus"
@@ -18,79 +18,87 @@ import (
 	"github.com/interlock/interlock/internal/tenant/settings"
 )
 
+type upFlags struct {
+	busAddress     string
+	consoleAddress string
+	metricsPort    uint16
+	open           bool
+}
+
 func (a *app) upCommand() *cobra.Command {
-	var listen, consoleListen string
-	var open bool
-	var metricsPort uint16
+	var opts upFlags
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Start the bus and each service as a child process, and restart any that dies",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := compiler.Load(a.dir)
-			if err != nil {
-				return err
-			}
-			if c.Bus.Listen = cmp.Or(listen, c.Bus.Listen); strings.HasSuffix(listen, ":0") {
-				c.Console.Listen = settings.AnyPort // whoever asks for any port wants no collision
-			}
-			c.Console.Listen = cmp.Or(consoleListen, c.Console.Listen)
-			c.MetricsPort = int(metricsPort)
-			if _, err := a.user(c.Settings); open && err != nil {
-				return err
-			}
-			hangups := make(chan os.Signal, 1)
-			if !term.IsTerminal(int(os.Stderr.Fd())) { // on a terminal, it means that the window was closed
-				signal.Notify(hangups, syscall.SIGHUP)
-			}
-			f, err := fleet.Start(cmd.Context(), c.Settings, seal.Services, os.Stderr)
-			if err != nil {
-				return err
-			}
-			defer f.Stop()
-			if err = a.printReady(c.Settings); err == nil && open {
-				err = a.signIn(c.Settings, true)
-			}
-			if err != nil {
-				return err
-			}
-			return f.Serve(cmd.Context(), hangups)
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), opts) },
 	}
-	cmd.Flags().StringVar(&listen, "listen", "", "the embedded bus's `HOST:PORT`, in place of bus.listen; port 0 takes any, for the console too")
-	cmd.Flags().StringVar(&consoleListen, "console", "", "the console's `HOST:PORT`, in place of console.listen")
-	cmd.Flags().Uint16Var(&metricsPort, "metrics-port", 0, "serve health and metrics on loopback from this `PORT` up, one each for "+strings.Join(seal.Services, ", "))
-	cmd.Flags().BoolVar(&open, "open", false, "print a link that signs you in to the console, and open it in a browser")
-	return a.underUser(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&opts.busAddress, "listen", "",
+		"the embedded bus's `HOST:PORT`, in place of bus.listen; port 0 takes any, for the console too")
+	flags.StringVar(&opts.consoleAddress, "console", "", "the console's `HOST:PORT`, in place of console.listen")
+	flags.Uint16Var(&opts.metricsPort, "metrics-port", 0,
+		"serve health and metrics on loopback from this `PORT` up, one each for "+strings.Join(seal.Services, ", "))
+	flags.BoolVar(&opts.open, "open", false, "print a link that signs you in to the console, and open it in a browser")
+	a.addUserFlag(cmd)
+	return cmd
 }
 
-func (a *app) printReady(c *settings.Settings) error {
-	address, err := bus.Address(c.BusOptions())
+func (a *app) up(ctx context.Context, opts upFlags) error {
+	folder, err := compiler.Load(a.dir)
 	if err != nil {
 		return err
 	}
-	console, err := login.Address(c.Dir, c.Console.URL)
+	config := folder.Settings
+	opts.override(config)
+	if opts.open {
+		// The sign-in link needs a user, so check that before anything starts.
+		if _, err := a.currentUser(config); err != nil {
+			return err
+		}
+	}
+	// SIGHUP asks for a reload, except on a terminal, where it means that the window was closed.
+	reloadSignals := make(chan os.Signal, 1)
+	if !isTerminal(os.Stderr) {
+		signal.Notify(reloadSignals, syscall.SIGHUP)
+	}
+
+	running, err := fleet.Start(ctx, config, seal.Services, os.Stderr)
 	if err != nil {
 		return err
 	}
-	return a.print(object{"ready": true, "bus": address, "console": console},
-		"Interlock is ready, with the bus at %s and the console at %s. Ctrl-C stops it.", address, console)
+	defer running.Stop()
+	if err := a.printReady(config); err != nil {
+		return err
+	}
+	if opts.open {
+		if err := a.printSignInLink(config, true); err != nil {
+			return err
+		}
+	}
+	return running.Serve(ctx, reloadSignals)
 }
 
-func (a *app) reloadCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "reload",
-		Short: "Have a running up take in changes to the folder, without losing or escalating a ticket",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := settings.Load(a.dir)
-			if err == nil {
-				err = fleet.RequestReload(cmd.Context(), c)
-			}
-			if err != nil {
-				return err
-			}
-			return a.print(object{"reloaded": true}, "Reloaded.")
-		},
+// override replaces the addresses in the settings with those that the flags give.
+func (f upFlags) override(config *settings.Settings) {
+	config.Bus.Listen = cmp.Or(f.busAddress, config.Bus.Listen)
+	if strings.HasSuffix(f.busAddress, ":0") {
+		// Whoever asks for any free port wants no collision with another Interlock, on the console's port either.
+		config.Console.Listen = settings.AnyPort
 	}
+	config.Console.Listen = cmp.Or(f.consoleAddress, config.Console.Listen)
+	config.MetricsPort = int(f.metricsPort)
+}
+
+func (a *app) printReady(config *settings.Settings) error {
+	busAddress, err := bus.Address(config.BusOptions())
+	if err != nil {
+		return err
+	}
+	consoleAddress, err := login.Address(config.Dir, config.Console.URL)
+	if err != nil {
+		return err
+	}
+	return a.print(object{"ready": true, "bus": busAddress, "console": consoleAddress},
+		"Interlock is ready, with the bus at %s and the console at %s. Ctrl-C stops it.", busAddress, consoleAddress)
 }
