@@ -109,8 +109,11 @@ func (s skillsClient) find(ctx context.Context, args []string) (*pb.SkillHistory
 		return nil, nil, fmt.Errorf("unknown intent %q; %s has %s", intent, s.tenant.Name, yamlfile.Choices(s.tenant.Intents))
 	}
 	history, err := s.skills.History(ctx, s.tenant.Name, intent)
-	if err != nil || len(args) == 1 {
-		return history, history.In(), err
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the learned skills: %w", err)
+	}
+	if len(args) == 1 {
+		return history, history.In(), nil
 	}
 	number, _ := strconv.ParseUint(args[1], 10, 32) // anything but a number gives 0, which no version has
 	revision := history.Revision(uint32(number))

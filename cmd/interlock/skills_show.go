@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,8 +12,11 @@ import (
 
 func (s skillsClient) show(ctx context.Context, args []string) error {
 	history, revision, err := s.find(ctx, args)
+	if err != nil {
+		return err
+	}
 	if revision == nil {
-		return cmp.Or(err, noneLearnedError(history))
+		return noneLearnedError(history)
 	}
 	return s.printRevision(history, revision)
 }
