@@ -16,6 +16,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/interlock/interlock/internal/base/httpclient"
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/runtime/login"
 	"github.com/interlock/interlock/internal/runtime/stage"
@@ -43,9 +44,7 @@ func Run(ctx context.Context, h *hosting.Host) error {
 		return fmt.Errorf("starting the console: %w; if the port is taken, set another with --console or console.listen", err)
 	}
 	defer listener.Close()
-	c := &console{host: h, config: h.Config, sessions: newSessions(time.Now()), outbound: &http.Client{
-		Timeout: limit.OutboundTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	c := &console{host: h, config: h.Config, sessions: newSessions(time.Now()), outbound: httpclient.New(nil, limit.OutboundTimeout)}
 	if c.base, err = baseURL(h.Config.Console.URL, listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}

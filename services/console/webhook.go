@@ -5,11 +5,9 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/interlock/interlock/internal/base/httpclient"
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/runtime/bus"
 	"github.com/interlock/interlock/internal/runtime/seal"
@@ -85,10 +84,8 @@ func (c *console) post(ctx context.Context, signer *webhooks.Webhook, id string,
 	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(webhooks.HeaderWebhookSignature, signature)
 	response, err := c.outbound.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("calling the webhook: %w", failure.Err) // without the URL, which some receivers treat as a secret
-	} else if err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("calling the webhook: %w", httpclient.WithoutURL(err)) // some receivers treat their URL as a secret
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusGone {

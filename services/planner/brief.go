@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/llm"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/connect/knowledge"
 	"github.com/interlock/interlock/internal/rules/tool"
@@ -45,7 +46,7 @@ func newBrief(c *compiled.Folder, t *compiled.Tenant, intent, description string
 }
 
 // messages keeps whatever a tenant wrote out of the system prompt.
-func (b brief) messages() []message {
+func (b brief) messages() []llm.Message {
 	var text strings.Builder
 	text.WriteString("# Tools\n")
 	for _, t := range b.tools() {
@@ -64,7 +65,7 @@ func (b brief) messages() []message {
 	}
 	fmt.Fprintf(&text, "\n# Policy documents\n%s\n# Task\nWrite the skill for the intent %s, with replies in: %s.\n%s\n%s",
 		b.documents, b.intent, strings.Join(b.languages(), ", "), b.tenant.Intents[b.intent].Description, b.description)
-	return []message{{"system", instructions}, {"user", strings.TrimSpace(text.String())}}
+	return []llm.Message{{Role: llm.System, Text: instructions}, {Role: llm.User, Text: strings.TrimSpace(text.String())}}
 }
 
 // tools returns those that take `args` and that a skill may name.

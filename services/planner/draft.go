@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/base/limit"
+	"github.com/interlock/interlock/internal/base/llm"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/skill"
 	"github.com/interlock/interlock/internal/runtime/halt"
@@ -41,7 +42,7 @@ func (d draft) revision() *pb.Revision {
 // draft asks until an answer compiles or the repairs run out. The model gets back only its own
 // answer and the faults in that, which depend on nothing but the configuration.
 func (p *planner) draft(ctx context.Context, held lease, description string) (draft, error) {
-	d := draft{brief: newBrief(p.host.Config, held.tenant, held.intent, description), model: p.model.name}
+	d := draft{brief: newBrief(p.host.Config, held.tenant, held.intent, description), model: p.model.name()}
 	chat := d.messages()
 	for range 1 + limit.Repairs {
 		answer, err := p.ask(ctx, held, chat, d.schema())
@@ -52,8 +53,8 @@ func (p *planner) draft(ctx context.Context, held lease, description string) (dr
 			break
 		}
 		// Only the last answer is kept, for the sake of small contexts.
-		chat = append(d.messages(), message{"assistant", clip(answer, limit.SkillBytes)},
-			message{"user", "That skill was refused:\n" + d.fault.Error() + "\nAnswer with the whole skill, corrected."})
+		chat = append(d.messages(), llm.Message{Role: llm.Assistant, Text: clip(answer, limit.SkillBytes)},
+			llm.Message{Role: llm.User, Text: "That skill was refused:\n" + d.fault.Error() + "\nAnswer with the whole skill, corrected."})
 	}
 	return d, nil
 }
@@ -88,7 +89,7 @@ func clip(text string, maxBytes int) string {
 // busyRetries is how often a request is repeated for a server that is busy.
 const busyRetries = 2
 
-func (p *planner) ask(ctx context.Context, held lease, chat []message, schema object) (string, error) {
+func (p *planner) ask(ctx context.Context, held lease, chat []llm.Message, schema object) (string, error) {
 	for try := 0; ; try++ {
 		if p.host.Halt.Stops(held.tenant.Name) {
 			return "", halt.ErrHalted
@@ -98,11 +99,11 @@ func (p *planner) ask(ctx context.Context, held lease, chat []message, schema ob
 		}
 		answer, err := p.model.complete(ctx, chat, schema)
 		busy, ok := errors.AsType[*busyError](err)
-		if !ok || try == busyRetries || busy.pause > limit.RetryAfter {
+		if !ok || try == busyRetries || busy.retryAfter > limit.RetryAfter {
 			return answer, err
 		}
 		select {
-		case <-time.After(max(busy.pause, limit.FirstBackoff<<try)):
+		case <-time.After(max(busy.retryAfter, limit.FirstBackoff<<try)):
 		case <-ctx.Done():
 			return "", ctx.Err()
 		}
@@ -124,5 +125,5 @@ func (p *planner) spend(ctx context.Context, held lease) error {
 		return err
 	}
 	return p.host.Record(ctx, &pb.Header{Tenant: t.Name, Skill: compiled.LearnedName(held.intent)},
-		event.Event{Kind: event.ModelAsked, Facts: event.Facts{"model": p.model.name, "request": rand.Text()[:8]}})
+		event.Event{Kind: event.ModelAsked, Facts: event.Facts{"model": p.model.name(), "request": rand.Text()[:8]}})
 }

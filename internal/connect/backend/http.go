@@ -43,7 +43,7 @@ func newClient(headers map[string]string, auth tool.Auth, key string, access Acc
 	} else if key != "" {
 		t.headers.Set("Authorization", "Bearer "+key)
 	}
-	return &http.Client{Transport: t, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return httpclient.New(t, 0) // each call's context has the tool's timeout
 }
 
 // A transport adds a back end's headers and bounds its replies.
@@ -70,9 +70,7 @@ func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
 		return tool.Response{}, &NotApplied{err}
 	}
 	response, err := a.client.Do(request)
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err // the URL holds a customer's values, and errors are logged
-	}
+	err = httpclient.WithoutURL(err)
 	if err != nil && !connected.Load() {
 		return tool.Response{}, &NotApplied{err}
 	} else if err != nil {

@@ -3,12 +3,10 @@ package helpdesk
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -48,10 +46,7 @@ var client = func() *http.Client {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.DisableKeepAlives = true // on a reused connection that turns out to be dead, nobody knows whether the reply arrived
 	t.MaxResponseHeaderBytes = limit.DeliveryReplyBytes
-	return &http.Client{
-		Transport: t, Timeout: limit.DeliveryTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	return httpclient.New(t, limit.DeliveryTimeout)
 }()
 
 // Post sends JSON once, and returns the start of a 2xx answer. Its error is a *Failure.
@@ -60,13 +55,13 @@ func Post(ctx context.Context, address string, header http.Header, body []byte) 
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
-		return nil, &Failure{cause: withoutAddress(err)}
+		return nil, &Failure{cause: httpclient.WithoutURL(err)}
 	}
 	request.Header = header.Clone()
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, &Failure{connected: connected.Load(), cause: withoutAddress(err)}
+		return nil, &Failure{connected: connected.Load(), cause: httpclient.WithoutURL(err)}
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
@@ -74,11 +69,4 @@ func Post(ctx context.Context, address string, header http.Header, body []byte) 
 	}
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes)) // the status has said that it is done
 	return answer, nil
-}
-
-func withoutAddress(err error) error {
-	if located, ok := errors.AsType[*url.Error](err); ok {
-		return located.Err
-	}
-	return err
 }

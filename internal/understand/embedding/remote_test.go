@@ -46,7 +46,8 @@ func TestRemoteBatchesAndOrders(t *testing.T) {
 		fmt.Fprintf(w, `{"data":[%s]}`, strings.Join(data, ","))
 	})
 	texts := make([]string, remoteBatch+5)
-	texts[0], texts[remoteBatch+1] = "x"+strings.Repeat("é", remoteTextBytes), "marked"
+	texts[0] = "x" + strings.Repeat("é", remoteTextBytes)
+	texts[remoteBatch+1] = "marked"
 	vectors, err := NewRemote(server.URL+"/v1", "m", "key").Embed(t.Context(), texts)
 	if err != nil || len(vectors) != len(texts) {
 		t.Fatalf("got %d vectors and %v", len(vectors), err)
