@@ -1,23 +1,33 @@
-// Package backend holds the connections to one tenant's own systems. It knows how to reach them,
-// and nothing of what a call may do: that is up to the credentials that it is opened with.
+// Package backend connects to one tenant's back ends: the databases, HTTP APIs and MCP servers that its tools call.
+// It knows how to reach them, and nothing of what a call may do. That is up to the credentials that it is opened with.
+// Nothing connects until it is used, so a back end that is down delays only the calls that need it.
 //
-// Nothing connects until it is used, so a system that is down delays only the calls that need it.
+// Each kind of tool has its own file: database.go for `sql`, http.go for `http` and mcp.go for `mcp`. Two packages make the
+// calls: connect/readonly with the credentials for reading, and the executor's package writing with those for writing.
+//
+// # Adding a kind of tool
+//
+//  1. Declare its YAML in package rules/tool: the tool's key in Spec, compiled by Tool.compileBody, and its back ends in Backends.
+//  2. Add a file here, modelled on http.go, whose client turns a tool.Call into a tool.Response. It sends a call once, and
+//     returns a [NotApplied] only if that attempt surely changed nothing.
+//  3. Create the client in [Open], dispatch to it in [Set.Send], and close it in [Set.Close].
+//
+// Both callers pass every declared tool that isn't SQL to [Set.Send], so they need no change. To have `interlock check`
+// verify the new kind too, extend readonly.Client.Check.
+//
+// An error from a call can become the detail of a ticket's outcome, so the call's own steps add no prefix to it.
 package backend
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os/exec"
 	"path/filepath"
 
-	"github.com/interlock/interlock/internal/base/limit"
-	"github.com/interlock/interlock/internal/base/secret"
 	"github.com/interlock/interlock/internal/rules/tool"
 )
 
-// Access picks one of each pair of credentials.
+// Access says which of a back end's two credentials to use: the one for reading, or the one for writing.
 type Access bool
 
 // Only the executor's writer asks for Write.
@@ -44,89 +54,75 @@ func (o Options) SQLitePath(declared tool.Database) string {
 	return filepath.Join(o.Dir, declared.SQLite)
 }
 
-// A Set is safe for concurrent use.
+// A Set holds one tenant's connections. It is safe for concurrent use.
 type Set struct {
 	Databases map[string]*Database
 	Servers   map[string]*Server
 	apis      map[string]*api
 }
 
-// Open resolves the secrets for one kind of access. After an error, the Set lacks the back ends that it names.
+// Open resolves the secrets for one kind of access. After an error, the Set lacks the back ends that the error names.
 func Open(o Options, access Access) (*Set, error) {
-	s := &Set{Databases: map[string]*Database{}, Servers: map[string]*Server{}, apis: map[string]*api{}}
+	set := &Set{Databases: map[string]*Database{}, Servers: map[string]*Server{}, apis: map[string]*api{}}
 	var errs []error
-	ok := func(name string, err error) bool {
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s's back end %s: %w", o.Tenant, name, err))
-		}
-		return err == nil
+	fail := func(name string, err error) {
+		errs = append(errs, fmt.Errorf("%s's back end %s: %w", o.Tenant, name, err))
 	}
 	for name, declared := range o.Databases {
-		if db, err := openDatabase(o, declared, access); ok(name, err) && db != nil {
-			s.Databases[name] = db
+		db, err := openDatabase(o, declared, access)
+		if err != nil {
+			fail(name, err)
+			continue
+		}
+		if db != nil {
+			set.Databases[name] = db
 		}
 	}
 	for name, declared := range o.APIs {
-		if key, err := access.resolve(o, declared.Auth.Credentials); ok(name, err) {
-			s.apis[name] = newAPI(declared, key, access)
+		key, err := access.resolve(o, declared.Auth.Credentials)
+		if err != nil {
+			fail(name, err)
+			continue
 		}
+		set.apis[name] = newAPI(declared, key, access)
 	}
 	for name, declared := range o.Servers {
-		if key, err := access.resolve(o, declared.Auth.Credentials); ok(name, err) {
-			s.Servers[name] = newServer(o, declared, key)
+		key, err := access.resolve(o, declared.Auth.Credentials)
+		if err != nil {
+			fail(name, err)
+			continue
 		}
+		set.Servers[name] = newServer(o, declared, key)
 	}
-	return s, errors.Join(errs...)
+	return set, errors.Join(errs...)
 }
 
-// resolve returns "" if no secret is declared.
-func (a Access) resolve(o Options, pair tool.Credentials) (string, error) {
-	ref := map[Access]secret.Ref{Read: pair.Read, Write: pair.Write}[a]
+// resolve returns the secret for this access, or "" if none is declared.
+func (a Access) resolve(o Options, credentials tool.Credentials) (string, error) {
+	ref := credentials.Read
+	if a == Write {
+		ref = credentials.Write
+	}
 	if ref == "" {
 		return "", nil
 	}
 	return ref.Resolve(o.Dir)
 }
 
-// Close hangs up. Every call has returned by then, so there is nothing to lose.
+// Close closes the connections. It reports no error, because every call has returned by then.
 func (s *Set) Close() {
 	for _, db := range s.Databases {
 		_ = db.Close()
 	}
 	for _, server := range s.Servers {
-		server.hangUp(nil)
+		server.close()
 	}
 }
 
 // Send makes an http or mcp call, once. Unless its error is a *NotApplied, the call may have taken effect.
 func (s *Set) Send(ctx context.Context, call tool.Call) (tool.Response, error) {
-	if h := call.Tool.HTTP; h != nil {
-		return s.apis[h.API].send(ctx, call)
+	if call.Tool.HTTP != nil {
+		return s.apis[call.Tool.HTTP.API].send(ctx, call)
 	}
 	return s.Servers[call.Tool.MCP.Server].send(ctx, call)
 }
-
-// brokeOff keeps only what this side knows of a failure. Errors are logged, and
-// the libraries' own quote the server, which may repeat a secret or a customer's values.
-func brokeOff(ctx context.Context, err error) error {
-	cause := errors.New("there was no valid answer")
-	if ctx.Err() != nil {
-		cause = ctx.Err()
-	} else if network, ok := errors.AsType[*net.OpError](err); ok {
-		cause = network
-	} else if program, ok := errors.AsType[*exec.Error](err); ok {
-		cause = program
-	}
-	return fmt.Errorf("the call broke off: %w", cause)
-}
-
-func oversized(call tool.Call) error {
-	return call.Failf("the response is over %d KiB", limit.ResponseBytes>>10)
-}
-
-// NotApplied is the error of an attempt that surely changed nothing. It says nothing of earlier attempts.
-// It wraps an *outcome.Stop if another would fare no better.
-type NotApplied struct{ Err error }
-
-func (n *NotApplied) Error() string { return n.Err.Error() }
-func (n *NotApplied) Unwrap() error { return n.Err }

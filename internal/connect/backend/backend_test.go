@@ -48,8 +48,16 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 }
 
 func callOf(declared tool.Tool, id string) tool.Call {
-	declared.Name, declared.Risk, declared.Scope, declared.Params = "refund", tool.High, tool.Customer, value.Fields{"id": {Type: value.String}, "items": {Type: value.StringList}}
-	return tool.Call{Subject: tool.Subject{Tenant: "acme", Ticket: "T-1", Customer: "c1"}, Step: "refund", Tool: &declared, Args: value.Row{"id": id, "items": []any{"a&b", "c"}}}
+	declared.Name = "refund"
+	declared.Risk = tool.High
+	declared.Scope = tool.Customer
+	declared.Params = value.Fields{"id": {Type: value.String}, "items": {Type: value.StringList}}
+	return tool.Call{
+		Subject: tool.Subject{Tenant: "acme", Ticket: "T-1", Customer: "c1"},
+		Step:    "refund",
+		Tool:    &declared,
+		Args:    value.Row{"id": id, "items": []any{"a&b", "c"}},
+	}
 }
 
 // An ending is what a call's error tells the executor.

@@ -10,18 +10,19 @@ import (
 	"github.com/interlock/interlock/internal/tenant/foldertest"
 )
 
-func TestABorrowedConnectionIsGatedAndOnlyReads(t *testing.T) {
+func TestAnAcquiredConnectionIsGatedAndOnlyReads(t *testing.T) {
 	c := foldertest.Shop(t, nil)
 	set, err := backend.Open(connections.Backends(c, c.Tenants["acme"]), backend.Read)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer set.Close()
-	db, halted := set.Databases["shop"], errors.New("halted")
-	if _, _, err := db.Borrow(t.Context(), tool.Call{Gate: func() error { return halted }}); !errors.Is(err, halted) {
+	db := set.Databases["shop"]
+	halted := errors.New("halted")
+	if _, _, err := db.Acquire(t.Context(), tool.Call{Gate: func() error { return halted }}); !errors.Is(err, halted) {
 		t.Errorf("behind a closed gate, got %v", err)
 	}
-	session, release, err := db.Borrow(t.Context(), tool.Call{})
+	session, release, err := db.Acquire(t.Context(), tool.Call{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,42 +11,47 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/interlock/interlock/internal/base/httpclient"
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/rules/tool"
 )
 
+// An api is the client of one HTTP back end.
 type api struct {
-	base   string
-	client *http.Client
+	baseURL string
+	client  *http.Client
 }
 
 func newAPI(declared tool.API, key string, access Access) *api {
-	return &api{strings.TrimSuffix(declared.URL, "/"), newClient(declared.Headers, declared.Auth, key, access)}
+	return &api{
+		baseURL: strings.TrimSuffix(declared.URL, "/"),
+		client:  newHTTPClient(declared.Headers, declared.Auth, key, access),
+	}
 }
 
-// newClient returns a client that follows no redirect, so that the host and the secret stay the declared ones.
-func newClient(headers map[string]string, auth tool.Auth, key string, access Access) *http.Client {
-	t := transport{next: http.DefaultTransport.(*http.Transport).Clone(), headers: http.Header{}}
+// newHTTPClient returns a client that adds the declared headers and the key to each request.
+func newHTTPClient(declaredHeaders map[string]string, auth tool.Auth, key string, access Access) *http.Client {
+	headers := http.Header{}
+	for name, value := range declaredHeaders {
+		headers.Set(name, value)
+	}
+	if key != "" {
+		if auth.Header != "" {
+			headers.Set(auth.Header, key)
+		} else {
+			headers.Set("Authorization", "Bearer "+key)
+		}
+	}
+	next := http.DefaultTransport.(*http.Transport).Clone()
 	// On a reused connection that turns out to be dead, nobody knows whether the write arrived.
-	t.next.DisableKeepAlives = access == Write
-	for name, value := range headers {
-		t.headers.Set(name, value)
-	}
-	if key != "" && auth.Header != "" {
-		t.headers.Set(auth.Header, key)
-	} else if key != "" {
-		t.headers.Set("Authorization", "Bearer "+key)
-	}
-	return httpclient.New(t, 0) // each call's context has the tool's timeout
+	next.DisableKeepAlives = access == Write
+	return httpclient.New(transport{next: next, headers: headers}, 0) // each call's context has the tool's timeout
 }
 
-// A transport adds a back end's headers and bounds its replies.
+// A transport adds a back end's headers and bounds the size of its responses.
 type transport struct {
 	next    *http.Transport
 	headers http.Header
@@ -56,44 +61,53 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	maps.Copy(request.Header, t.headers)
 	response, err := t.next.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, limit.ResponseBytes)
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	response.Body = http.MaxBytesReader(nil, response.Body, limit.ResponseBytes)
+	return response, nil
 }
 
 func (a *api) send(ctx context.Context, call tool.Call) (tool.Response, error) {
+	// A request that never got a connection can't have changed anything.
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	request, err := a.request(ctx, call)
+	request, err := a.newRequest(ctx, call)
 	if err != nil {
 		return tool.Response{}, &NotApplied{err}
 	}
 	response, err := a.client.Do(request)
-	err = httpclient.WithoutURL(err)
-	if err != nil && !connected.Load() {
-		return tool.Response{}, &NotApplied{err}
-	} else if err != nil {
-		return tool.Response{}, brokeOff(ctx, err)
+	if err != nil {
+		err = httpclient.WithoutURL(err)
+		if !connected.Load() {
+			return tool.Response{}, &NotApplied{err}
+		}
+		return tool.Response{}, interrupted(ctx, err)
 	}
 	defer response.Body.Close()
-	switch status := response.StatusCode; {
-	case status == http.StatusTooManyRequests:
-		return tool.Response{}, &NotApplied{busy{status, httpclient.RetryAfter(response.Header)}}
-	case status >= http.StatusInternalServerError:
-		return tool.Response{}, busy{status, httpclient.RetryAfter(response.Header)}
+	return readResponse(ctx, call, response)
+}
+
+func readResponse(ctx context.Context, call tool.Call, response *http.Response) (tool.Response, error) {
+	busy := busyError{status: response.StatusCode, retryAfter: httpclient.RetryAfter(response.Header)}
+	if response.StatusCode == http.StatusTooManyRequests {
+		return tool.Response{}, &NotApplied{busy}
+	}
+	if response.StatusCode >= http.StatusInternalServerError { // the server may have failed after it made the change
+		return tool.Response{}, busy
 	}
 	body, err := io.ReadAll(response.Body)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
 		return tool.Response{}, oversized(call)
-	} else if err != nil {
-		return tool.Response{}, brokeOff(ctx, err)
 	}
-	return tool.Response{Status: response.StatusCode, Body: decode(body)}, nil
+	if err != nil {
+		return tool.Response{}, interrupted(ctx, err)
+	}
+	return tool.Response{Status: response.StatusCode, Body: decodeJSON(body)}, nil
 }
 
-func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error) {
-	h := call.Tool.HTTP
+func (a *api) newRequest(ctx context.Context, call tool.Call) (*http.Request, error) {
+	declared := call.Tool.HTTP
 	values, err := call.Values()
 	if err != nil {
 		return nil, err
@@ -103,32 +117,34 @@ func (a *api) request(ctx context.Context, call tool.Call) (*http.Request, error
 		return nil, err
 	}
 	var body []byte
+	var bodyErr error
 	header := http.Header{"Accept": {"application/json"}}
-	if h.Form != nil {
-		body = []byte(encode(tool.Fill(values, h.Form)))
+	if declared.Form != nil {
+		body = []byte(encodeForm(tool.Fill(values, declared.Form)))
 		header.Set("Content-Type", "application/x-www-form-urlencoded")
-	} else if h.JSON != nil {
-		body, err = json.Marshal(tool.Fill(values, h.JSON))
+	} else if declared.JSON != nil {
+		body, bodyErr = json.Marshal(tool.Fill(values, declared.JSON))
 		header.Set("Content-Type", "application/json")
 	}
-	if h.Idempotency != nil {
-		header.Set(h.Idempotency.Header, tool.EffectKey(call.Tenant, call.Ticket, call.Step))
+	if declared.Idempotency != nil {
+		header.Set(declared.Idempotency.Header, tool.EffectKey(call.Tenant, call.Ticket, call.Step))
 	}
-	request, urlErr := http.NewRequestWithContext(ctx, h.Method, a.base+path, bytes.NewReader(body))
-	if err := errors.Join(err, urlErr); err != nil {
+	request, urlErr := http.NewRequestWithContext(ctx, declared.Method, a.baseURL+path, bytes.NewReader(body))
+	if err := errors.Join(bodyErr, urlErr); err != nil {
 		return nil, call.Failf("%v", err)
 	}
-	request.Header, request.URL.RawQuery = header, encode(tool.Fill(values, h.Query))
+	request.Header = header
+	request.URL.RawQuery = encodeForm(tool.Fill(values, declared.Query))
 	return request, nil
 }
 
-// encode repeats the key for each item of a list.
-func encode(values map[string]any) string {
+// encodeForm encodes a form or a query string. It repeats the key for each item of a list.
+func encodeForm(values map[string]any) string {
 	form := url.Values{}
-	for name, v := range values {
-		items, isList := v.([]any)
+	for name, value := range values {
+		items, isList := value.([]any)
 		if !isList {
-			items = []any{v}
+			items = []any{value}
 		}
 		for _, item := range items {
 			form.Add(name, fmt.Sprint(item))
@@ -137,21 +153,14 @@ func encode(values map[string]any) string {
 	return form.Encode()
 }
 
-// decode returns nil for anything but JSON. Numbers stay text, so that no id or amount is rounded.
-func decode(text []byte) (v any) {
-	if json.Valid(text) {
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		decoder.UseNumber()
-		_ = decoder.Decode(&v) // it is valid
+// decodeJSON returns nil for anything but JSON. Numbers stay text, so that no id or amount is rounded.
+func decodeJSON(text []byte) any {
+	if !json.Valid(text) {
+		return nil
 	}
-	return v
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var value any
+	_ = decoder.Decode(&value) // the text is valid
+	return value
 }
-
-// busy is a status that is worth another try, perhaps after a wait that the server named.
-type busy struct {
-	status int
-	wait   time.Duration
-}
-
-func (b busy) Error() string             { return "status " + strconv.Itoa(b.status) }
-func (b busy) RetryAfter() time.Duration { return b.wait }

@@ -136,7 +136,7 @@ func TestWhatAFailedRequestSaysOfTheWrite(t *testing.T) {
 }
 
 // Go's client would repeat a request that has an idempotency key, if a connection that it reused broke.
-func TestAWriteIsNeverRepeatedBehindTheLedgersBack(t *testing.T) {
+func TestTheHTTPClientNeverRepeatsAWrite(t *testing.T) {
 	var requests atomic.Int32
 	set := openAPI(t, tool.API{URL: serve(t, func(http.ResponseWriter, *http.Request) {
 		if requests.Add(1) == 2 {

@@ -19,63 +19,67 @@ type blocks struct {
 	attachments int
 }
 
-func sortBlocks(content []mcp.Content) (b blocks) {
+func classifyBlocks(content []mcp.Content) blocks {
+	var found blocks
 	for _, block := range content {
-		switch text, isText := block.(*mcp.TextContent); {
-		case isText && json.Valid([]byte(text.Text)):
-			b.json = append(b.json, text.Text)
-		case isText:
-			b.prose = append(b.prose, text.Text)
+		text, isText := block.(*mcp.TextContent)
+		switch {
+		case !isText:
+			found.attachments++
+		case json.Valid([]byte(text.Text)):
+			found.json = append(found.json, text.Text)
 		default:
-			b.attachments++
+			found.prose = append(found.prose, text.Text)
 		}
 	}
-	return b
+	return found
 }
 
 // readResult returns the structured result if there is one, since texts then only repeat it, and otherwise every block of JSON.
 func readResult(call tool.Call, result *mcp.CallToolResult) (tool.Response, error) {
-	b := sortBlocks(result.Content)
-	if b.size(result.StructuredContent) > limit.ResponseBytes {
+	content := classifyBlocks(result.Content)
+	if content.size(result.StructuredContent) > limit.ResponseBytes {
 		return tool.Response{}, oversized(call)
 	}
 	response := tool.Response{IsError: result.IsError}
-	if len(b.prose) == 1 && len(result.Content) == 1 {
-		response.Text = b.prose[0]
+	if len(content.prose) == 1 && len(result.Content) == 1 {
+		response.Text = content.prose[0]
 	}
 	switch {
 	case result.StructuredContent != nil:
-		response.Body, response.Items = b.readStructured(result.StructuredContent)
-		response.Unread = b.attachments
-	case len(b.json) > 0 || len(result.Content) == 0:
-		response.Items = decodeEach(b.json)
-		response.Unread = b.attachments + len(b.prose)
+		response.Body, response.Items = content.readStructured(result.StructuredContent)
+		response.Unread = content.attachments
+	case len(content.json) > 0 || len(result.Content) == 0:
+		response.Items = decodeEach(content.json)
+		response.Unread = content.attachments + len(content.prose)
 	}
 	return response, nil
 }
 
-// size is that of the JSON which readResult keeps.
-func (b blocks) size(structured any) (n int) {
+// size returns the bytes of JSON that readResult keeps.
+func (b blocks) size(structured any) int {
 	if structured != nil {
 		text, _ := json.Marshal(structured) // it came from JSON
 		return len(text)
 	}
+	total := 0
 	for _, text := range b.json {
-		n += len(text)
+		total += len(text)
 	}
-	return n
+	return total
 }
 
-// readStructured also returns the items inside {"result": …}, in which the Python SDK wraps whatever isn't an object.
+// readStructured returns a structured result, and also the items inside it if it has the form {"result": …}.
+// The Python SDK wraps in that form whatever isn't an object.
 func (b blocks) readStructured(structured any) (body any, items []any) {
-	body = b.exact(structured)
+	body = b.unrounded(structured)
 	wrapper, _ := body.(map[string]any)
 	inside, isWrapped := wrapper[tool.WrapperKey]
 	if !isWrapped || len(wrapper) != 1 {
 		return body, nil
 	}
 	if text, ok := inside.(string); ok && json.Valid([]byte(text)) {
-		return body, []any{decode([]byte(text))}
+		return body, []any{decodeJSON([]byte(text))}
 	}
 	if list, ok := inside.([]any); ok {
 		return body, list
@@ -83,18 +87,19 @@ func (b blocks) readStructured(structured any) (body any, items []any) {
 	return body, []any{inside}
 }
 
-// exact takes a structured result from the texts that repeat it, because the Go SDK has already rounded its numbers.
-func (b blocks) exact(structured any) any {
+// unrounded takes a structured result from the text blocks that repeat it, because the Go SDK has already rounded its
+// numbers to float64. If no block repeats it, the numbers that may have been rounded are marked.
+func (b blocks) unrounded(structured any) any {
 	rounded := make([]any, len(b.json))
 	for i, text := range b.json {
 		if json.Unmarshal([]byte(text), &rounded[i]) != nil { // a number is out of range
 			return markRounded(structured)
 		}
 		if reflect.DeepEqual(structured, rounded[i]) {
-			return decode([]byte(text))
+			return decodeJSON([]byte(text))
 		}
 		if reflect.DeepEqual(structured, wrap(rounded[i])) {
-			return wrap(decode([]byte(text)))
+			return wrap(decodeJSON([]byte(text)))
 		}
 	}
 	if reflect.DeepEqual(structured, wrap(rounded)) {
@@ -103,13 +108,14 @@ func (b blocks) exact(structured any) any {
 	return markRounded(structured)
 }
 
+// wrap puts a value in {"result": …}, as the Python SDK does.
 func wrap(v any) any { return map[string]any{tool.WrapperKey: v} }
 
-// decodeEach never returns nil.
+// decodeEach returns an empty list for no texts, never nil.
 func decodeEach(texts []string) []any {
 	values := make([]any, len(texts))
 	for i, text := range texts {
-		values[i] = decode([]byte(text))
+		values[i] = decodeJSON([]byte(text))
 	}
 	return values
 }

@@ -9,46 +9,56 @@ import (
 
 var (
 	errNotWidget     = errors.New("a token counts only in a website inbox")
-	errSharedSession = errors.New("the session has passed Chatwoot's identity validation, so a contact merge lets others write in it; call setUser without identifier_hash")
+	errSharedSession = errors.New("the session has passed Chatwoot's identity validation, so a contact merge lets others write in it; " +
+		"call setUser without identifier_hash")
 )
 
-// identify says who wrote a customer's message. The address is whatever a visitor typed, or a mail's Reply-To.
-func (c chatwoot) identify(m chatwootMessage) (*pb.Requester, Proof) {
-	conversation, unverified := m.Conversation, &pb.Requester{Email: m.Sender.Email}
-	switch {
-	case !m.isFromContact():
+// identify says who wrote a customer's message. Its e-mail address is never verified, because it is whatever a visitor typed,
+// or a mail's Reply-To.
+func (c chatwoot) identify(message chatwootMessage) (*pb.Requester, Proof) {
+	unverified := &pb.Requester{Email: message.Sender.Email}
+	if !message.isFromContact() {
 		return unverified, Proof{}
-	case len(c.IdentitySecrets) > 0 && conversation.Attributes.Token != nil:
+	}
+	conversation := message.Conversation
+	session := conversation.Session.SourceID
+	if len(c.IdentitySecrets) > 0 && conversation.Attributes.Token != nil {
 		id, err := c.tokenSubject(conversation)
 		if err != nil {
 			return unverified, Proof{Refusal: err}
 		}
-		return &pb.Requester{Id: id, Verified: "id"}, Proof{Session: conversation.Session.SourceID}
-	case c.TrustSignIn && conversation.Meta.HMACVerified && m.hasContactsIdentifier():
-		return &pb.Requester{Id: m.Sender.Identifier, Verified: "id"}, Proof{Transferable: true, Session: conversation.Session.SourceID}
-	default:
-		return unverified, Proof{}
+		return &pb.Requester{Id: id, Verified: "id"}, Proof{Session: session}
 	}
+	if c.TrustSignIn && conversation.Meta.HMACVerified && message.hasContactsIdentifier() {
+		return &pb.Requester{Id: message.Sender.Identifier, Verified: "id"}, Proof{Transferable: true, Session: session}
+	}
+	return unverified, Proof{}
 }
 
-// tokenSubject takes a token only from a conversation in which no other session can write.
+// tokenSubject returns the customer whom a conversation's token names.
+// It accepts a token only from a conversation in which no other session can write.
 func (c chatwoot) tokenSubject(conversation chatwootConversation) (string, error) {
-	switch {
-	case conversation.Channel != "Channel::WebWidget": // elsewhere a visitor may choose their source_id
+	// Outside the widget, a visitor may choose their own source_id.
+	if conversation.Channel != "Channel::WebWidget" {
 		return "", errNotWidget
-	case conversation.Meta.HMACVerified || conversation.Session.HMACVerified: // a contact's validated sessions share their conversations
+	}
+	// A contact's validated sessions share their conversations.
+	if conversation.Meta.HMACVerified || conversation.Session.HMACVerified {
 		return "", errSharedSession
 	}
-	token, _ := conversation.Attributes.Token.(string) // anything else is refused as malformed
+	token, _ := conversation.Attributes.Token.(string) // any other JSON is refused as malformed
 	return verifyToken(token, c.IdentitySecrets, conversation.Session.SourceID, time.Now())
 }
 
-// isFromContact reports whether the sender is the contact of the conversation and of its session, as far as the webhook names those.
+// isFromContact reports whether the sender is the contact (Chatwoot's record of a customer) of both the conversation and its
+// session. A field that the webhook leaves out is not compared.
 func (m chatwootMessage) isFromContact() bool {
-	isSender := func(contact uint64) bool { return contact == 0 || contact == m.Sender.ID }
-	return (m.Sender.Type == "" || m.Sender.Type == "contact") && isSender(m.Conversation.Meta.Sender.ID) && isSender(m.Conversation.Session.ContactID)
+	isContact := m.Sender.Type == "" || m.Sender.Type == "contact"
+	isSender := func(contactID uint64) bool { return contactID == 0 || contactID == m.Sender.ID }
+	return isContact && isSender(m.Conversation.Meta.Sender.ID) && isSender(m.Conversation.Session.ContactID)
 }
 
+// hasContactsIdentifier reports whether the sender has an identifier, and the conversation's contact has no different one.
 func (m chatwootMessage) hasContactsIdentifier() bool {
 	ofContact := m.Conversation.Meta.Sender.Identifier
 	return m.Sender.Identifier != "" && (ofContact == "" || ofContact == m.Sender.Identifier)

@@ -90,7 +90,7 @@ func TestChatwootVerifiesOnlyAFreshTokenOfTheSession(t *testing.T) {
 	}
 }
 
-func TestChatwootsFlagVouchesOnlyForTheConversationsContact(t *testing.T) {
+func TestChatwootsFlagVerifiesOnlyTheConversationsContact(t *testing.T) {
 	contact := object{"id": 55, "identifier": "c1", "email": "bob@example.com"}
 	for name, c := range map[string]struct {
 		trusted, flag   bool

@@ -12,7 +12,7 @@ func TestChatwootShowsTextAsItIs(t *testing.T) {
 	pieces := rapid.SampledFrom(append([]string{"{", "%", "!", "[", "]", "<", "(", ":", "a", "/", "mention", "é"}, markup...))
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		note := defuse(chatwootMarkup, defuse(chatwootLinks, text))
+		note := escapeMarkup(chatwootMarkup, escapeMarkup(chatwootLinks, text))
 		for _, live := range markup {
 			if strings.Contains(note, live) {
 				t.Fatalf("%+q still has %s", note, live)

@@ -14,12 +14,13 @@ import (
 	"github.com/interlock/interlock/internal/base/limit"
 )
 
-// A Failure is a call that did not succeed. Its text has neither the address nor the answer, which may hold secrets.
+// A Failure is a call that did not succeed. Its text has neither the URL nor the response's body, which may hold secrets.
 type Failure struct {
 	// Status is 0 if there was no answer.
 	Status int
-	// Wait is how long the other side asked to be left alone.
-	Wait      time.Duration
+	// Wait is the response's Retry-After.
+	Wait time.Duration
+	// connected is set if the request got a connection, and so may have arrived.
 	connected bool
 	cause     error
 }
@@ -33,7 +34,8 @@ func (f *Failure) Error() string {
 
 // NotApplied reports whether the call surely changed nothing.
 func (f *Failure) NotApplied() bool {
-	return !f.connected || f.Status >= http.StatusMultipleChoices && f.Status < http.StatusInternalServerError
+	redirectedOrRejected := f.Status >= http.StatusMultipleChoices && f.Status < http.StatusInternalServerError
+	return !f.connected || redirectedOrRejected
 }
 
 // Refused reports whether the fault is in what was sent, so that sending it again is of no use.
@@ -41,13 +43,15 @@ func (f *Failure) Refused() bool {
 	return f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge || f.Status == http.StatusUnprocessableEntity
 }
 
-// client follows no redirect, so that secrets and replies reach only the configured host.
-var client = func() *http.Client {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.DisableKeepAlives = true // on a reused connection that turns out to be dead, nobody knows whether the reply arrived
-	t.MaxResponseHeaderBytes = limit.DeliveryReplyBytes
-	return httpclient.New(t, limit.DeliveryTimeout)
-}()
+var client = newClient()
+
+func newClient() *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	// On a reused connection that turns out to be dead, nobody knows whether the reply arrived.
+	transport.DisableKeepAlives = true
+	transport.MaxResponseHeaderBytes = limit.DeliveryReplyBytes
+	return httpclient.New(transport, limit.DeliveryTimeout)
+}
 
 // Post sends JSON once, and returns the start of a 2xx answer. Its error is a *Failure.
 func Post(ctx context.Context, address string, header http.Header, body []byte) ([]byte, error) {
@@ -67,6 +71,6 @@ func Post(ctx context.Context, address string, header http.Header, body []byte) 
 	if response.StatusCode/100 != 2 {
 		return nil, &Failure{Status: response.StatusCode, Wait: httpclient.RetryAfter(response.Header), connected: true}
 	}
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes)) // the status has said that it is done
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes)) // the status has confirmed the call, so a read error is no failure
 	return answer, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/interlock/interlock/internal/base/limit"
 )
 
-// These are logged, so none quotes the token.
+// These errors are logged, so none quotes the token.
 var (
 	errTokenMalformed = errors.New("the token is not a JWT signed with HS256")
 	errTokenForged    = errors.New("the token is signed with none of identity_secrets, or a claim has the wrong type")
@@ -32,9 +32,12 @@ func verifyToken(text string, secrets []string, session string, now time.Time) (
 		jwt.Claims
 		Session string `json:"source_id"`
 	}
-	switch {
-	case !slices.ContainsFunc(secrets, func(secret string) bool { return token.Claims([]byte(secret), &claims) == nil }):
+	// Claims fills in the claims only if the signature is right.
+	verifies := func(secret string) bool { return token.Claims([]byte(secret), &claims) == nil }
+	if !slices.ContainsFunc(secrets, verifies) {
 		return "", errTokenForged
+	}
+	switch {
 	case claims.Subject == "" || claims.Session == "" || claims.Expiry == nil:
 		return "", errTokenClaims
 	case claims.Session != session:

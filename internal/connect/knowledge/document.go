@@ -1,5 +1,10 @@
-// Package knowledge searches one tenant's Markdown. An Index is built from one tenant's
-// folder and holds nothing else, so no query can reach another's.
+// Package knowledge searches one tenant's Markdown documents.
+//
+// A document is split at its headings into sections, and a search returns the best sections as hits. A section's score
+// combines its meaning (how close its embedding is to the query's) with its terms (the word stems that it shares with the
+// query). An [Index] is built from one tenant's folder and holds nothing else, so no query can reach another tenant's.
+//
+// Package store decides where the sections are kept: in an Index in memory, or in Qdrant.
 package knowledge
 
 import (
@@ -29,8 +34,12 @@ func Read(root, folder string, problems *yamlfile.Problems) []Section {
 	files := os.DirFS(root)
 	var sections []Section
 	err := fs.WalkDir(files, folder, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !strings.EqualFold(path.Ext(name), ".md") || entry.Name()[0] == '.' {
+		if err != nil {
 			return err
+		}
+		isMarkdown := !entry.IsDir() && strings.EqualFold(path.Ext(name), ".md")
+		if !isMarkdown || strings.HasPrefix(entry.Name(), ".") {
+			return nil
 		}
 		found, err := readDocument(files, name, strings.TrimPrefix(name, folder+"/"))
 		if problems.File(name).Check(err) {
@@ -57,11 +66,12 @@ func readDocument(files fs.FS, name, relative string) ([]Section, error) {
 		return nil, fmt.Errorf("%q reads like an instruction to the system (%s); reword it", verdict.Span, verdict.Rule)
 	}
 	sections := split(text, strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	for i, s := range sections {
-		if len(s.Text) > limit.TextBytes {
-			return nil, fmt.Errorf("the section %q is over %d KiB; divide it with headings", s.Title, limit.TextBytes>>10)
+	for i, section := range sections {
+		if len(section.Text) > limit.TextBytes {
+			return nil, fmt.Errorf("the section %q is over %d KiB; divide it with headings", section.Title, limit.TextBytes>>10)
 		}
-		sections[i].Source, sections[i].Language = relative, language
+		sections[i].Source = relative
+		sections[i].Language = language
 	}
 	return sections, nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// minScore is the least that counts as an answer. A customer is better off with a person than a wrong page.
+	// minScore is the lowest score that counts as an answer. A customer is better off with a person than a wrong page.
 	minScore = 0.42
 	maxHits  = 3
 	// stemLetters makes "refunds" and "refunded" one term, in any language that inflects by suffix.
@@ -26,24 +26,36 @@ type Index struct {
 	sectionsWith map[string]int
 }
 
+// An entry is a section with its terms and its two embeddings: one of its title, and one of its title and text.
 type entry struct {
 	Section
-	terms        map[string]bool
-	title, whole []float32
+	terms                    map[string]bool
+	titleVector, wholeVector []float32
+}
+
+// A Hit is a section that answers a query. Its score is at most 1.
+type Hit struct {
+	Section
+	Score float64
 }
 
 // NewIndex indexes sections.
 func NewIndex(sections []Section) *Index {
-	ix := &Index{sections: len(sections), sectionsWith: map[string]int{}}
-	for _, s := range sections {
-		whole := s.Title + "\n" + s.Text
-		e := entry{s, termSet(whole), embedding.Static().Vector(s.Title), embedding.Static().Vector(whole)}
-		for term := range e.terms {
-			ix.sectionsWith[term]++
+	index := &Index{sections: len(sections), sectionsWith: map[string]int{}}
+	for _, section := range sections {
+		whole := section.Title + "\n" + section.Text
+		indexed := entry{
+			Section:     section,
+			terms:       termSet(whole),
+			titleVector: embedding.Static().Vector(section.Title),
+			wholeVector: embedding.Static().Vector(whole),
 		}
-		ix.entries = append(ix.entries, e)
+		for term := range indexed.terms {
+			index.sectionsWith[term]++
+		}
+		index.entries = append(index.entries, indexed)
 	}
-	return ix
+	return index
 }
 
 // terms returns the stems of words, sorted and without repeats.
@@ -58,10 +70,12 @@ func terms(words []string) []string {
 	return slices.Compact(stems)
 }
 
+// stem returns the first stemLetters letters of a word.
 func stem(word string) string {
 	letters := 0
 	for i := range word {
-		if letters++; letters > stemLetters {
+		letters++
+		if letters > stemLetters {
 			return word[:i]
 		}
 	}
@@ -90,33 +104,37 @@ func (ix *Index) Search(query, language string) []Hit {
 		if language != "" && e.Language != language {
 			continue
 		}
-		meaning := float64(embedding.Dot(vector, e.title)+embedding.Dot(vector, e.whole)) / 2
-		if score := (2*meaning + e.weightOf(wanted)/max(total, 1)) / 3; score >= minScore {
-			hits = append(hits, Hit{e.Section, score})
+		meaning := float64(embedding.Dot(vector, e.titleVector)+embedding.Dot(vector, e.wholeVector)) / 2
+		sharedTerms := e.weightOf(wanted) / max(total, 1)
+		// Meaning counts twice as much as terms. Statistics.Features must use the same proportions.
+		score := (2*meaning + sharedTerms) / 3
+		if score >= minScore {
+			hits = append(hits, Hit{Section: e.Section, Score: score})
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits[:min(len(hits), maxHits)]
 }
 
-// A weighted is a term of a query. The rarer it is, the more it weighs.
-type weighted struct {
+// A weightedTerm is a term of a query. The rarer it is, the more it weighs.
+type weightedTerm struct {
 	term   string
 	weight float64
 }
 
 // weigh returns the terms of a query's words, and their total weight.
-func (ix *Index) weigh(words []string) (wanted []weighted, total float64) {
-	wanted = make([]weighted, 0, len(words))
+func (ix *Index) weigh(words []string) (wanted []weightedTerm, total float64) {
+	wanted = make([]weightedTerm, 0, len(words))
 	for _, term := range terms(words) {
 		weight := math.Log(1 + float64(ix.sections)/float64(max(1, ix.sectionsWith[term])))
-		wanted, total = append(wanted, weighted{term, weight}), total+weight
+		wanted = append(wanted, weightedTerm{term, weight})
+		total += weight
 	}
 	return wanted, total
 }
 
-// weightOf adds up the wanted terms that the entry has.
-func (e entry) weightOf(wanted []weighted) (found float64) {
+// weightOf adds up the weights of the wanted terms that the entry has.
+func (e entry) weightOf(wanted []weightedTerm) (found float64) {
 	for _, w := range wanted {
 		if e.terms[w.term] {
 			found += w.weight

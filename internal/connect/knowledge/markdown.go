@@ -1,7 +1,6 @@
 package knowledge
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 )
@@ -15,35 +14,62 @@ var (
 	fence     = regexp.MustCompile("^ {0,3}(```+|~~~+)")
 )
 
-// split divides a document at its headings. What precedes the first has the given title.
+// split divides a document at its headings. The text before the first heading gets the given title.
 func split(text, title string) []Section {
-	var sections []Section
-	var body []string
-	start := func(next string) {
-		if text := strings.TrimSpace(strings.Join(body, "")); text != "" {
-			sections = append(sections, Section{Title: title, Text: text})
-		}
-		title, body = strings.TrimSpace(next), nil
-	}
-	openFence, above := "", ""
+	s := splitter{title: title}
 	for line := range strings.Lines(hidden.ReplaceAllString(text, "")) {
-		marker, m := strings.TrimSpace(fence.FindString(line)), heading.FindStringSubmatch(line)
-		switch {
-		case openFence != "" && strings.HasPrefix(marker, openFence):
-			body, openFence, above = append(body, line), "", ""
-		case openFence != "" || marker != "":
-			body, openFence = append(body, line), cmp.Or(openFence, marker)
-		case m != nil:
-			start(m[1])
-			above = ""
-		case above != "" && underline.MatchString(line):
-			body = body[:len(body)-1]
-			start(above)
-			above = ""
-		default:
-			body, above = append(body, line), strings.TrimSpace(line)
-		}
+		s.addLine(line)
 	}
-	start("")
-	return sections
+	s.endSection()
+	return s.sections
+}
+
+// A splitter collects the sections of a document, line by line.
+type splitter struct {
+	sections []Section
+	// title and body belong to the section that is being read.
+	title string
+	body  []string
+	// openFence is the marker that opened the current code block, in which no line is a heading. It is empty outside one.
+	openFence string
+	// lineAbove is the previous line, if an underline would make a heading of it.
+	lineAbove string
+}
+
+func (s *splitter) addLine(line string) {
+	marker := strings.TrimSpace(fence.FindString(line))
+	headingMatch := heading.FindStringSubmatch(line)
+	switch {
+	case s.openFence != "":
+		s.body = append(s.body, line)
+		if strings.HasPrefix(marker, s.openFence) {
+			s.openFence = ""
+			s.lineAbove = ""
+		}
+	case marker != "":
+		s.body = append(s.body, line)
+		s.openFence = marker
+	case headingMatch != nil:
+		s.startSection(headingMatch[1])
+	case s.lineAbove != "" && underline.MatchString(line):
+		s.body = s.body[:len(s.body)-1] // the line above is the new section's title, not the old one's text
+		s.startSection(s.lineAbove)
+	default:
+		s.body = append(s.body, line)
+		s.lineAbove = strings.TrimSpace(line)
+	}
+}
+
+func (s *splitter) startSection(title string) {
+	s.endSection()
+	s.title = strings.TrimSpace(title)
+	s.body = nil
+	s.lineAbove = ""
+}
+
+// endSection keeps the section that was being read, unless it has no text.
+func (s *splitter) endSection() {
+	if text := strings.TrimSpace(strings.Join(s.body, "")); text != "" {
+		s.sections = append(s.sections, Section{Title: s.title, Text: text})
+	}
 }

@@ -10,17 +10,17 @@ import (
 	"github.com/interlock/interlock/internal/rules/value"
 )
 
-// declared runs one of the operator's own tools.
-func (r *Client) declared(ctx context.Context, call tool.Call) (rows []value.Row, err error) {
+// callDeclared runs a tool that the operator declared, as opposed to a built-in one.
+func (c *Client) callDeclared(ctx context.Context, call tool.Call) (rows []value.Row, err error) {
 	if call.Tool.Remote != nil && call.Tool.Writes() {
-		return r.predict(ctx, call)
+		return c.predict(ctx, call)
 	}
 	ctx, cancel := context.WithTimeout(ctx, call.Tool.Timeout)
 	defer cancel()
 	if call.Tool.SQL != nil {
-		rows, err = r.query(ctx, call)
+		rows, err = c.query(ctx, call)
 	} else {
-		rows, err = r.fetch(ctx, call)
+		rows, err = c.fetch(ctx, call)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call.Tool.Name, err)
@@ -28,14 +28,16 @@ func (r *Client) declared(ctx context.Context, call tool.Call) (rows []value.Row
 	return rows, nil
 }
 
-func (r *Client) query(ctx context.Context, call tool.Call) ([]value.Row, error) {
-	db, query := r.backends.Databases[call.Tool.SQL.Database], call.Tool.SQL.Read
-	session, release, err := db.Borrow(ctx, call)
+// query runs an SQL tool's read. For a write, that is its `simulate` statement.
+func (c *Client) query(ctx context.Context, call tool.Call) ([]value.Row, error) {
+	db := c.backends.Databases[call.Tool.SQL.Database]
+	query := call.Tool.SQL.Read
+	conn, release, err := db.Acquire(ctx, call)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = release() }()
-	raw, err := tool.Query(ctx, session, query.Text, db.Args(call, query))
+	raw, err := tool.Query(ctx, conn, query.Text, db.Args(call, query))
 	switch {
 	case sqldb.Refused(err):
 		return nil, call.Failf("%v", err)
@@ -47,8 +49,9 @@ func (r *Client) query(ctx context.Context, call tool.Call) ([]value.Row, error)
 	return call.Result(raw)
 }
 
-func (r *Client) fetch(ctx context.Context, call tool.Call) ([]value.Row, error) {
-	response, err := r.backends.Send(ctx, call)
+// fetch runs an http or mcp read.
+func (c *Client) fetch(ctx context.Context, call tool.Call) ([]value.Row, error) {
+	response, err := c.backends.Send(ctx, call)
 	switch {
 	case err != nil:
 		return nil, err
@@ -61,20 +64,22 @@ func (r *Client) fetch(ctx context.Context, call tool.Call) ([]value.Row, error)
 	return call.Rows(response)
 }
 
-// predict sends nothing of a write. It runs the read that proves ownership, and takes the result
-// to be the write's own arguments where the names match, and that read's fields elsewhere.
-func (r *Client) predict(ctx context.Context, write tool.Call) ([]value.Row, error) {
+// predict simulates an http or mcp write without sending it. It runs the read that proves that the record is the customer's.
+// The predicted row has the write's own arguments where names and types match, and that read's fields elsewhere.
+func (c *Client) predict(ctx context.Context, write tool.Call) ([]value.Row, error) {
 	if _, err := write.Values(); err != nil {
 		return nil, err
 	}
-	read := write
-	if read.Tool, read.Args = write.Tool.Remote.Proof, (value.Row{}); read.Tool == nil {
+	if write.Tool.Remote.Proof == nil {
 		return nil, write.Failf("the tool has no simulation")
 	}
+	read := write
+	read.Tool = write.Tool.Remote.Proof
+	read.Args = value.Row{}
 	for name := range read.Tool.Params {
 		read.Args[name] = write.Args[name]
 	}
-	proof, err := r.declared(ctx, read)
+	proof, err := c.callDeclared(ctx, read)
 	if err != nil {
 		return nil, err
 	}

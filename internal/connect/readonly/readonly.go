@@ -1,5 +1,7 @@
-// Package readonly makes the calls that change nothing: Low tools, and the reads that
-// predict what a write would return. It holds only the credentials for reading.
+// Package readonly makes the tool calls that change nothing, and holds only the credentials for reading.
+//
+// A read runs for real. A write is simulated: the Client runs the read that the tool declares for that purpose, and predicts
+// from its rows what the write would return. The package also checks tools against their back ends, for `interlock check`.
 package readonly
 
 import (
@@ -32,26 +34,26 @@ type Client struct {
 // Its error names the secrets that are missing; the Client is then good only for Check and Close.
 func Open(o Options, problems *yamlfile.Problems) (*Client, error) {
 	backends, err := backend.Open(o.Backends, backend.Read)
-	return &Client{o, backends, store.Open(o.Documents, problems)}, err
+	return &Client{options: o, backends: backends, documents: store.Open(o.Documents, problems)}, err
 }
 
-// Close hangs up on the back ends.
-func (r *Client) Close() {
-	r.backends.Close()
-	r.documents.Close()
+// Close closes the connections.
+func (c *Client) Close() {
+	c.backends.Close()
+	c.documents.Close()
 }
 
 // Call is a tool.Caller that runs a read for real and a write in simulation.
-func (r *Client) Call(ctx context.Context, call tool.Call) ([]value.Row, error) {
+func (c *Client) Call(ctx context.Context, call tool.Call) ([]value.Row, error) {
 	switch {
-	case call.Tenant != r.options.Backends.Tenant:
+	case call.Tenant != c.options.Backends.Tenant:
 		return nil, call.Failf("the call is for another tenant")
 	case call.Tool == tool.SearchKnowledge:
-		return search(ctx, r.documents, store.Knowledge, call, call.Language)
+		return search(ctx, c.documents, store.Knowledge, call, call.Language)
 	case call.Tool == tool.SearchSimilarTickets:
-		return search(ctx, r.documents, store.PastTickets, call, "")
-	case call.Tool.Builtin():
+		return search(ctx, c.documents, store.PastTickets, call, "")
+	case call.Tool.Builtin(): // the other built-in tools reach no back end
 		return nil, nil
 	}
-	return r.declared(ctx, call)
+	return c.callDeclared(ctx, call)
 }

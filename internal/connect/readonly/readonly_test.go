@@ -20,7 +20,7 @@ sql: DELETE FROM orders WHERE tenant_id = :tenant
 simulate: SELECT idd FROM orders WHERE tenant_id = :tenant
 `
 
-func TestReader(t *testing.T) {
+func TestClient(t *testing.T) {
 	c := foldertest.Shop(t, foldertest.Files{"tenants/acme/tools/new.yaml": misspelt})
 	acme := c.Tenants["acme"]
 	r, err := connections.OpenReadOnly(c, acme, new(yamlfile.Problems))

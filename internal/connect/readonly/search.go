@@ -24,20 +24,22 @@ func questions(text string) (found []string) {
 	}
 }
 
-// search leaves the scores out of its rows: their last digits can differ between the sandbox's processor and the executor's.
-func search(ctx context.Context, documents store.Store, shelf store.Shelf, call tool.Call, language string) ([]value.Row, error) {
+// search runs a built-in search tool. It leaves the scores out of its rows, because
+// their last digits can differ between the sandbox's processor and the executor's.
+func search(ctx context.Context, documents store.Store, corpus store.Shelf, call tool.Call, language string) ([]value.Row, error) {
 	query, _ := call.Args["query"].(string)
-	hits, err := documents.Search(ctx, shelf, query, language)
-	// A long message drowns its question. With several, an answer to one would pass for the answer to all.
+	hits, err := documents.Search(ctx, corpus, query, language)
+	// A long message may match nothing although its question would, so try the question alone. Don't if there are
+	// several, or the answer to one would pass for the answer to all.
 	if asked := questions(query); err == nil && len(hits) == 0 && len(asked) == 1 {
-		hits, err = documents.Search(ctx, shelf, asked[0], language)
+		hits, err = documents.Search(ctx, corpus, asked[0], language)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call.Tool.Name, err)
 	}
 	var raw []map[string]any
-	for _, h := range hits {
-		raw = append(raw, map[string]any{"title": h.Title, "text": h.Text, "source": h.Source})
+	for _, hit := range hits {
+		raw = append(raw, map[string]any{"title": hit.Title, "text": hit.Text, "source": hit.Source})
 	}
 	return call.Result(raw)
 }

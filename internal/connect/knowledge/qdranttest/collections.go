@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
+// collections implements Qdrant's service for collections.
 type collections struct {
 	qdrant.UnimplementedCollectionsServer
 	*Server
@@ -23,7 +24,10 @@ func (c collections) Create(_ context.Context, r *qdrant.CreateCollection) (*qdr
 }
 
 func (c collections) Get(context.Context, *qdrant.GetCollectionInfoRequest) (*qdrant.GetCollectionInfoResponse, error) {
-	params := &qdrant.CollectionParams{VectorsConfig: c.created.GetVectorsConfig(), SparseVectorsConfig: c.created.GetSparseVectorsConfig()}
+	params := &qdrant.CollectionParams{
+		VectorsConfig:       c.created.GetVectorsConfig(),
+		SparseVectorsConfig: c.created.GetSparseVectorsConfig(),
+	}
 	return &qdrant.GetCollectionInfoResponse{
 		Result: &qdrant.CollectionInfo{Config: &qdrant.CollectionConfig{Params: params}, PayloadSchema: maps.Clone(c.indexed)},
 	}, nil

@@ -24,12 +24,14 @@ func (s *Server) confined(request any) (tenants []string, err error) {
 	case *qdrant.DeletePoints:
 		filters = append(filters, r.GetPoints().GetFilter())
 	case *qdrant.QueryBatchPoints:
-		for _, q := range r.GetQueryPoints() {
-			nearest := q.GetQuery().GetNearest()
-			if nearest.GetDense() == nil && nearest.GetSparse() == nil || len(q.GetPrefetch()) > 0 || q.GetLookupFrom() != nil {
+		for _, query := range r.GetQueryPoints() {
+			nearest := query.GetQuery().GetNearest()
+			hasVector := nearest.GetDense() != nil || nearest.GetSparse() != nil
+			fetchesPoints := len(query.GetPrefetch()) > 0 || query.GetLookupFrom() != nil
+			if !hasVector || fetchesPoints {
 				return nil, errors.New("a query must carry its own vector, as Qdrant fetches example points unfiltered")
 			}
-			filters = append(filters, q.GetFilter())
+			filters = append(filters, query.GetFilter())
 		}
 	case *qdrant.UpsertPoints:
 		for _, p := range r.GetPoints() {
@@ -42,18 +44,20 @@ func (s *Server) confined(request any) (tenants []string, err error) {
 		return nil, fmt.Errorf("%T is not known to be safe", request)
 	}
 	for _, filter := range filters {
-		tenants = append(tenants, required(filter))
+		tenants = append(tenants, requiredTenant(filter))
 	}
-	if tenants = slices.Compact(tenants); len(tenants) != 1 || tenants[0] == "" {
+	tenants = slices.Compact(tenants)
+	if len(tenants) != 1 || tenants[0] == "" {
 		return nil, fmt.Errorf("it must name one tenant throughout, and names %q", tenants)
 	}
 	return tenants, nil
 }
 
+// owner returns the tenant of a point.
 func owner(p *qdrant.PointStruct) string { return p.GetPayload()[tenantField].GetStringValue() }
 
-// required returns the tenant that a filter insists on.
-func required(filter *qdrant.Filter) string {
+// requiredTenant returns the tenant in a filter's `must` conditions, or "".
+func requiredTenant(filter *qdrant.Filter) string {
 	for _, condition := range filter.GetMust() {
 		if field := condition.GetField(); field.GetKey() == tenantField {
 			return field.GetMatch().GetKeyword()

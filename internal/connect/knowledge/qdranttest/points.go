@@ -12,13 +12,19 @@ import (
 	"google.golang.org/grpc/status"
 )
 
+// defaultLimit is how many points Qdrant returns for a request without a limit.
+const defaultLimit = 10
+
+// points implements Qdrant's service for points. Server.intercept holds the lock during each request.
 type points struct {
 	qdrant.UnimplementedPointsServer
 	*Server
 }
 
 func (s points) CreateFieldIndex(_ context.Context, r *qdrant.CreateFieldIndexCollection) (*qdrant.PointsOperationResponse, error) {
-	return s.write(r.GetWait(), func() { s.indexed[r.GetFieldName()] = &qdrant.PayloadSchemaInfo{Params: r.GetFieldIndexParams()} }), nil
+	return s.write(r.GetWait(), func() {
+		s.indexed[r.GetFieldName()] = &qdrant.PayloadSchemaInfo{Params: r.GetFieldIndexParams()}
+	}), nil
 }
 
 func (s points) Upsert(_ context.Context, r *qdrant.UpsertPoints) (*qdrant.PointsOperationResponse, error) {
@@ -27,7 +33,7 @@ func (s points) Upsert(_ context.Context, r *qdrant.UpsertPoints) (*qdrant.Point
 			return nil, status.Error(codes.InvalidArgument, "an id is not a UUID")
 		}
 		for name, v := range p.GetVectors().GetVectors().GetVectors() {
-			if !s.declared(name, v.GetDense(), v.GetSparse()) {
+			if !s.fitsCollection(name, v.GetDense(), v.GetSparse()) {
 				return nil, status.Errorf(codes.InvalidArgument, "the vector %q doesn't fit the collection", name)
 			}
 		}
@@ -62,36 +68,39 @@ func (s points) Count(_ context.Context, r *qdrant.CountPoints) (*qdrant.CountRe
 }
 
 func (s points) Scroll(_ context.Context, r *qdrant.ScrollPoints) (*qdrant.ScrollResponse, error) {
-	reply, found := &qdrant.ScrollResponse{}, s.matching(r.GetFilter())
-	for _, p := range found[:min(len(found), int(cmp.Or(r.GetLimit(), 10)))] {
-		reply.Result = append(reply.Result, &qdrant.RetrievedPoint{Id: p.GetId(), Payload: selected(p, r.GetWithPayload())})
+	reply := &qdrant.ScrollResponse{}
+	found := s.matching(r.GetFilter())
+	for _, p := range found[:min(len(found), int(cmp.Or(r.GetLimit(), defaultLimit)))] {
+		reply.Result = append(reply.Result, &qdrant.RetrievedPoint{Id: p.GetId(), Payload: selectedPayload(p, r.GetWithPayload())})
 	}
 	return reply, nil
 }
 
 func (s points) QueryBatch(_ context.Context, r *qdrant.QueryBatchPoints) (*qdrant.QueryBatchResponse, error) {
 	reply := &qdrant.QueryBatchResponse{}
-	for _, q := range r.GetQueryPoints() {
-		nearest, filter := q.GetQuery().GetNearest(), q.GetFilter()
-		if !s.declared(q.GetUsing(), nearest.GetDense(), nearest.GetSparse()) {
-			return nil, status.Errorf(codes.InvalidArgument, "the vector %q doesn't fit the collection", q.GetUsing())
+	for _, query := range r.GetQueryPoints() {
+		nearest := query.GetQuery().GetNearest()
+		filter := query.GetFilter()
+		if !s.fitsCollection(query.GetUsing(), nearest.GetDense(), nearest.GetSparse()) {
+			return nil, status.Errorf(codes.InvalidArgument, "the vector %q doesn't fit the collection", query.GetUsing())
 		}
 		if s.IgnoresFilters.Load() {
 			filter = nil
 		}
 		var scored []*qdrant.ScoredPoint
 		for _, p := range s.matching(filter) {
-			if score, ok := product(nearest, p.GetVectors().GetVectors().GetVectors()[q.GetUsing()]); ok {
-				scored = append(scored, &qdrant.ScoredPoint{Id: p.GetId(), Score: score, Payload: selected(p, q.GetWithPayload())})
+			if score, ok := product(nearest, p.GetVectors().GetVectors().GetVectors()[query.GetUsing()]); ok {
+				scored = append(scored, &qdrant.ScoredPoint{Id: p.GetId(), Score: score, Payload: selectedPayload(p, query.GetWithPayload())})
 			}
 		}
 		slices.SortFunc(scored, func(a, b *qdrant.ScoredPoint) int { return cmp.Compare(b.Score, a.Score) })
-		reply.Result = append(reply.Result, &qdrant.BatchResult{Result: scored[:min(len(scored), int(cmp.Or(q.GetLimit(), 10)))]})
+		reply.Result = append(reply.Result, &qdrant.BatchResult{Result: scored[:min(len(scored), int(cmp.Or(query.GetLimit(), defaultLimit)))]})
 	}
 	return reply, nil
 }
 
-func (s points) declared(name string, dense *qdrant.DenseVector, sparse *qdrant.SparseVector) bool {
+// fitsCollection reports whether the collection was created with a vector of this name and shape.
+func (s points) fitsCollection(name string, dense *qdrant.DenseVector, sparse *qdrant.SparseVector) bool {
 	if dense != nil {
 		return s.created.GetVectorsConfig().GetParamsMap().GetMap()[name].GetSize() == uint64(len(dense.GetData()))
 	}
@@ -123,20 +132,22 @@ func (s points) holds(c *qdrant.Condition, p *qdrant.PointStruct) bool {
 	return v != nil && v.GetStringValue() == c.GetField().GetMatch().GetKeyword()
 }
 
-// product finds no score for a point without the vector, or for a sparse one that shares no index.
+// product returns the dot product. There is none for a point without the vector, or for a sparse one that shares no index.
 func product(query *qdrant.VectorInput, v *qdrant.Vector) (score float32, ok bool) {
 	for i, x := range v.GetDense().GetData() {
-		score, ok = score+x*query.GetDense().GetData()[i], true
+		score += x * query.GetDense().GetData()[i]
+		ok = true
 	}
 	for i, index := range v.GetSparse().GetIndices() {
 		if j := slices.Index(query.GetSparse().GetIndices(), index); j >= 0 {
-			score, ok = score+v.GetSparse().GetValues()[i]*query.GetSparse().GetValues()[j], true
+			score += v.GetSparse().GetValues()[i] * query.GetSparse().GetValues()[j]
+			ok = true
 		}
 	}
 	return score, ok
 }
 
-func selected(p *qdrant.PointStruct, selector *qdrant.WithPayloadSelector) map[string]*qdrant.Value {
+func selectedPayload(p *qdrant.PointStruct, selector *qdrant.WithPayloadSelector) map[string]*qdrant.Value {
 	if !selector.GetEnable() && selector.GetExclude() == nil {
 		return nil
 	}

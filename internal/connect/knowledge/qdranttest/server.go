@@ -35,11 +35,13 @@ type Server struct {
 	t      testing.TB
 	before atomic.Pointer[func(context.Context, string) error]
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// created is the request that made the collection, or nil.
 	created *qdrant.CreateCollection
 	indexed map[string]*qdrant.PayloadSchemaInfo
 	points  map[string]*qdrant.PointStruct
-	named   []string
+	// named holds the tenants for Named.
+	named []string
 }
 
 // Start serves on a loopback port until the test ends.
@@ -64,23 +66,24 @@ func Start(t testing.TB) *Server {
 // Before sets a function that sees each request's method, such as "Upsert", and may fail it.
 func (s *Server) Before(hook func(ctx context.Context, method string) error) { s.before.Store(&hook) }
 
-// Edit shows change each point's payload. It stores what change leaves there, or drops the point.
+// Edit calls change with each point's payload. It stores the changed payload, or drops the point if change returns false.
 func (s *Server) Edit(change func(payload map[string]string) (keep bool)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, p := range s.points {
-		payload, edited := map[string]string{}, map[string]*qdrant.Value{}
-		for name, v := range p.Payload {
+	for id, point := range s.points {
+		payload := map[string]string{}
+		for name, v := range point.Payload {
 			payload[name] = v.GetStringValue()
 		}
 		if !change(payload) {
 			delete(s.points, id)
 			continue
 		}
+		edited := map[string]*qdrant.Value{}
 		for name, text := range payload {
 			edited[name] = qdrant.NewValueString(text)
 		}
-		p.Payload = edited
+		point.Payload = edited
 	}
 }
 
@@ -93,6 +96,7 @@ func (s *Server) Named() []string {
 	return named
 }
 
+// intercept checks each request before it is handled, and handles one at a time.
 func (s *Server) intercept(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	method := path.Base(info.FullMethod)
 	if hook := s.before.Load(); hook != nil && *hook != nil {
@@ -125,6 +129,7 @@ func authorize(ctx context.Context, method string) error {
 	keys := metadata.ValueFromIncomingContext(ctx, "api-key")
 	switch {
 	case slices.Equal(keys, []string{APIKey}):
+		return nil
 	case !slices.Equal(keys, []string{ReadOnlyAPIKey}):
 		return status.Error(codes.Unauthenticated, "unknown key")
 	case !slices.Contains([]string{"Get", "Scroll", "Count", "QueryBatch"}, method):
@@ -133,7 +138,7 @@ func authorize(ctx context.Context, method string) error {
 	return nil
 }
 
-// switchable plays a server that is down without giving up its port.
+// switchable is a listener that drops connections while down is set, and so keeps its port.
 type switchable struct {
 	net.Listener
 	down *atomic.Bool

@@ -54,7 +54,7 @@ var contract = map[string]func(folder){
 	"keeps to a language": func(f folder) {
 		s := f.publish("acme", files{"knowledge/en/help.md": warranty, "knowledge/pt/ajuda.md": garantia})
 		for language, want := range map[string]int{"pt": 1, "es": 0} {
-			if hits := f.search(s, Knowledge, "Os produtos têm garantia?", language); len(hits) != want || want > 0 && hits[0].Language != language {
+			if hits := f.search(s, Knowledge, "Os produtos têm garantia?", language); len(hits) != want || (want > 0 && hits[0].Language != language) {
 				f.Errorf("in %s, got %v", language, hits)
 			}
 		}
@@ -62,10 +62,10 @@ var contract = map[string]func(folder){
 	"keeps past tickets apart from knowledge": func(f folder) {
 		s := f.publish("acme", files{"knowledge/en/help.md": hours, "past_tickets/en/help.md": warranty})
 		if f.finds(s, Knowledge, askWarranty) || f.finds(s, PastTickets, askHours) || !f.finds(s, PastTickets, askWarranty) {
-			f.Error("a search left its shelf")
+			f.Error("a search left its corpus")
 		}
 	},
-	"neither shows nor feels another tenant's documents": func(f folder) {
+	"neither shows nor is affected by another tenant's documents": func(f folder) {
 		acme := f.publish("acme", files{"knowledge/en/help.md": returns + hours})
 		const query = "What is the return policy on weekends?"
 		before := f.search(acme, Knowledge, query, "")
@@ -120,7 +120,8 @@ var contract = map[string]func(folder){
 		answered := 0
 		for _, query := range queries {
 			got, want := f.search(s, Knowledge, query, ""), f.search(reference, Knowledge, query, "")
-			if answered += min(len(want), 1); !slices.Equal(got, want) {
+			answered += min(len(want), 1)
+			if !slices.Equal(got, want) {
 				f.Errorf("%q: got %v, want %v", query, got, want)
 			}
 		}

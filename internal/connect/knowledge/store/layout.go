@@ -10,16 +10,16 @@ import (
 	"github.com/interlock/interlock/internal/connect/knowledge/internal/qdrant"
 )
 
-// In Qdrant a shelf is a point for each section, and a manifest. The sections of one sync are an edition,
-// named by its content, and the manifest says which edition to search. Qdrant has no transactions, so
-// replacing that one point is what publishes a sync.
+// In Qdrant, a corpus is one point (Qdrant's word for a record) for each section, and one point for its manifest.
+// The sections that one sync stores are an edition, named by a digest of their content, and the manifest says which edition
+// to search. Qdrant has no transactions, so a sync publishes its edition by replacing that one point.
 
 // format changes with this layout, and with the way in which text becomes features.
 const format = "1"
 
 // The fields that filters name.
 const (
-	shelfField    = "shelf"
+	corpusField   = "shelf" // the name is part of the stored format
 	editionField  = "edition"
 	languageField = "language"
 )
@@ -31,39 +31,48 @@ func editionOf(sections []knowledge.Section) string {
 	return yamlfile.Version(format, knowledge.Model(), sections)
 }
 
-func inEdition(shelf Shelf, edition string) qdrant.Fields {
-	return qdrant.Fields{shelfField: string(shelf), editionField: edition}
+func inEdition(corpus Shelf, edition string) qdrant.Fields {
+	return qdrant.Fields{corpusField: string(corpus), editionField: edition}
 }
 
-func sectionPoint(shelf Shelf, edition string, position int, s knowledge.Section, features knowledge.Features) qdrant.Point {
+func sectionPoint(corpus Shelf, edition string, position int, section knowledge.Section, features knowledge.Features) qdrant.Point {
 	return qdrant.Point{
-		Key: fmt.Sprintf("section/%s/%s/%d", shelf, edition, position), Features: features,
+		Key:      fmt.Sprintf("section/%s/%s/%d", corpus, edition, position),
+		Features: features,
 		Fields: qdrant.Fields{
-			shelfField: string(shelf), editionField: edition, languageField: s.Language,
-			"position": strconv.Itoa(position), "title": s.Title, "text": s.Text, "source": s.Source,
+			corpusField:   string(corpus),
+			editionField:  edition,
+			languageField: section.Language,
+			"position":    strconv.Itoa(position),
+			"title":       section.Title,
+			"text":        section.Text,
+			"source":      section.Source,
 		},
 	}
 }
 
-func parseSection(f qdrant.Fields) (position int, s knowledge.Section, ok bool) {
-	position, err := strconv.Atoi(f["position"])
-	s = knowledge.Section{Title: f["title"], Text: f["text"], Source: f["source"], Language: f[languageField]}
-	return position, s, err == nil && s.Text != ""
+func parseSection(fields qdrant.Fields) (position int, section knowledge.Section, ok bool) {
+	position, err := strconv.Atoi(fields["position"])
+	section = knowledge.Section{Title: fields["title"], Text: fields["text"], Source: fields["source"], Language: fields[languageField]}
+	return position, section, err == nil && section.Text != ""
 }
 
-func manifestKey(shelf Shelf) string { return "manifest/" + string(shelf) }
+func manifestKey(corpus Shelf) string { return "manifest/" + string(corpus) }
 
-// manifestPoint has no shelfField, which keeps it out of every count and delete.
-func manifestPoint(shelf Shelf, edition string, statistics knowledge.Statistics) (qdrant.Point, error) {
+// manifestPoint has no corpusField, which keeps it out of every count and delete.
+func manifestPoint(corpus Shelf, edition string, statistics knowledge.Statistics) (qdrant.Point, error) {
 	text, err := json.Marshal(statistics)
+	if err != nil {
+		return qdrant.Point{}, err
+	}
 	return qdrant.Point{
-		Key:    manifestKey(shelf),
+		Key:    manifestKey(corpus),
 		Fields: qdrant.Fields{"format": format, "model": knowledge.Model(), editionField: edition, statisticsField: string(text)},
-	}, err
+	}, nil
 }
 
-// unfit says why this build can't search what a manifest describes, or returns "".
-func unfit(manifest qdrant.Fields) string {
+// whyUnsearchable says why this build can't search what a manifest describes, or returns "".
+func whyUnsearchable(manifest qdrant.Fields) string {
 	switch {
 	case manifest == nil:
 		return "has not been synced"
@@ -75,7 +84,7 @@ func unfit(manifest qdrant.Fields) string {
 	return ""
 }
 
-func parseStatistics(manifest qdrant.Fields) (s knowledge.Statistics, ok bool) {
-	err := json.Unmarshal([]byte(manifest[statisticsField]), &s)
-	return s, err == nil && s.SectionsWith != nil
+func parseStatistics(manifest qdrant.Fields) (statistics knowledge.Statistics, ok bool) {
+	err := json.Unmarshal([]byte(manifest[statisticsField]), &statistics)
+	return statistics, err == nil && statistics.SectionsWith != nil
 }

@@ -17,6 +17,7 @@ import (
 // ErrNeedsSync means that Qdrant holds nothing that a search could rely on.
 var ErrNeedsSync = errors.New("sync again")
 
+// bind returns the client of the tenant's points in Qdrant, with one of the two keys.
 func bind(o Options, key secret.Ref) (*qdrant.Tenant, error) {
 	server := qdrant.Server{URL: o.Qdrant.URL, Collection: o.Qdrant.Collection}
 	if key != "" {
@@ -28,14 +29,15 @@ func bind(o Options, key secret.Ref) (*qdrant.Tenant, error) {
 	return qdrant.Bind(server, o.Tenant)
 }
 
-// remote has Qdrant pick candidates, and scores them with the embedded store's code.
+// remote is the Store in Qdrant. It has Qdrant pick candidates, and scores them with the embedded store's code.
 type remote struct {
 	tenant string
 	points *qdrant.Tenant
-	// known holds the edition that each Shelf had when it was last searched.
-	known sync.Map
+	// editions caches the edition that each Corpus had when it was last searched.
+	editions sync.Map
 }
 
+// An edition is the set of sections that one sync stored.
 type edition struct {
 	name       string
 	statistics knowledge.Statistics
@@ -43,98 +45,101 @@ type edition struct {
 
 func (r *remote) Close() { r.points.Close() }
 
-func (r *remote) Search(ctx context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error) {
+func (r *remote) Search(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit.ToolTimeout)
 	defer cancel()
-	hits, err := r.searchCurrent(ctx, shelf, query, language)
-	if errors.Is(err, ErrNeedsSync) { // a sync may have replaced the edition under the search
-		return r.searchCurrent(ctx, shelf, query, language)
+	hits, err := r.searchCurrent(ctx, corpus, query, language)
+	if errors.Is(err, ErrNeedsSync) { // a sync may have replaced the edition during the search
+		return r.searchCurrent(ctx, corpus, query, language)
 	}
 	return hits, err
 }
 
-func (r *remote) searchCurrent(ctx context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error) {
-	e, err := r.current(ctx, shelf)
+func (r *remote) searchCurrent(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
+	current, err := r.currentEdition(ctx, corpus)
 	if err != nil {
 		return nil, err
 	}
-	hits, err := r.rank(ctx, shelf, e, query, language)
+	hits, err := r.rank(ctx, corpus, current, query, language)
 	if err != nil {
 		return nil, err
 	}
-	// With the best section missing, the second best would pass for the answer.
-	stored, err := r.points.Count(ctx, inEdition(shelf, e.name))
+	// Check that the edition is complete. With the best section missing, the second best would pass for the answer.
+	stored, err := r.points.Count(ctx, inEdition(corpus, current.name))
 	if err != nil {
 		return nil, err
 	}
-	if stored != e.statistics.Sections {
-		return nil, r.needsSync(shelf, fmt.Sprintf("has %d sections where %d were synced", stored, e.statistics.Sections))
+	if stored != current.statistics.Sections {
+		return nil, r.needsSync(corpus, fmt.Sprintf("has %d sections where %d were synced", stored, current.statistics.Sections))
 	}
 	return hits, nil
 }
 
-func (r *remote) current(ctx context.Context, shelf Shelf) (edition, error) {
-	manifest, err := r.manifest(ctx, shelf, statisticsField)
+// currentEdition reads the manifest, and fetches its statistics only if the edition has changed.
+func (r *remote) currentEdition(ctx context.Context, corpus Shelf) (edition, error) {
+	manifest, err := r.manifest(ctx, corpus, statisticsField)
 	if err != nil {
 		return edition{}, err
 	}
-	if known, ok := r.known.Load(shelf); ok && known.(edition).name == manifest[editionField] {
-		return known.(edition), nil
+	if cached, ok := r.editions.Load(corpus); ok && cached.(edition).name == manifest[editionField] {
+		return cached.(edition), nil
 	}
-	if manifest, err = r.manifest(ctx, shelf); err != nil {
+	if manifest, err = r.manifest(ctx, corpus); err != nil {
 		return edition{}, err
 	}
 	statistics, ok := parseStatistics(manifest)
 	if !ok {
-		return edition{}, r.needsSync(shelf, "has a damaged manifest")
+		return edition{}, r.needsSync(corpus, "has a damaged manifest")
 	}
-	e := edition{manifest[editionField], statistics}
-	r.known.Store(shelf, e)
-	return e, nil
+	current := edition{name: manifest[editionField], statistics: statistics}
+	r.editions.Store(corpus, current)
+	return current, nil
 }
 
-func (r *remote) manifest(ctx context.Context, shelf Shelf, except ...string) (qdrant.Fields, error) {
-	manifest, err := r.points.Get(ctx, manifestKey(shelf), except...)
+// manifest returns a corpus's manifest without the excepted fields, if this build can search what it describes.
+func (r *remote) manifest(ctx context.Context, corpus Shelf, except ...string) (qdrant.Fields, error) {
+	manifest, err := r.points.Get(ctx, manifestKey(corpus), except...)
 	if err != nil && !errors.Is(err, qdrant.ErrNoCollection) {
 		return nil, err
 	}
-	if why := unfit(manifest); why != "" {
-		return nil, r.needsSync(shelf, why)
+	if why := whyUnsearchable(manifest); why != "" {
+		return nil, r.needsSync(corpus, why)
 	}
 	return manifest, nil
 }
 
 // rank asks for more candidates until none that is left out could be a hit.
-func (r *remote) rank(ctx context.Context, shelf Shelf, e edition, query, language string) ([]knowledge.Hit, error) {
-	where, features := inEdition(shelf, e.name), e.statistics.Features(query)
+func (r *remote) rank(ctx context.Context, corpus Shelf, current edition, query, language string) ([]knowledge.Hit, error) {
+	features := current.statistics.Features(query)
+	where := inEdition(corpus, current.name)
 	if language != "" {
 		where[languageField] = language
 	}
-	for n := limit.FirstCandidates; ; n *= 4 {
-		found, err := r.points.Nearest(ctx, where, features, n)
+	for count := limit.FirstCandidates; ; count *= 4 {
+		found, err := r.points.Nearest(ctx, where, features, count)
 		if err != nil {
 			return nil, err
 		}
 		candidates, ok := inFolderOrder(found.Points)
 		if !ok {
-			return nil, r.needsSync(shelf, "has a damaged section")
+			return nil, r.needsSync(corpus, "has a damaged section")
 		}
-		hits := e.statistics.Search(candidates, query, language)
-		if knowledge.Settled(hits, found.Ceiling) || n >= limit.MostCandidates {
+		hits := current.statistics.Search(candidates, query, language)
+		if knowledge.IsFinal(hits, found.Ceiling) || count >= limit.MostCandidates {
 			return hits, nil
 		}
 	}
 }
 
-// inFolderOrder makes ties fall as they do in the embedded store, however Qdrant ordered them.
+// inFolderOrder sorts the candidates, so that ties are broken as in the embedded store, however Qdrant ordered them.
 func inFolderOrder(points []qdrant.Fields) (sections []knowledge.Section, ok bool) {
 	byPosition := map[int]knowledge.Section{}
 	for _, fields := range points {
-		position, s, ok := parseSection(fields)
+		position, section, ok := parseSection(fields)
 		if !ok {
 			return nil, false
 		}
-		byPosition[position] = s
+		byPosition[position] = section
 	}
 	for _, position := range slices.Sorted(maps.Keys(byPosition)) {
 		sections = append(sections, byPosition[position])
@@ -142,6 +147,6 @@ func inFolderOrder(points []qdrant.Fields) (sections []knowledge.Section, ok boo
 	return sections, true
 }
 
-func (r *remote) needsSync(shelf Shelf, why string) error {
-	return fmt.Errorf("%s/%s in Qdrant %s; %w with `interlock knowledge sync --tenant %[1]s`", r.tenant, shelf, why, ErrNeedsSync)
+func (r *remote) needsSync(corpus Shelf, why string) error {
+	return fmt.Errorf("%s/%s in Qdrant %s; %w with `interlock knowledge sync --tenant %[1]s`", r.tenant, corpus, why, ErrNeedsSync)
 }

@@ -112,7 +112,8 @@ func TestASearchEndsWithItsContext(t *testing.T) {
 	if _, err := s.Search(ctx, Knowledge, askHours, ""); err == nil || errors.Is(err, ErrNeedsSync) {
 		t.Errorf("got %v", err)
 	}
-	if server.Before(nil); !f.finds(s, Knowledge, askHours) {
+	server.Before(nil)
+	if !f.finds(s, Knowledge, askHours) {
 		t.Error("the next search failed too")
 	}
 }

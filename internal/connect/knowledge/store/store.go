@@ -1,5 +1,8 @@
-// Package store searches a tenant's documents where interlock.yaml keeps them: in memory, or in Qdrant.
-// Both give the same hits with the same scores, which depend on no other tenant and no other shelf.
+// Package store searches a tenant's documents where interlock.yaml keeps them: in memory (the embedded store), or in Qdrant.
+//
+// A tenant has two corpora, each a folder of documents: knowledge and past tickets. The embedded store reads them when it is
+// opened. Qdrant gets them from a sync, which `interlock knowledge sync` runs. Both stores give the same hits with the same
+// scores, which depend on no other tenant and no other corpus.
 package store
 
 import (
@@ -10,7 +13,7 @@ import (
 	"github.com/interlock/interlock/internal/connect/knowledge"
 )
 
-// A Shelf is one of a tenant's folders of documents. A search never leaves its shelf.
+// A Corpus is one of a tenant's folders of documents. A search never leaves its corpus.
 type Shelf string
 
 const (
@@ -20,7 +23,7 @@ const (
 	PastTickets Shelf = "past_tickets"
 )
 
-var shelves = []Shelf{Knowledge, PastTickets}
+var corpora = []Shelf{Knowledge, PastTickets}
 
 // Options says where one tenant's documents are.
 type Options struct {
@@ -37,14 +40,14 @@ type Qdrant struct {
 	APIKey, ReadOnlyAPIKey secret.Ref
 }
 
-// Documents are a tenant's screened sections.
+// Documents are the sections of a tenant's documents that passed the injection screen.
 type Documents map[Shelf][]knowledge.Section
 
 // Read returns what a tenant's folders hold, leaving out and recording the documents that have problems.
 func Read(o Options, problems *yamlfile.Problems) Documents {
 	documents := Documents{}
-	for _, shelf := range shelves {
-		documents[shelf] = knowledge.Read(o.Dir, o.Path+"/"+string(shelf), problems)
+	for _, corpus := range corpora {
+		documents[corpus] = knowledge.Read(o.Dir, o.Path+"/"+string(corpus), problems)
 	}
 	return documents
 }
@@ -52,35 +55,37 @@ func Read(o Options, problems *yamlfile.Problems) Documents {
 // A Store searches one tenant's documents. It is safe for concurrent use.
 type Store interface {
 	// Search returns the sections that answer a query, best first. An empty language means any.
-	Search(ctx context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error)
+	Search(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error)
 	Close()
 }
 
 // Open returns a tenant's store. Only the embedded one reads the folders, and so records problems.
 // A Qdrant that is down, or whose key is missing, fails searches and nothing else.
 func Open(o Options, problems *yamlfile.Problems) Store {
-	if q := o.Qdrant; q != nil {
-		points, err := bind(o, q.ReadOnlyAPIKey)
+	if o.Qdrant != nil {
+		points, err := bind(o, o.Qdrant.ReadOnlyAPIKey)
 		if err != nil {
 			return unusable{err}
 		}
 		return &remote{tenant: o.Tenant, points: points}
 	}
 	indexes := embedded{}
-	for shelf, sections := range Read(o, problems) {
-		indexes[shelf] = knowledge.NewIndex(sections)
+	for corpus, sections := range Read(o, problems) {
+		indexes[corpus] = knowledge.NewIndex(sections)
 	}
 	return indexes
 }
 
+// embedded is the Store in memory.
 type embedded map[Shelf]*knowledge.Index
 
-func (e embedded) Search(_ context.Context, shelf Shelf, query, language string) ([]knowledge.Hit, error) {
-	return e[shelf].Search(query, language), nil
+func (e embedded) Search(_ context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
+	return e[corpus].Search(query, language), nil
 }
 
 func (embedded) Close() {}
 
+// unusable is a Store that could not be opened. Each search returns the reason.
 type unusable struct{ err error }
 
 func (u unusable) Search(context.Context, Shelf, string, string) ([]knowledge.Hit, error) {

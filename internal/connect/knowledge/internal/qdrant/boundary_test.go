@@ -17,7 +17,8 @@ const clientModule = "github.com/qdrant/go-client"
 
 func TestOnlyThisPackageImportsTheClient(t *testing.T) {
 	const here, standIn = "internal/connect/knowledge/internal/qdrant", "internal/connect/knowledge/qdranttest"
-	repository, seen := os.DirFS("../../../../.."), false
+	repository := os.DirFS("../../../../..")
+	seen := false
 	err := fs.WalkDir(repository, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." && entry.Name()[0] == '.' {
 			return fs.SkipDir
@@ -34,7 +35,9 @@ func TestOnlyThisPackageImportsTheClient(t *testing.T) {
 			return err
 		}
 		for _, spec := range file.Imports {
-			switch imported, dir := spec.Path.Value, path.Dir(name); {
+			imported := spec.Path.Value
+			dir := path.Dir(name)
+			switch {
 			case strings.Contains(imported, clientModule) && dir == here:
 				seen = true
 			case strings.Contains(imported, clientModule) && dir != standIn:

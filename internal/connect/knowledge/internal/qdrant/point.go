@@ -33,14 +33,15 @@ type Point struct {
 	Features knowledge.Features
 }
 
-// id derives from the tenant because a collection has one space of ids, and an upsert replaces whatever has the id.
+// id derives a point's id from its key and the tenant's name. All tenants share a collection's ids, and storing a point
+// replaces whichever point has its id.
 func (t *Tenant) id(key string) *client.PointId {
 	const customVersion = 8
 	name := fmt.Appendf(nil, "%d:%s:%s", len(t.name), t.name, key)
 	return client.NewIDUUID(uuid.NewHash(sha256.New(), uuid.NameSpaceOID, name, customVersion).String())
 }
 
-// filter is the source of every filter. Further conditions can only narrow it.
+// filter matches the tenant's points that have the given fields. Every request's filter starts here, and can only be narrowed.
 func (t *Tenant) filter(where Fields) *client.Filter {
 	must := []*client.Condition{client.NewMatchKeyword(tenantField, t.name)}
 	for _, name := range slices.Sorted(maps.Keys(where)) {
@@ -49,9 +50,9 @@ func (t *Tenant) filter(where Fields) *client.Filter {
 	return &client.Filter{Must: must}
 }
 
-func (t *Tenant) encode(p Point) (*client.PointStruct, error) {
+func (t *Tenant) encode(point Point) (*client.PointStruct, error) {
 	payload := map[string]*client.Value{}
-	for name, text := range p.Fields {
+	for name, text := range point.Fields {
 		if !utf8.ValidString(text) {
 			return nil, fmt.Errorf("the %s %q is not UTF-8", name, text)
 		}
@@ -59,32 +60,33 @@ func (t *Tenant) encode(p Point) (*client.PointStruct, error) {
 	}
 	payload[tenantField] = client.NewValueString(t.name)
 	vectors := map[string]*client.Vector{}
-	if len(p.Features.Meaning) > 0 {
-		vectors[denseVector] = client.NewVectorDense(p.Features.Meaning)
+	if len(point.Features.Meaning) > 0 {
+		vectors[denseVector] = client.NewVectorDense(point.Features.Meaning)
 	}
-	if len(p.Features.Terms) > 0 {
-		vectors[sparseVector] = client.NewVectorSparse(sparse(p.Features.Terms))
+	if len(point.Features.Terms) > 0 {
+		vectors[sparseVector] = client.NewVectorSparse(sparse(point.Features.Terms))
 	}
-	return &client.PointStruct{Id: t.id(p.Key), Payload: payload, Vectors: client.NewVectorsMap(vectors)}, nil
+	return &client.PointStruct{Id: t.id(point.Key), Payload: payload, Vectors: client.NewVectorsMap(vectors)}, nil
 }
 
-// decode doesn't take the server's word that it applied the filter.
+// decode returns a point's fields. It checks them against the filter again, in case the server didn't apply it.
 func (t *Tenant) decode(payload map[string]*client.Value, where Fields) (Fields, error) {
 	fields := Fields{}
 	for name, v := range payload {
 		fields[name] = v.GetStringValue()
 	}
-	confined := fields[tenantField] == t.name
+	matches := fields[tenantField] == t.name
 	for name, wanted := range where {
-		confined = confined && fields[name] == wanted
+		matches = matches && fields[name] == wanted
 	}
-	if !confined {
+	if !matches {
 		return nil, errors.New("the answer from Qdrant holds a point that the filter excludes")
 	}
 	return fields, nil
 }
 
-// sparse adds up terms whose hashes collide, as indices must be unique. That can only raise a product.
+// sparse turns terms into a sparse vector, indexed by their hashes. Indices must be unique, so terms whose hashes collide
+// are added up. That can only raise a product, so no candidate is missed.
 func sparse(terms map[string]float32) (indices []uint32, values []float32) {
 	merged := map[uint32]float32{}
 	for _, term := range slices.Sorted(maps.Keys(terms)) {

@@ -11,7 +11,7 @@ import (
 
 // Get returns a point's fields, except those named, or nil if there is no such point.
 func (t *Tenant) Get(ctx context.Context, key string, except ...string) (Fields, error) {
-	filter := t.filter(nil) // Qdrant's own Get takes no filter
+	filter := t.filter(nil) // this is a Scroll, because Qdrant's own Get takes no filter
 	filter.Must = append(filter.Must, client.NewHasID(t.id(key)))
 	payload := client.NewWithPayload(true)
 	if len(except) > 0 {
@@ -20,8 +20,11 @@ func (t *Tenant) Get(ctx context.Context, key string, except ...string) (Fields,
 	reply, err := t.connection.Points().Scroll(ctx, &client.ScrollPoints{
 		CollectionName: t.collection, Filter: filter, Limit: new(uint32(1)), WithPayload: payload,
 	})
-	if err != nil || len(reply.GetResult()) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(reply.GetResult()) == 0 {
+		return nil, nil
 	}
 	point := reply.GetResult()[0]
 	if point.GetId().GetUuid() != t.id(key).GetUuid() {
@@ -32,7 +35,8 @@ func (t *Tenant) Get(ctx context.Context, key string, except ...string) (Fields,
 
 // Count returns the exact number of points that match.
 func (t *Tenant) Count(ctx context.Context, where Fields) (int, error) {
-	reply, err := t.connection.Points().Count(ctx, &client.CountPoints{CollectionName: t.collection, Filter: t.filter(where), Exact: new(true)})
+	request := &client.CountPoints{CollectionName: t.collection, Filter: t.filter(where), Exact: new(true)}
+	reply, err := t.connection.Points().Count(ctx, request)
 	return int(reply.GetResult().GetCount()), err
 }
 
@@ -44,13 +48,18 @@ type Candidates struct {
 	Ceiling float64
 }
 
-// Nearest returns the n best matching points by meaning, and the n best by terms.
+// Nearest returns the best count matching points by meaning, and the best count by terms.
 // The search is exact, since an approximate one changes its answer as Qdrant rearranges its graphs.
-func (t *Tenant) Nearest(ctx context.Context, where Fields, query knowledge.Features, n int) (Candidates, error) {
-	request := func(vector string, q *client.Query) *client.QueryPoints {
+func (t *Tenant) Nearest(ctx context.Context, where Fields, query knowledge.Features, count int) (Candidates, error) {
+	request := func(vector string, nearest *client.Query) *client.QueryPoints {
 		return &client.QueryPoints{
-			CollectionName: t.collection, Filter: t.filter(where), Using: &vector, Query: q,
-			Limit: new(uint64(n)), Params: &client.SearchParams{Exact: new(true)}, WithPayload: client.NewWithPayload(true),
+			CollectionName: t.collection,
+			Filter:         t.filter(where),
+			Using:          &vector,
+			Query:          nearest,
+			Limit:          new(uint64(count)),
+			Params:         &client.SearchParams{Exact: new(true)},
+			WithPayload:    client.NewWithPayload(true),
 		}
 	}
 	requests := []*client.QueryPoints{request(denseVector, client.NewQueryDense(query.Meaning))}
@@ -65,6 +74,13 @@ func (t *Tenant) Nearest(ctx context.Context, where Fields, query knowledge.Feat
 	if len(lists) != len(requests) {
 		return Candidates{}, errors.New("the answer from Qdrant doesn't have one list for each query")
 	}
+	return t.decodeCandidates(lists, where, count)
+}
+
+// decodeCandidates merges the lists that Nearest asked for, of which the first is by meaning.
+func (t *Tenant) decodeCandidates(lists []*client.BatchResult, where Fields, count int) (Candidates, error) {
+	// Every section has a vector for its meaning, so a short first list has left nothing out.
+	mayHaveMore := len(lists[0].GetResult()) >= count
 	var found Candidates
 	for _, list := range lists {
 		for _, point := range list.GetResult() {
@@ -74,9 +90,9 @@ func (t *Tenant) Nearest(ctx context.Context, where Fields, query knowledge.Feat
 			}
 			found.Points = append(found.Points, fields)
 		}
-		// Every section has a meaning, so a short first list has left nothing out.
-		if len(lists[0].GetResult()) >= n && len(list.GetResult()) >= n {
-			found.Ceiling += float64(list.GetResult()[n-1].GetScore())
+		// A point that a full list left out scores no more than the list's last.
+		if mayHaveMore && len(list.GetResult()) >= count {
+			found.Ceiling += float64(list.GetResult()[count-1].GetScore())
 		}
 	}
 	return found, nil

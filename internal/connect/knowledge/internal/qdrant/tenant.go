@@ -1,5 +1,7 @@
 // Package qdrant is the only code that holds a Qdrant client. Qdrant itself keeps no tenants apart, so
 // the client is reached through a [Tenant], and none of the client's types cross the package's boundary.
+// A point is Qdrant's word for a record, and a collection is its word for a table.
+//
 // Callers may assume that, whatever they pass:
 //
 //   - every read and delete has the tenant in a `must` filter;
@@ -39,23 +41,27 @@ type Tenant struct {
 	connection       *client.GrpcClient
 }
 
-// Bind returns a tenant's handle. It doesn't wait for the server, which may be down.
-func Bind(s Server, tenant string) (*Tenant, error) {
-	u, err := url.Parse(s.URL)
-	if err != nil || u.Hostname() == "" || tenant == "" {
+// Bind returns a client that is bound to one tenant. It doesn't wait for the server, which may be down.
+func Bind(server Server, tenant string) (*Tenant, error) {
+	address, err := url.Parse(server.URL)
+	if err != nil || address.Hostname() == "" || tenant == "" {
 		return nil, errors.New("a connection to Qdrant needs a URL and a tenant")
 	}
-	port, err := strconv.Atoi(cmp.Or(u.Port(), "6334"))
+	port, err := strconv.Atoi(cmp.Or(address.Port(), "6334"))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading Qdrant's port: %w", err)
 	}
 	reconnect := backoff.DefaultConfig
-	reconnect.BaseDelay, reconnect.MaxDelay = limit.FirstBackoff/2, time.Second // gRPC's two minutes would outlast a ticket's retries
+	reconnect.BaseDelay = limit.FirstBackoff / 2
+	reconnect.MaxDelay = time.Second // gRPC's default of two minutes would outlast a ticket's retries
 	connection, err := client.NewGrpcClient(&client.Config{
-		Host: strings.TrimSuffix(u.Host, ":"+u.Port()), Port: port, UseTLS: u.Scheme != "http", APIKey: s.APIKey,
-		SkipCompatibilityCheck: true, // it blocks while the server is down, and only ever warns
+		Host:                   strings.TrimSuffix(address.Host, ":"+address.Port()),
+		Port:                   port,
+		UseTLS:                 address.Scheme != "http",
+		APIKey:                 server.APIKey,
+		SkipCompatibilityCheck: true, // the check blocks while the server is down, and only ever warns
 		GrpcOptions: []grpc.DialOption{
-			grpc.WithChainUnaryInterceptor(boundAndExplain),
+			grpc.WithChainUnaryInterceptor(intercept),
 			grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: limit.ToolTimeout}),
 			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(limit.QdrantReplyBytes)),
 		},
@@ -63,7 +69,7 @@ func Bind(s Server, tenant string) (*Tenant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tenant{name: tenant, collection: s.Collection, connection: connection}, nil
+	return &Tenant{name: tenant, collection: server.Collection, connection: connection}, nil
 }
 
 // Close ends the connection.
@@ -71,7 +77,11 @@ func (t *Tenant) Close() {
 	_ = t.connection.Close() // every write was waited for
 }
 
-func boundAndExplain(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+// intercept gives each request a timeout, and adds to its error what an operator can do about it.
+func intercept(
+	ctx context.Context, method string, request, reply any,
+	conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, limit.QdrantTimeout)
 	defer cancel()
 	err := invoke(ctx, method, request, reply, conn, options...)

@@ -22,7 +22,8 @@ func bound(t *testing.T, s *qdranttest.Server, name string) *Tenant {
 }
 
 func TestNoArgumentReachesAnotherTenant(t *testing.T) {
-	s, ctx := qdranttest.Start(t), t.Context()
+	s := qdranttest.Start(t)
+	ctx := t.Context()
 	acme, loja := bound(t, s, "acme"), bound(t, s, "loja")
 	if err := loja.Put(ctx, Point{Key: "page", Fields: Fields{"text": "loja's"}}); err != nil {
 		t.Fatal(err)
