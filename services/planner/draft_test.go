@@ -11,7 +11,7 @@ import (
 
 func TestAnAnswerIsHeldToTheRules(t *testing.T) {
 	c := foldertest.Shop(t, nil)
-	b := newBrief(c, c.Tenants["acme"], "invoice_question", "Link to https://acme.example/invoices, as for ana@example.com's order 1001.")
+	question := newPrompt(c, c.Tenants["acme"], "invoice_question", "Link to https://acme.example/invoices, as for ana@example.com's order 1001.")
 	const order = `{"tool":"get_order","id":"order","args":{"order_id":"slots.order_id"}},`
 	for _, c := range []struct{ steps, reply, fault string }{
 		{order, "See https://acme.example/invoices for {{ order.id }}.", ""},
@@ -27,7 +27,7 @@ func TestAnAnswerIsHeldToTheRules(t *testing.T) {
 		{`{"tool":"get_customer","if":"false"},`, "Done.", `unknown field "if"`},
 	} {
 		reply, _ := json.Marshal(c.reply)
-		text, s, fault := b.read(fmt.Sprintf(`{"needs":[{"slot":"order_id"}],"steps":[%s{"tool":"send_ticket_reply","reply":{"en":%s}}]}`, c.steps, reply))
+		text, s, fault := question.compile(fmt.Sprintf(`{"needs":[{"slot":"order_id"}],"steps":[%s{"tool":"send_ticket_reply","reply":{"en":%s}}]}`, c.steps, reply))
 		if (c.fault == "") != (s != nil) || !strings.Contains(fmt.Sprint(fault), c.fault) {
 			t.Errorf("got the fault %v, want %q, in\n%.500s", fault, c.fault, text)
 		}
@@ -36,7 +36,7 @@ func TestAnAnswerIsHeldToTheRules(t *testing.T) {
 
 func TestTheSchemaIsStrictAndNamesAToolFirst(t *testing.T) {
 	c := foldertest.Shop(t, nil)
-	schema, err := json.Marshal(newBrief(c, c.Tenants["acme"], "faq", "").schema())
+	schema, err := json.Marshal(newPrompt(c, c.Tenants["acme"], "faq", "").schema())
 	if err != nil {
 		t.Fatal(err)
 	}

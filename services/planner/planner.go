@@ -1,7 +1,11 @@
-// Package planner asks a language model for the skills that intents lack, and keeps each skill's life.
+// Package planner asks a language model to write the skills that intents lack, and keeps the history of each learned skill.
 //
-// The model is never trusted and never sees a ticket. Neither does this service: it learns that
-// an intent is wanted, and the sandbox tells it only how many tickets a proposal got through.
+// A learned skill is one that the model wrote, and each of its versions is a revision. An intent's history is the signed record
+// of its revisions and their states (history.go). The sandbox tries a revision on samples, which are recent tickets, and
+// returns a verdict. Slow work, such as asking the model or waiting for a verdict, is a task, and runs under a lease (task.go).
+//
+// The model is never trusted and never sees a ticket. Neither does this service: it learns that an intent needs a skill, and
+// a verdict tells it only how many samples a revision got through.
 package planner
 
 import (
@@ -9,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,112 +29,129 @@ type planner struct {
 	host *hosting.Host
 	// model is nil if none is configured.
 	model *model
-	// running bounds the jobs, which outlast the questions that start them.
+	// running ends when the service stops. Tasks use it, because they outlast the requests that start them.
 	running context.Context
-	jobs    sync.WaitGroup
+	tasks   sync.WaitGroup
 }
 
 // Run is the planner service.
-func Run(ctx context.Context, h *hosting.Host) (err error) {
-	p := &planner{host: h, running: ctx}
-	if p.model, err = newModel(h.Config); err != nil {
+func Run(ctx context.Context, h *hosting.Host) error {
+	configured, err := newModel(h.Config)
+	if err != nil {
 		return err
 	}
-	defer p.jobs.Wait()
+	p := &planner{host: h, model: configured, running: ctx}
+	defer p.tasks.Wait()
 	if err := errors.Join(
-		bus.Answer(ctx, h.Client, bus.Wanted, p.wanted), bus.Answer(ctx, h.Client, bus.SkillReports, p.reported),
-		bus.Answer(ctx, h.Client, bus.Proposals, p.propose), bus.Answer(ctx, h.Client, bus.Activations, p.activate),
+		bus.Answer(ctx, h.Client, bus.Wanted, p.handleWanted),
+		bus.Answer(ctx, h.Client, bus.SkillReports, p.handleReport),
+		bus.Answer(ctx, h.Client, bus.Proposals, p.handleProposal),
+		bus.Answer(ctx, h.Client, bus.Activations, p.handleActivation),
 	); err != nil {
-		return err
+		return fmt.Errorf("subscribing to the planner's requests: %w", err)
 	}
-	// The folder may have changed since the last start, and any change of a history begins with a review.
-	for _, t := range h.Config.Tenants {
-		for intent := range t.Intents {
-			if _, err := p.change(ctx, t.Name, intent, func(*life) error { return nil }); err != nil {
-				slog.Error("reviewing an intent's skills", "tenant", t.Name, "intent", intent, "error", err)
-			}
-		}
-	}
+	p.reviewAll(ctx)
 	h.Ready()
 	<-ctx.Done()
 	return nil
 }
 
-// wanted starts whatever brings an intent closer to a skill. A burst of tickets starts one job.
-func (p *planner) wanted(ctx context.Context, w seal.Verified[*pb.Wanted]) (*pb.SkillHistory, error) {
-	return p.start(ctx, w.Message().Tenant, w.Message().Intent, func(l *life) (job, error) {
-		switch {
-		case l.Busy():
-			return nil, nil
-		case l.In(pb.Validated) != nil:
-			return p.simulate, nil
-		case l.In(pb.Active, pb.Simulated) != nil || p.model == nil || time.Now().Before(l.RestUntil.AsTime()):
-			return nil, nil
-		default:
-			return p.learn("", ""), nil
+// reviewAll checks every history against the operator's folder, which may have changed since the last start.
+func (p *planner) reviewAll(ctx context.Context) {
+	noEdit := func(*history) error { return nil } // change reviews a history before any edit
+	for _, tenant := range p.host.Config.Tenants {
+		for intent := range tenant.Intents {
+			if _, err := p.change(ctx, tenant.Name, intent, noEdit); err != nil {
+				slog.Error("reviewing an intent's skills", "tenant", tenant.Name, "intent", intent, "error", err)
+			}
 		}
+	}
+}
+
+// handleWanted hears that a ticket's intent has no skill, and starts whichever task brings it closer to one.
+// A burst of tickets starts one task.
+func (p *planner) handleWanted(ctx context.Context, verified seal.Verified[*pb.Wanted]) (*pb.SkillHistory, error) {
+	wanted := verified.Message()
+	return p.startTask(ctx, wanted.Tenant, wanted.Intent, func(h *history) (task, error) {
+		if h.Busy() {
+			return nil, nil
+		}
+		if h.In(pb.Validated) != nil {
+			return p.simulate, nil
+		}
+		hasPassingRevision := h.In(pb.Active, pb.Simulated) != nil
+		coolingDown := time.Now().Before(h.RestUntil.AsTime())
+		if hasPassingRevision || coolingDown || p.model == nil {
+			return nil, nil
+		}
+		return p.learn("", ""), nil
 	})
 }
 
-func (p *planner) propose(ctx context.Context, verified seal.Verified[*pb.Proposal]) (*pb.SkillHistory, error) {
-	m := verified.Message()
-	return p.start(ctx, m.Tenant, m.Intent, func(l *life) (job, error) {
-		switch err := p.mayOrder(l, verified.Signer(), m.Generation); {
-		case err != nil:
+// handleProposal starts a task for a supervisor who asks for a new revision.
+func (p *planner) handleProposal(ctx context.Context, verified seal.Verified[*pb.Proposal]) (*pb.SkillHistory, error) {
+	proposal := verified.Message()
+	return p.startTask(ctx, proposal.Tenant, proposal.Intent, func(h *history) (task, error) {
+		if err := p.checkOrder(h, verified.Signer(), proposal.Generation); err != nil {
 			return nil, err
+		}
+		switch {
 		case p.model == nil:
 			return nil, fmt.Errorf("no model is configured; add `planner` to %s and restart", settings.File)
-		case !l.tenant.Learnable(m.Intent):
-			return nil, fmt.Errorf("%s has a written skill, or can have none; only another intent can be learned", m.Intent)
-		case len(m.Description) > limit.DescriptionBytes:
+		case !h.tenant.Learnable(proposal.Intent):
+			return nil, fmt.Errorf("%s has a written skill, or can have none; only another intent can be learned", proposal.Intent)
+		case len(proposal.Description) > limit.DescriptionBytes:
 			return nil, fmt.Errorf("the description is over %d KiB", limit.DescriptionBytes>>10)
-		case l.Busy():
+		case h.Busy():
 			return nil, errors.New("the planner is at work on this intent already")
 		}
-		l.Generation++
-		return p.learn(verified.Signer(), strings.TrimSpace(m.Description)), nil
+		h.Generation++ // so that a replay of this order is refused
+		return p.learn(verified.Signer(), strings.TrimSpace(proposal.Description)), nil
 	})
 }
 
-func (p *planner) activate(ctx context.Context, order seal.Verified[*pb.Activation]) (*pb.SkillHistory, error) {
-	m := order.Message()
-	return p.change(ctx, m.Tenant, m.Intent, func(l *life) error {
-		if err := p.mayOrder(l, order.Signer(), m.Generation); err != nil {
+// handleActivation activates a revision, or rolls one back, for a supervisor.
+func (p *planner) handleActivation(ctx context.Context, order seal.Verified[*pb.Activation]) (*pb.SkillHistory, error) {
+	activation := order.Message()
+	return p.change(ctx, activation.Tenant, activation.Intent, func(h *history) error {
+		if err := p.checkOrder(h, order.Signer(), activation.Generation); err != nil {
 			return err
 		}
-		return l.obey(order)
+		return h.applyOrder(order)
 	})
 }
 
-func (p *planner) mayOrder(l *life, supervisor string, generation uint64) error {
-	if !p.host.Config.Users.May(supervisor, settings.Supervisor, l.Tenant) {
-		return fmt.Errorf("%s doesn't supervise %s", supervisor, l.Tenant)
+// checkOrder accepts an order only from one of the tenant's supervisors, and only about the history as it now stands.
+func (p *planner) checkOrder(h *history, supervisor string, generation uint64) error {
+	if !p.host.Config.Users.May(supervisor, settings.Supervisor, h.Tenant) {
+		return fmt.Errorf("%s doesn't supervise %s", supervisor, h.Tenant)
 	}
-	if generation != l.seen {
+	if generation != h.storedGeneration {
 		return errors.New("the skill has changed meanwhile; look at it again")
 	}
 	return nil
 }
 
-// reported counts an active skill's failures. A failed step may be one customer's doing,
-// so it only leads to a new trial on the tickets that the skill is known to have managed.
-func (p *planner) reported(ctx context.Context, verified seal.Verified[*pb.SkillReport]) (*pb.SkillHistory, error) {
+// handleReport counts an active skill's failures. A failed step may be one customer's doing, so failed steps never suspend
+// a skill by themselves: they lead to a new trial on its samples.
+func (p *planner) handleReport(ctx context.Context, verified seal.Verified[*pb.SkillReport]) (*pb.SkillHistory, error) {
 	report := verified.Message()
-	return p.start(ctx, report.Tenant, report.Intent, func(l *life) (job, error) {
-		r := l.In(pb.Active)
-		switch {
-		case r.GetSkillVersion() != report.SkillVersion || r == nil:
-		case report.Kind == pb.SkillReport_KIND_WRITE_DONE:
-			r.RefusedFor = nil
-		case report.Kind == pb.SkillReport_KIND_STEP_FAILED:
-			if r.Failures++; r.Failures >= limit.SkillFailures && !l.Busy() {
-				r.Failures = 0
+	return p.startTask(ctx, report.Tenant, report.Intent, func(h *history) (task, error) {
+		active := h.In(pb.Active)
+		if active == nil || active.SkillVersion != report.SkillVersion {
+			return nil, nil
+		}
+		switch report.Kind {
+		case pb.SkillReport_KIND_WRITE_DONE:
+			active.RefusedFor = nil
+		case pb.SkillReport_KIND_STEP_FAILED:
+			active.Failures++
+			if active.Failures >= limit.SkillFailures && !h.Busy() {
+				active.Failures = 0
 				return p.recheck, nil
 			}
-		case !slices.Contains(r.RefusedFor, report.CustomerDigest):
-			if r.RefusedFor = append(r.RefusedFor, report.CustomerDigest); len(r.RefusedFor) >= limit.SkillFailures {
-				l.withdraw(r, "", fmt.Sprintf("its writes were refused for %d customers in a row", len(r.RefusedFor)))
-			}
+		default:
+			h.countRefusedWrite(active, report.CustomerDigest)
 		}
 		return nil, nil
 	})
