@@ -19,107 +19,132 @@ type approvalsPage struct {
 	After string
 }
 
-func (v *visit) approvals() error {
-	var page approvalsPage
-	for after := v.query("after"); len(page.Approvals) <= limit.Cards; after = page.Approvals[len(page.Approvals)-1].Id {
-		answer, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, AfterId: after})
+func (u *userRequest) approvals() error {
+	page, err := u.listApprovals(u.query("after"))
+	if err != nil {
+		return err
+	}
+	u.noteRemarksShown(page.Approvals)
+	return u.show("approvals", "approvals", "Approvals", page)
+}
+
+// listApprovals asks the executor for approvals until it has more than fill a page, or there are no more.
+func (u *userRequest) listApprovals(afterID string) (approvalsPage, error) {
+	var found []*pb.Approval
+	for len(found) <= limit.Cards {
+		answer, err := ask[*pb.ApprovalPage](u, bus.Approvals, &pb.ApprovalQuery{Tenant: u.tenant.Name, AfterId: afterID})
 		if err != nil {
-			return err
-		} else if len(answer.Approvals) == 0 {
-			v.noteShown(page.Approvals)
-			return v.show("approvals", "approvals", "Approvals", page)
+			return approvalsPage{}, err
 		}
-		page.Approvals = append(page.Approvals, answer.Approvals...)
+		if len(answer.Approvals) == 0 {
+			return approvalsPage{Approvals: found}, nil
+		}
+		found = append(found, answer.Approvals...)
+		afterID = found[len(found)-1].Id
 	}
-	page.Approvals, page.After = page.Approvals[:limit.Cards], page.Approvals[limit.Cards-1].Id
-	v.noteShown(page.Approvals)
-	return v.show("approvals", "approvals", "Approvals", page)
+	return approvalsPage{Approvals: found[:limit.Cards], After: found[limit.Cards-1].Id}, nil
 }
 
-func (v *visit) noteShown(approvals []*pb.Approval) {
-	for _, a := range approvals {
-		if len(a.Remarks) > 0 {
-			v.remarksShown.Store(a.Id, strconv.Itoa(len(a.Remarks)))
+func (u *userRequest) noteRemarksShown(approvals []*pb.Approval) {
+	for _, approval := range approvals {
+		if len(approval.Remarks) > 0 {
+			u.remarksShown.Store(approval.Id, strconv.Itoa(len(approval.Remarks)))
 		}
 	}
 }
 
-// hasSeen reports whether the page that sent a decision showed all of the plan's later messages.
-// Its form says how many it did. A request without that field goes by the session's last page.
-func (v *visit) hasSeen(a *pb.Approval) bool {
-	stored, _ := v.remarksShown.Load(a.Id)
+// hasSeenAllRemarks reports whether the page that sent a decision showed all of the customer's later messages.
+// The page's form says how many it showed. For a request without that field, the session's last page counts.
+func (u *userRequest) hasSeenAllRemarks(approval *pb.Approval) bool {
+	stored, _ := u.remarksShown.Load(approval.Id)
 	lastShown, _ := stored.(string)
-	return cmp.Or(v.field("seen"), lastShown, "0") == strconv.Itoa(len(a.Remarks))
+	return cmp.Or(u.field("seen"), lastShown, "0") == strconv.Itoa(len(approval.Remarks))
 }
 
-// findApproval takes no answer but one about the approval in the path, since that is what the user will sign.
-func (v *visit) findApproval() (*pb.ApprovalPage, error) {
-	id := v.r.PathValue("id")
-	page, err := ask[*pb.ApprovalPage](v, bus.Approvals, &pb.ApprovalQuery{Tenant: v.tenant.Name, Id: id})
+// findApproval returns the approval in the path. It refuses an answer about any other, since the user will sign what it returns.
+func (u *userRequest) findApproval() (*pb.ApprovalPage, error) {
+	id := u.request.PathValue("id")
+	page, err := ask[*pb.ApprovalPage](u, bus.Approvals, &pb.ApprovalQuery{Tenant: u.tenant.Name, Id: id})
 	if bus.Unanswered(err) {
 		return nil, err
-	} else if err != nil {
-		return nil, refusal{http.StatusNotFound, sentence(err.Error())}
-	} else if len(page.Approvals) != 1 || page.Approvals[0].Id != id || page.Approvals[0].Tenant != v.tenant.Name {
+	}
+	if err != nil {
+		return nil, httpError{http.StatusNotFound, sentence(err.Error())}
+	}
+	if len(page.Approvals) != 1 || page.Approvals[0].Id != id || page.Approvals[0].Tenant != u.tenant.Name {
 		return nil, errNotFound
 	}
 	return page, nil
 }
 
-func (v *visit) approval() error {
-	page, err := v.findApproval()
+func (u *userRequest) approval() error {
+	page, err := u.findApproval()
 	if err != nil {
 		return err
 	}
-	v.noteShown(page.Approvals)
-	return v.show("approvals", "approval", "Approval", page)
+	u.noteRemarksShown(page.Approvals)
+	return u.show("approvals", "approval", "Approval", page)
 }
 
-func (v *visit) decide() error {
-	approved, err := v.choice("decision", "approve", "reject")
+// decide approves or rejects a plan.
+func (u *userRequest) decide() error {
+	approved, err := u.choice("decision", "approve", "reject")
 	if err != nil {
 		return err
 	}
-	page, err := v.findApproval()
+	page, err := u.findApproval()
 	if err != nil {
 		return err
 	}
-	a := page.Approvals[0]
-	if approved && page.Undecided() && !v.hasSeen(a) {
-		return v.lookAgain()
+	approval := page.Approvals[0]
+	if approved && page.Undecided() && !u.hasSeenAllRemarks(approval) {
+		return u.showNewRemarks()
 	}
-	if _, err := ask[*pb.DecisionReceipt](v, bus.Decisions, &pb.Decision{Approval: a, Approved: approved, Comment: v.field("comment")}); err != nil {
+	decision := &pb.Decision{Approval: approval, Approved: approved, Comment: u.field("comment")}
+	if _, err := ask[*pb.DecisionReceipt](u, bus.Decisions, decision); err != nil {
 		return err
 	}
-	n := notice{Text: map[bool]string{true: "Approved.", false: "Rejected."}[approved], Ticket: a.TicketId}
-	switch page := v.awaitEffect(); {
-	case page == nil:
-		n.Text += " The decision is stored, and takes effect as soon as the executor can act."
-	case page.Outcome == nil:
-		return v.lookAgain()
+	message := flash{Text: "Rejected.", Ticket: approval.TicketId}
+	if approved {
+		message.Text = "Approved."
+	}
+	result := u.awaitResult()
+	switch {
+	case result == nil:
+		message.Text += " The decision is stored, and takes effect as soon as the executor can act."
+	case result.Outcome == nil: // the customer wrote just now, so the approval has lapsed
+		return u.showNewRemarks()
 	default:
-		n.Text += fmt.Sprintf(" The ticket is %s. %s", strings.ToLower(statusName(page.Outcome.Status)), page.Outcome.Detail)
+		message.Text += fmt.Sprintf(" The ticket is %s. %s", strings.ToLower(statusName(result.Outcome.Status)), result.Outcome.Detail)
 	}
-	return v.conclude("approvals", n, bus.Wake, bus.Results)
+	return u.finishAction("approvals", message, bus.Wake, bus.Results)
 }
 
-// lookAgain answers an approval that didn't cover the customer's latest message with the plan as it now stands.
-func (v *visit) lookAgain() error {
-	page, err := v.findApproval()
+// showNewRemarks shows the plan again, to a supervisor who approved it without seeing the customer's latest message.
+func (u *userRequest) showNewRemarks() error {
+	page, err := u.findApproval()
 	if err != nil {
 		return err
 	}
-	v.notice.Store(&notice{Text: "Nothing was done: the customer has written since you opened the page. Look again, and then decide.", Warning: true})
-	render(v.w, http.StatusConflict, "approval", v.frame("approvals", "Approval", page))
+	const warning = "Nothing was done: the customer has written since you opened the page. Look again, and then decide."
+	u.flash.Store(&flash{Text: warning, Warning: true})
+	render(u.response, http.StatusConflict, "approval", u.frame("approvals", "Approval", page))
 	return nil
 }
 
-// awaitEffect returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
-func (v *visit) awaitEffect() *pb.ApprovalPage {
-	for deadline := time.Now().Add(limit.Aftermath); time.Now().Before(deadline) && !v.host.Halt.Halted(); time.Sleep(25 * time.Millisecond) {
-		if page, err := v.findApproval(); err != nil || page.Outcome != nil || page.Undecided() {
+// awaitResult returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
+func (u *userRequest) awaitResult() *pb.ApprovalPage {
+	const pollInterval = 25 * time.Millisecond
+	deadline := time.Now().Add(limit.Aftermath)
+	for time.Now().Before(deadline) && !u.host.Halt.Halted() {
+		page, err := u.findApproval()
+		if err != nil {
+			return nil
+		}
+		if page.Outcome != nil || page.Undecided() {
 			return page
 		}
+		time.Sleep(pollInterval)
 	}
 	return nil
 }

@@ -18,22 +18,43 @@ type period struct {
 	labelEvery int
 }
 
-var periods = []period{{"24h", "24 hours", 24, true, 4}, {"7d", "7 days", 7, false, 1}, {"30d", "30 days", 30, false, 6}, {"90d", "90 days", 90, false, 18}}
-
-func periodNamed(name string) period {
-	return periods[max(0, slices.IndexFunc(periods, func(p period) bool { return p.Name == name }))]
+var periods = []period{
+	{Name: "24h", Label: "24 hours", columns: 24, hourly: true, labelEvery: 4},
+	{Name: "7d", Label: "7 days", columns: 7, labelEvery: 1},
+	{Name: "30d", Label: "30 days", columns: 30, labelEvery: 6},
+	{Name: "90d", Label: "90 days", columns: 90, labelEvery: 18},
 }
 
-// starts returns when each column begins. The log counts by UTC's hours, so a day in a zone that is off by half of one begins that much early.
+// periodNamed returns the first period for a name that it doesn't know.
+func periodNamed(name string) period {
+	for _, p := range periods {
+		if p.Name == name {
+			return p
+		}
+	}
+	return periods[0]
+}
+
+// starts returns when each column begins.
 func (p period) starts(now time.Time) []time.Time {
 	starts := make([]time.Time, p.columns)
 	for i := range starts {
 		back := p.columns - 1 - i
-		if starts[i] = now.Add(-time.Duration(back) * time.Hour).Truncate(time.Hour); !p.hourly {
+		if p.hourly {
+			starts[i] = now.Add(-time.Duration(back) * time.Hour).Truncate(time.Hour)
+		} else {
 			starts[i] = time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, now.Location())
 		}
 	}
 	return starts
+}
+
+// columnLabel names the column that begins at start.
+func (p period) columnLabel(start time.Time) string {
+	if p.hourly {
+		return start.Format("15:04")
+	}
+	return start.Format("2 Jan")
 }
 
 // A chart stacks each column's tickets by status. Its measures are percentages of its height.
@@ -58,40 +79,58 @@ type block struct {
 // Share returns a status's part of the tickets, in percent.
 func (c *chart) Share(status string) float64 { return percent(c.ByStatus[status], c.Total) }
 
-func draw(p period, starts []time.Time, hours []*pb.Tally) *chart {
-	c := &chart{ByStatus: map[string]int64{}, Columns: make([]column, len(starts))}
-	counts, sums := make([]map[string]int64, len(starts)), make([]int64, len(starts))
+// newChart draws the audit log's hourly counts, in columns that begin at starts.
+func newChart(shown period, starts []time.Time, hours []*pb.Tally) *chart {
+	drawn := &chart{ByStatus: map[string]int64{}}
+	counts := make([]map[string]int64, len(starts)) // by column, and then by status
 	for i := range counts {
 		counts[i] = map[string]int64{}
 	}
-	for _, t := range hours {
-		i, exact := slices.BinarySearchFunc(starts, t.Hour.AsTime(), func(start, hour time.Time) int { return start.Truncate(time.Hour).Compare(hour) })
-		if !exact {
-			i = max(0, i-1)
-		}
-		counts[i][t.Status] += t.Tickets
-		sums[i] += t.Tickets
-		c.ByStatus[t.Status] += t.Tickets
-		c.Total += t.Tickets
+	heights := make([]int64, len(starts))
+	for _, tally := range hours {
+		i := columnIndex(starts, tally.Hour.AsTime())
+		counts[i][tally.Status] += tally.Tickets
+		heights[i] += tally.Tickets
+		drawn.ByStatus[tally.Status] += tally.Tickets
+		drawn.Total += tally.Tickets
 	}
-	c.Half = roundUp((slices.Max(sums) + 1) / 2)
-	c.Top = 2 * c.Half
-	c.Legend = slices.DeleteFunc(slices.Clone(statuses), func(status string) bool { return c.ByStatus[status] == 0 })
+	drawn.Half = roundUp((slices.Max(heights) + 1) / 2)
+	drawn.Top = 2 * drawn.Half
+	drawn.Legend = slices.DeleteFunc(slices.Clone(statuses), func(status string) bool { return drawn.ByStatus[status] == 0 })
 	for i, start := range starts {
-		label := start.Format(map[bool]string{true: "15:04", false: "2 Jan"}[p.hourly])
-		lines, stacked := []string{label}, int64(0)
-		for _, status := range c.Legend {
-			if n := counts[i][status]; n > 0 {
-				stacked += n
-				c.Columns[i].Blocks = append(c.Columns[i].Blocks, block{status, 100 - percent(stacked, c.Top), percent(n, c.Top)})
-				lines = append(lines, fmt.Sprintf("%s: %s", statusName(status), number(n)))
-			}
+		label := shown.columnLabel(start)
+		stacked := drawn.stack(label, counts[i])
+		if i%shown.labelEvery == shown.labelEvery/2 {
+			stacked.Label = label
 		}
-		if c.Columns[i].Title = strings.Join(lines, "\n"); i%p.labelEvery == p.labelEvery/2 {
-			c.Columns[i].Label = label
+		drawn.Columns = append(drawn.Columns, stacked)
+	}
+	return drawn
+}
+
+// columnIndex returns the column in which an hour falls. The audit log counts by UTC's hours, so in a zone that is
+// half an hour off those, each day begins half an hour early.
+func columnIndex(starts []time.Time, hour time.Time) int {
+	i, exact := slices.BinarySearchFunc(starts, hour, func(start, hour time.Time) int { return start.Truncate(time.Hour).Compare(hour) })
+	if exact {
+		return i
+	}
+	return max(0, i-1)
+}
+
+// stack returns a column with a block for each status that has tickets, and a tooltip that begins with heading.
+func (c *chart) stack(heading string, byStatus map[string]int64) column {
+	var blocks []block
+	var height int64
+	lines := []string{heading}
+	for _, status := range c.Legend {
+		if tickets := byStatus[status]; tickets > 0 {
+			height += tickets
+			blocks = append(blocks, block{Status: status, Y: 100 - percent(height, c.Top), Height: percent(tickets, c.Top)})
+			lines = append(lines, fmt.Sprintf("%s: %s", statusName(status), number(tickets)))
 		}
 	}
-	return c
+	return column{Title: strings.Join(lines, "\n"), Blocks: blocks}
 }
 
 // roundUp returns the next count that reads well on an axis.

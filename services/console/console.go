@@ -1,13 +1,16 @@
-// Package console serves the web pages for supervisors and operators, and announces new approvals.
+// Package console serves the web pages for supervisors and operators, and announces new approvals to a webhook.
 //
-// It owns only logins. It asks the owners of all else over the bus, under the key of the user
-// who is signed in, and they check that user's role again. It goes on answering during a halt.
+// The only state that it owns is its sessions, each of which is one browser's sign-in. For all else it asks the other services
+// over the bus, signing with the key of the user who is signed in, and they check that user's role again. It goes on
+// answering during a halt.
+//
+// routes.go lists every page and action with the role that it needs. Their handlers are methods of userRequest, and render the
+// templates in pages/, which refer to Go fields and methods by name.
 package console
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -33,7 +36,7 @@ type console struct {
 	sessions *sessions
 	// provider is nil without OIDC.
 	provider *provider
-	// outbound calls the provider and the webhook.
+	// outbound calls the OIDC provider and the webhook.
 	outbound *http.Client
 }
 
@@ -44,82 +47,76 @@ func Run(ctx context.Context, h *hosting.Host) error {
 		return fmt.Errorf("starting the console: %w; if the port is taken, set another with --console or console.listen", err)
 	}
 	defer listener.Close()
-	c := &console{host: h, config: h.Config, sessions: newSessions(time.Now()), outbound: httpclient.New(nil, limit.OutboundTimeout)}
-	if c.base, err = baseURL(h.Config.Console.URL, listener.Addr().(*net.TCPAddr)); err != nil {
+	c, err := newConsole(h, listener.Addr().(*net.TCPAddr))
+	if err != nil {
 		return err
 	}
-	if c.provider, err = newProvider(c); err != nil {
-		return err
-	}
-	announcements, err := c.announcements(ctx)
+	announcements, err := c.announcementSources(ctx)
 	if err != nil {
 		return err
 	}
 	if h.Config.Console.URL == "" {
+		// `interlock console` reads the address from this file, since the port may have been chosen just now.
 		file := h.Config.Path(login.AddressFile)
-		if err := errors.Join(os.MkdirAll(h.Config.Path("data"), 0o700), os.WriteFile(file, []byte(c.base.String()+"\n"), 0o644)); err != nil {
-			return err
+		if err := c.writeAddress(file); err != nil {
+			return fmt.Errorf("writing the console's address: %w", err)
 		}
 		defer os.Remove(file)
 	}
+	return c.serve(ctx, listener, announcements)
+}
 
-	server := &http.Server{Handler: c.guard(c.routes()), ReadTimeout: limit.RequestTimeout, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn)}
+func newConsole(h *hosting.Host, listening *net.TCPAddr) (*console, error) {
+	base, err := baseURL(h.Config.Console.URL, listening)
+	if err != nil {
+		return nil, err
+	}
+	oidcProvider, err := newProvider(h.Config, base)
+	if err != nil {
+		return nil, err
+	}
+	return &console{
+		host:     h,
+		config:   h.Config,
+		base:     base,
+		sessions: newSessions(time.Now()),
+		provider: oidcProvider,
+		outbound: httpclient.New(nil, limit.OutboundTimeout),
+	}, nil
+}
+
+func (c *console) writeAddress(file string) error {
+	if err := os.MkdirAll(c.config.Path("data"), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(c.base.String()+"\n"), 0o644)
+}
+
+// serve answers browsers and sends announcements, until ctx ends or the HTTP server fails.
+func (c *console) serve(ctx context.Context, listener net.Listener, announcements []stage.Source) error {
+	server := &http.Server{
+		Handler:     c.guard(c.routes()),
+		ReadTimeout: limit.RequestTimeout,
+		ErrorLog:    slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
 	defer server.Close()
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(server.Serve(listener)) }()
-	stage.Run(running, h.Instance, announcements...)
-	if <-running.Done(); ctx.Err() == nil {
-		return context.Cause(running)
+	stage.Run(running, c.host.Instance, announcements...)
+	<-running.Done()
+	if ctx.Err() == nil {
+		return fmt.Errorf("serving the console: %w", context.Cause(running))
 	}
 	return nil
 }
 
-// baseURL refuses to put sign-ins on a network unless the operator has named the proxy that encrypts them.
+// baseURL returns where people reach the console.
+// It refuses to put sign-ins on a network unless the operator has named the proxy that encrypts them.
 func baseURL(configured string, listening *net.TCPAddr) (*url.URL, error) {
 	if configured == "" && !listening.IP.IsLoopback() {
-		return nil, fmt.Errorf("the console speaks plain HTTP, so beyond loopback it needs a TLS proxy; name that as console.url in %s", settings.File)
+		return nil, fmt.Errorf("the console speaks plain HTTP, so beyond loopback it needs a TLS proxy; name that as console.url in %s",
+			settings.File)
 	}
 	return url.Parse(cmp.Or(configured, "http://"+listening.String()))
-}
-
-func (c *console) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /static/{file}", serveStatic)
-	mux.HandleFunc("GET /signin", c.showSignIn)
-	mux.HandleFunc("POST /signin", c.signIn)
-	if c.provider != nil {
-		mux.HandleFunc("GET /signin/oidc", c.leaveForProvider)
-		mux.HandleFunc("GET "+callbackPath, c.returnFromProvider)
-	}
-	mux.Handle("POST /signout", c.signedIn((*visit).signOut))
-	mux.Handle("GET /{$}", c.signedIn((*visit).home))
-	mux.Handle("GET /", c.signedIn(func(*visit) error { return errNotFound }))
-
-	page := func(path string, show func(*visit) error) {
-		mux.Handle("GET /t/{tenant}/"+path, c.withRole(settings.Viewer, show))
-	}
-	page("{$}", (*visit).overview)
-	page("approvals", (*visit).approvals)
-	page("approvals/{id}", (*visit).approval)
-	page("tickets", (*visit).tickets)
-	page("tickets.csv", (*visit).export)
-	page("ticket", (*visit).timeline)
-	page("quarantine", (*visit).quarantine)
-	page("unsettled", (*visit).unsettled)
-	page("skills", (*visit).skills)
-	page("skills/{intent}", (*visit).skill)
-	page("try", (*visit).trialForm)
-
-	action := func(path string, needed settings.Role, do func(*visit) error) {
-		mux.Handle("POST /t/{tenant}/"+path, c.withRole(needed, do))
-	}
-	action("approvals/{id}", settings.Supervisor, (*visit).decide)
-	action("release", settings.Supervisor, (*visit).release)
-	action("unsettled/{id}", settings.Supervisor, (*visit).settle)
-	action("skills/{intent}", settings.Supervisor, (*visit).activate)
-	action("try", settings.Supervisor, (*visit).try)
-	action("halt", settings.Operator, (*visit).halt)
-	action("resume", settings.Operator, (*visit).resume)
-	return mux
 }

@@ -16,7 +16,8 @@ var noon = time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)
 
 func TestSessionsEnd(t *testing.T) {
 	all := newSessions(noon)
-	others, first := all.begin(&session{user: "lia"}, noon), all.begin(&session{user: "sam"}, noon)
+	others := all.begin(&session{user: "lia"}, noon)
+	first := all.begin(&session{user: "sam"}, noon)
 	if all.find(first, noon.Add(limit.Session-time.Second)) == nil || all.find(first, noon.Add(limit.Session)) != nil || all.find("", noon) != nil {
 		t.Error("a session doesn't last exactly its time")
 	}
@@ -41,7 +42,7 @@ func TestALinkIsGoodOnceAndBriefly(t *testing.T) {
 		{"from before a restart", "b", -time.Second, time.Second, false},
 		{"from the future", "c", time.Hour, 0, false},
 	} {
-		if got := all.spend([]byte(c.signature), noon.Add(c.issued), noon.Add(c.now)); got != c.want {
+		if got := all.useLink([]byte(c.signature), noon.Add(c.issued), noon.Add(c.now)); got != c.want {
 			t.Errorf("%s: got %t", c.name, got)
 		}
 	}
@@ -87,7 +88,7 @@ func TestDaysAreTheTenantsAcrossAChangeOfClocks(t *testing.T) {
 	tally := func(day, hour int, status string, n int64) *pb.Tally {
 		return &pb.Tally{Hour: timestamppb.New(time.Date(2026, 3, day, hour, 0, 0, 0, zone)), Status: status, Tickets: n}
 	}
-	c := draw(week, week.starts(noon.In(zone)), []*pb.Tally{tally(8, 0, "resolved", 2), tally(8, 23, "escalated", 2), tally(9, 0, "resolved", 1)})
+	c := newChart(week, week.starts(noon.In(zone)), []*pb.Tally{tally(8, 0, "resolved", 2), tally(8, 23, "escalated", 2), tally(9, 0, "resolved", 1)})
 	want := []column{
 		{"8 Mar", "8 Mar\nResolved: 2\nHanded over: 2", []block{{"resolved", 50, 50}, {"escalated", 0, 50}}},
 		{"9 Mar", "9 Mar\nResolved: 1", []block{{"resolved", 75, 25}}},

@@ -34,17 +34,25 @@ func (c *console) guard(next http.Handler) http.Handler {
 	})
 }
 
-// answersTo refuses any name that a stranger's DNS could point here. An address is not a name, so tunnels work.
+// answersTo guards against DNS rebinding: it refuses any host name that a stranger could point at the console.
+// Any IP address passes, so that tunnels work.
 func (c *console) answersTo(host string) bool {
 	name := strings.ToLower((&url.URL{Host: host}).Hostname())
 	_, err := netip.ParseAddr(name)
-	return err == nil || name == "localhost" || name == strings.ToLower(c.base.Hostname())
+	isAddress := err == nil
+	return isAddress || name == "localhost" || name == strings.ToLower(c.base.Hostname())
 }
 
-// localPath returns a path on the console, for a redirect that someone else may have chosen.
+// localPath returns next if it is a tenant's page on the console, and otherwise "/". Anyone may have chosen next, in a link.
 func localPath(next string) string {
-	if u, err := url.Parse(next); err == nil && u.Scheme == "" && strings.HasPrefix(next, "/t/") && !strings.Contains(u.Path, "..") && !strings.Contains(next, `\`) {
-		return u.RequestURI()
+	target, err := url.Parse(next)
+	if err != nil {
+		return "/"
 	}
-	return "/"
+	isTenantPage := target.Scheme == "" && strings.HasPrefix(next, "/t/")
+	mayEscape := strings.Contains(target.Path, "..") || strings.Contains(next, `\`) // browsers read a backslash as a slash
+	if !isTenantPage || mayEscape {
+		return "/"
+	}
+	return target.RequestURI()
 }

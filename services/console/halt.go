@@ -21,38 +21,46 @@ type haltInForce struct {
 	MayResume bool
 }
 
-// halts returns those that touch the tenant, the broadest first.
-func (v *visit) halts() (own []haltInForce, err error) {
-	all, err := halt.InForce(v.ctx, v.party)
-	for _, s := range all {
-		if tenant, tool := s.Scope.Names(); tenant == "" || tenant == v.tenant.Name {
-			own = append(own, haltInForce{s, timestamppb.New(s.StoredAt), tool, v.config.MayResume(v.user, tenant)})
+// halts returns the halts that affect the tenant, the broadest first.
+func (u *userRequest) halts() (affecting []haltInForce, err error) {
+	all, err := halt.InForce(u.ctx, u.client)
+	for _, state := range all {
+		tenant, tool := state.Scope.Names()
+		if tenant != "" && tenant != u.tenant.Name {
+			continue
 		}
+		affecting = append(affecting, haltInForce{
+			State:     state,
+			Since:     timestamppb.New(state.StoredAt),
+			Tool:      tool,
+			MayResume: u.config.MayResume(u.user, tenant),
+		})
 	}
-	return own, err
+	return affecting, err
 }
 
-func (v *visit) halt() error {
-	reason := halt.By(v.user, v.field("comment"))
-	// Closing the tab must not take the halt back.
-	if _, err := v.host.Publish(context.WithoutCancel(v.ctx), bus.Halt, []byte(reason)); err != nil {
+func (u *userRequest) halt() error {
+	reason := halt.By(u.user, u.field("comment"))
+	// Closing the tab cancels the request, which must not cancel the halt.
+	if _, err := u.host.Publish(context.WithoutCancel(u.ctx), bus.Halt, []byte(reason)); err != nil {
 		return fmt.Errorf("the bus has not confirmed the halt: %w", err)
 	}
-	return v.conclude("", notice{Text: fmt.Sprintf("Halted. No service starts a tool call after %s at the latest; calls already sent finish.", limit.HaltSilence)})
+	text := fmt.Sprintf("Halted. No service starts a tool call after %s at the latest; calls already sent finish.", limit.HaltSilence)
+	return u.finishAction("", flash{Text: text})
 }
 
 // resume clears the halt that the operator was shown, and no later one.
-func (v *visit) resume() error {
-	halts, err := v.halts()
+func (u *userRequest) resume() error {
+	halts, err := u.halts()
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(halts, func(h haltInForce) bool { return strconv.FormatUint(h.Sequence, 10) == v.field("halt") })
+	i := slices.IndexFunc(halts, func(h haltInForce) bool { return strconv.FormatUint(h.Sequence, 10) == u.field("halt") })
 	if i < 0 {
 		return errors.New("that halt has been cleared, or another has followed it; look again")
 	}
-	if err := halt.OrderResume(v.ctx, v.party, halts[i].State); err != nil {
+	if err := halt.OrderResume(u.ctx, u.client, halts[i].State); err != nil {
 		return err
 	}
-	return v.conclude("", notice{Text: "Resumed. Tickets go on unless another halt holds them."})
+	return u.finishAction("", flash{Text: "Resumed. Tickets go on unless another halt holds them."})
 }

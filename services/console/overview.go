@@ -28,6 +28,7 @@ type overviewPage struct {
 type handOver struct {
 	Reason  string
 	Tickets int64
+	// Percent compares Tickets with those of the commonest reason.
 	Percent float64
 }
 
@@ -38,21 +39,24 @@ type queue struct {
 }
 
 // overview shows what it can when a service is down, since that is when its halt button is wanted.
-func (v *visit) overview() error {
-	page := overviewPage{Periods: periods, Period: periodNamed(v.query("period")), Queues: v.queues()}
-	page.Halts, _ = v.halts() // the frame says when the state is unknown
-	starts := page.Period.starts(time.Now().In(v.tenant.Zone))
-	if summary, err := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name, Since: timestamppb.New(starts[0])}); err == nil {
-		page.Chart, page.HandOvers = draw(page.Period, starts, summary.Hours), topHandOvers(summary.HandOvers)
+func (u *userRequest) overview() error {
+	page := overviewPage{Periods: periods, Period: periodNamed(u.query("period")), Queues: u.queues()}
+	page.Halts, _ = u.halts() // the frame says when the state is unknown
+	starts := page.Period.starts(time.Now().In(u.tenant.Zone))
+	query := &pb.SummaryQuery{Tenant: u.tenant.Name, Since: timestamppb.New(starts[0])}
+	if summary, err := askBriefly[*pb.Summary](u, bus.Summaries, query); err == nil {
+		page.Chart = newChart(page.Period, starts, summary.Hours)
+		page.HandOvers = topHandOvers(summary.HandOvers)
 	}
-	unsettled, _ := glance[*pb.UnsettledPage](v, bus.Unsettled, &pb.UnsettledQuery{Tenant: v.tenant.Name})
+	unsettled, _ := askBriefly[*pb.UnsettledPage](u, bus.Unsettled, &pb.UnsettledQuery{Tenant: u.tenant.Name})
 	page.InDoubt = len(unsettled.GetWrites())
-	return v.show("", "overview", "Overview", page)
+	return u.show("", "overview", "Overview", page)
 }
 
+// topHandOvers returns the commonest reasons why tickets went to people.
 func topHandOvers(byReason map[string]int64) (top []handOver) {
-	for reason, n := range yamlfile.Sorted(byReason) {
-		top = append(top, handOver{Reason: reason, Tickets: n})
+	for reason, tickets := range yamlfile.Sorted(byReason) {
+		top = append(top, handOver{Reason: reason, Tickets: tickets})
 	}
 	slices.SortStableFunc(top, func(a, b handOver) int { return cmp.Compare(b.Tickets, a.Tickets) })
 	for i := range top {
@@ -73,18 +77,20 @@ var stages = []struct {
 	{"Audit log", []bus.Queue{bus.Audit}},
 }
 
-// queues counts only the tenant's own messages.
-func (v *visit) queues() []queue {
-	intake, err := glance[*pb.Backlog](v, bus.Backlogs, &pb.BacklogQuery{Tenant: v.tenant.Name})
-	all := []queue{{"Intake", intake.GetMessages(), err != nil}}
+// queues counts the messages that wait at each stage, of this tenant only.
+func (u *userRequest) queues() []queue {
+	intake, err := askBriefly[*pb.Backlog](u, bus.Backlogs, &pb.BacklogQuery{Tenant: u.tenant.Name})
+	all := []queue{{Name: "Intake", Messages: intake.GetMessages(), Unknown: err != nil}}
 	for _, stage := range stages {
 		sum := queue{Name: stage.name}
-		for _, q := range stage.queues {
-			if consumer, err := v.host.Consumer(v.ctx, q.Stream(), v.tenant.Name); err != nil {
+		for _, stageQueue := range stage.queues {
+			consumer, err := u.host.Consumer(u.ctx, stageQueue.Stream(), u.tenant.Name)
+			if err != nil {
 				sum.Unknown = true
-			} else {
-				sum.Messages += consumer.CachedInfo().NumPending + uint64(consumer.CachedInfo().NumAckPending)
+				continue
 			}
+			info := consumer.CachedInfo()
+			sum.Messages += info.NumPending + uint64(info.NumAckPending)
 		}
 		all = append(all, sum)
 	}

@@ -23,7 +23,7 @@ import (
 //go:embed pages static
 var files embed.FS
 
-var pages = template.Must(template.New("").Funcs(helpers).ParseFS(files, "pages/*.html"))
+var pages = template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "pages/*.html"))
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
@@ -40,62 +40,74 @@ func render(w http.ResponseWriter, status int, name string, data any) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, escape.Text(strings.ReplaceAll(page.String(), "\r\n", "\n"))) // the browser has left
+	_, _ = io.WriteString(w, escape.Text(strings.ReplaceAll(page.String(), "\r\n", "\n"))) // an error means that the browser has left
 }
 
-// A frame is what surrounds every page.
+// A frame is a template's data: a page, and the menu and banners that surround it.
 type frame struct {
 	// Section is the path of the menu's entry for the page.
 	Section, Title string
 	Page           any
 
-	User, Proof string
-	Tenants     []string
-	Notice      *notice
+	User, CSRFToken string
+	Tenants         []string
+	Flash           *flash
 	// The rest is set if the page is a tenant's.
 	Tenant               *compiled.Tenant
 	Role                 settings.Role
 	Supervises, Operates bool
-	Totals               map[string]int64
-	Halt                 halt.State
+	// Totals counts the tenant's tickets by status.
+	Totals map[string]int64
+	Halt   halt.State
 	// Unconfirmed means that the bus didn't say whether there is a halt.
 	Unconfirmed bool
 }
 
-func (v *visit) show(section, name, title string, page any) error {
-	render(v.w, http.StatusOK, name, v.frame(section, title, page))
+// show renders the template with a name inside the frame. section is the menu's entry to highlight.
+func (u *userRequest) show(section, name, title string, page any) error {
+	render(u.response, http.StatusOK, name, u.frame(section, title, page))
 	return nil
 }
 
-func (v *visit) frame(section, title string, page any) frame {
-	f := frame{Section: section, Title: title, Page: page, User: v.user, Proof: v.proof, Tenants: v.config.Users.Tenants(v.user, settings.Viewer)}
-	if v.tenant == nil {
-		return f
+func (u *userRequest) frame(section, title string, page any) frame {
+	shown := frame{
+		Section:   section,
+		Title:     title,
+		Page:      page,
+		User:      u.user,
+		CSRFToken: u.csrfToken,
+		Tenants:   u.config.Users.Tenants(u.user, settings.Viewer),
 	}
-	f.Tenant, f.Role, f.Notice = v.tenant, v.config.Users[v.user].Roles[v.tenant.Name], v.notice.Swap(nil)
-	f.Supervises, f.Operates = f.Role.Includes(settings.Supervisor), f.Role.Includes(settings.Operator)
-	var err error
-	f.Halt, err = halt.Read(v.ctx, v.party, v.tenant.Name)
-	f.Unconfirmed = err != nil
-	summary, _ := glance[*pb.Summary](v, bus.Summaries, &pb.SummaryQuery{Tenant: v.tenant.Name}) // the menu can do without its counts
-	f.Totals = summary.GetTotals()
-	return f
+	if u.tenant == nil {
+		return shown
+	}
+	shown.Tenant = u.tenant
+	shown.Flash = u.flash.Swap(nil)
+	shown.Role = u.config.Users[u.user].Roles[u.tenant.Name]
+	shown.Supervises = shown.Role.Includes(settings.Supervisor)
+	shown.Operates = shown.Role.Includes(settings.Operator)
+	state, err := halt.Read(u.ctx, u.client, u.tenant.Name)
+	shown.Halt = state
+	shown.Unconfirmed = err != nil
+	summary, _ := askBriefly[*pb.Summary](u, bus.Summaries, &pb.SummaryQuery{Tenant: u.tenant.Name}) // the menu can do without its counts
+	shown.Totals = summary.GetTotals()
+	return shown
 }
 
 // Path returns the address of one of the tenant's pages.
 func (f frame) Path(page string) string { return "/t/" + f.Tenant.Name + "/" + page }
 
-// TicketPath has the id in the query, since an id may be any text, even "..".
+// TicketPath returns the address of a ticket's timeline. The id is in the query, since an id may be any text, even "..".
 func (f frame) TicketPath(id string) string { return f.Path("ticket?id=" + url.QueryEscape(id)) }
 
 // When gives a time in the tenant's zone.
 func (f frame) When(at *timestamppb.Timestamp) string {
-	t := at.AsTime().In(f.Tenant.Zone)
+	local := at.AsTime().In(f.Tenant.Zone)
 	layout := "2 Jan, 15:04 MST"
-	if t.Year() != time.Now().In(f.Tenant.Zone).Year() {
+	if local.Year() != time.Now().In(f.Tenant.Zone).Year() {
 		layout = "2 Jan 2006, 15:04 MST"
 	}
-	return strings.ReplaceAll(t.Format(layout), " ", "\u00a0")
+	return strings.ReplaceAll(local.Format(layout), " ", "\u00a0")
 }
 
 // With returns the frame around a part of its page, for a template that shows that part.

@@ -18,15 +18,16 @@ import (
 type session struct {
 	user   string
 	signer *seal.Signer
-	// token is set if a token began the session, which then lasts no longer than it.
+	// token is set if the user signed in with a token. The session then ends when that token is replaced.
 	token login.Digest
-	// proof is in each of the session's forms, where no other site can read it.
-	proof string
-	// notice is for the next page to show.
-	notice atomic.Pointer[notice]
-	// remarksShown holds, by approval id, how many later messages the last page with that plan showed, if any.
+	// csrfToken is in each of the session's forms, as the field "proof", where no other site can read it.
+	csrfToken string
+	// flash is for the next page to show.
+	flash atomic.Pointer[flash]
+	// remarksShown holds, by approval id, how many remarks (the customer's later messages) the last page with that plan showed.
 	remarksShown sync.Map
 
+	// id is the digest of the secret in the session's cookie.
 	id      login.Digest
 	expires time.Time
 }
@@ -37,87 +38,73 @@ type sessions struct {
 
 	mu   sync.Mutex
 	byID map[login.Digest]*session
-	// spent holds the signatures of the links that were used, until they expire.
-	spent map[string]time.Time
+	// usedLinks holds the signatures of the sign-in links that were used, until they expire.
+	usedLinks map[string]time.Time
 }
 
 func newSessions(now time.Time) *sessions {
-	return &sessions{started: now, byID: map[login.Digest]*session{}, spent: map[string]time.Time{}}
+	return &sessions{started: now, byID: map[login.Digest]*session{}, usedLinks: map[string]time.Time{}}
 }
 
-// begin returns the secret for the session's cookie.
-func (all *sessions) begin(s *session, now time.Time) string {
+// begin stores a session, and returns the secret for its cookie. A user who has too many sessions loses the oldest.
+func (s *sessions) begin(added *session, now time.Time) string {
 	secret := rand.Text()
-	s.id, s.proof, s.expires = login.DigestOf(secret), rand.Text(), now.Add(limit.Session)
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	own := slices.DeleteFunc(slices.Collect(maps.Values(all.byID)), func(other *session) bool { return other.user != s.user })
-	if len(own) >= limit.Sessions {
-		delete(all.byID, slices.MinFunc(own, func(a, b *session) int { return a.expires.Compare(b.expires) }).id)
+	added.id = login.DigestOf(secret)
+	added.csrfToken = rand.Text()
+	added.expires = now.Add(limit.Session)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var sameUser []*session
+	for _, other := range s.byID {
+		if other.user == added.user {
+			sameUser = append(sameUser, other)
+		}
 	}
-	all.byID[s.id] = s
+	if len(sameUser) >= limit.Sessions {
+		oldest := slices.MinFunc(sameUser, func(a, b *session) int { return a.expires.Compare(b.expires) })
+		delete(s.byID, oldest.id)
+	}
+	s.byID[added.id] = added
 	return secret
 }
 
-func (all *sessions) find(secret string, now time.Time) *session {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if s := all.byID[login.DigestOf(secret)]; s != nil && now.Before(s.expires) {
-		return s
+func (s *sessions) find(secret string, now time.Time) *session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if found := s.byID[login.DigestOf(secret)]; found != nil && now.Before(found.expires) {
+		return found
 	}
 	return nil
 }
 
-func (all *sessions) end(s *session) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	delete(all.byID, s.id)
+func (s *sessions) end(ended *session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byID, ended.id)
 }
 
-// spend takes a link that is fresh and unused. One from before the start may have been used, so it isn't.
-func (all *sessions) spend(signature []byte, issued, now time.Time) bool {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	maps.DeleteFunc(all.spent, func(_ string, expires time.Time) bool { return now.After(expires) })
-	if _, used := all.spent[string(signature)]; used || issued.Before(all.started) || now.Sub(issued).Abs() >= limit.SignIn {
+// useLink reports whether a sign-in link is fresh and unused, and marks it as used.
+// A link issued before this process started is refused, since an earlier process may have accepted it.
+func (s *sessions) useLink(signature []byte, issued, now time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.usedLinks, func(_ string, expires time.Time) bool { return now.After(expires) })
+	_, used := s.usedLinks[string(signature)]
+	if used || issued.Before(s.started) || now.Sub(issued).Abs() >= limit.SignIn {
 		return false
 	}
-	all.spent[string(signature)] = issued.Add(limit.SignIn)
+	s.usedLinks[string(signature)] = issued.Add(limit.SignIn)
 	return true
-}
-
-const sessionCookie, providerCookie = "session", "oidc"
-
-// cookieName includes the port, since a browser gives all the consoles on one host the same cookies.
-func (c *console) cookieName(purpose string) string {
-	name := "interlock" + c.base.Port() + "_" + purpose
-	if c.base.Scheme == "https" {
-		return "__Host-" + name
-	}
-	return name
-}
-
-// setCookie removes the cookie if its life is negative. Lax lets a link in a chat arrive signed in.
-func (c *console) setCookie(w http.ResponseWriter, purpose, value string, life time.Duration) {
-	http.SetCookie(w, &http.Cookie{
-		Name: c.cookieName(purpose), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: c.base.Scheme == "https", SameSite: http.SameSiteLaxMode,
-	})
-}
-
-// cookie returns nothing if there are two, as one was then planted.
-func (c *console) cookie(r *http.Request, purpose string) string {
-	if all := r.CookiesNamed(c.cookieName(purpose)); len(all) == 1 {
-		return all[0].Value
-	}
-	return ""
 }
 
 // sessionOf returns nil for someone who is not signed in.
 func (c *console) sessionOf(r *http.Request) *session {
-	s := c.sessions.find(c.cookie(r, sessionCookie), time.Now())
-	if s != nil && s.token != "" && !login.Holds(c.config.Dir, s.user, s.token) {
+	found := c.sessions.find(c.cookie(r, sessionCookie), time.Now())
+	if found == nil {
 		return nil
 	}
-	return s
+	if found.token != "" && !login.Holds(c.config.Dir, found.user, found.token) {
+		return nil
+	}
+	return found
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -18,7 +19,7 @@ type signInPage struct {
 	Next, Problem string
 	// Provider is where single sign-on starts, if there is any.
 	Provider string
-	// Current is who is signed in already. A link doesn't replace them unasked.
+	// Current is who is signed in already. A sign-in link then waits for a click before it replaces them.
 	Current string
 }
 
@@ -28,7 +29,8 @@ func (c *console) showSignIn(w http.ResponseWriter, r *http.Request) {
 
 func (c *console) renderSignIn(w http.ResponseWriter, r *http.Request, status int, problem string) {
 	page := signInPage{Next: localPath(r.FormValue("next")), Problem: problem}
-	if c.provider != nil { // on the host that the provider returns to, which must have the cookie
+	if c.provider != nil {
+		// The address is absolute, so that the cookie is set on the host to which the provider returns.
 		page.Provider = c.base.String() + "/signin/oidc"
 	}
 	if s := c.sessionOf(r); s != nil {
@@ -38,19 +40,19 @@ func (c *console) renderSignIn(w http.ResponseWriter, r *http.Request, status in
 }
 
 func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
-	s, method := c.present(strings.TrimSpace(r.PostFormValue("token")))
-	if s == nil {
+	authenticated, method := c.authenticate(strings.TrimSpace(r.PostFormValue("token")))
+	if authenticated == nil {
 		slog.Warn("refused a sign-in", "from", r.RemoteAddr)
 		c.renderSignIn(w, r, http.StatusUnauthorized, "That token or link is wrong, used or expired.")
 		return
 	}
-	c.admit(w, r, s, method, r.PostFormValue("next"))
+	c.startSession(w, r, authenticated, method, r.PostFormValue("next"))
 }
 
-// present returns the session that a token or a link's fragment is good for, or nil.
-func (c *console) present(secret string) (s *session, method string) {
+// authenticate takes a token, or the secret from a sign-in link. It returns a session for its user, not yet started, or nil.
+func (c *console) authenticate(secret string) (_ *session, method string) {
 	if link, err := login.OpenLink(c.host.Keys, secret); err == nil {
-		if !c.sessions.spend(link.Sealed().Signature, link.Message().IssuedAt.AsTime(), time.Now()) {
+		if !c.sessions.useLink(link.Sealed().Signature, link.Message().IssuedAt.AsTime(), time.Now()) {
 			return nil, ""
 		}
 		return &session{user: link.Signer()}, "link"
@@ -62,33 +64,45 @@ func (c *console) present(secret string) (s *session, method string) {
 	return nil, ""
 }
 
-// admit begins the session of a user who has proven who they are.
-func (c *console) admit(w http.ResponseWriter, r *http.Request, s *session, method, next string) {
-	var err error
-	if len(c.config.Users.Tenants(s.user, settings.Viewer)) == 0 {
-		err = errors.New("the user has no role")
-	} else if s.signer, err = seal.LoadSigner(c.config.Dir, seal.User(s.user)); err == nil && !c.host.Keys.Trusts(s.signer) {
-		err = errors.New("the user's key is newer than the services; restart them")
-	}
+// startSession signs in a user who has proven who they are, if they have a role and a key.
+func (c *console) startSession(w http.ResponseWriter, r *http.Request, authenticated *session, method, next string) {
+	signer, err := c.signerOf(authenticated.user)
 	if err != nil {
-		slog.Warn("refused a sign-in", "user", s.user, "error", err)
+		slog.Warn("refused a sign-in", "user", authenticated.user, "error", err)
 		c.renderSignIn(w, r, http.StatusForbidden, "Your user has no role or no key here. The console's log says which.")
 		return
 	}
+	authenticated.signer = signer
 	if earlier := c.sessionOf(r); earlier != nil {
 		c.sessions.end(earlier)
 	}
-	slog.Info("signed in", "user", s.user, "method", method)
-	c.setCookie(w, sessionCookie, c.sessions.begin(s, time.Now()), limit.Session)
+	slog.Info("signed in", "user", authenticated.user, "method", method)
+	c.setCookie(w, sessionCookie, c.sessions.begin(authenticated, time.Now()), limit.Session)
 	http.Redirect(w, r, localPath(next), http.StatusSeeOther)
 }
 
-func (v *visit) signOut() error {
-	v.sessions.end(v.session)
-	v.setCookie(v.w, sessionCookie, "", -time.Second)
-	return v.redirect("/signin")
+// signerOf returns the key with which the console signs for a user, or the reason why that user can't sign in.
+func (c *console) signerOf(user string) (*seal.Signer, error) {
+	if len(c.config.Users.Tenants(user, settings.Viewer)) == 0 {
+		return nil, errors.New("the user has no role")
+	}
+	signer, err := seal.LoadSigner(c.config.Dir, seal.User(user))
+	if err != nil {
+		return nil, fmt.Errorf("loading the user's key: %w", err)
+	}
+	if !c.host.Keys.Trusts(signer) {
+		return nil, errors.New("the user's key is newer than the services; restart them")
+	}
+	return signer, nil
 }
 
-func (v *visit) home() error {
-	return v.redirect("/t/" + v.config.Users.Tenants(v.user, settings.Viewer)[0] + "/") // nobody without one is admitted
+func (u *userRequest) signOut() error {
+	u.sessions.end(u.session)
+	u.setCookie(u.response, sessionCookie, "", -time.Second)
+	return u.redirect("/signin")
+}
+
+func (u *userRequest) home() error {
+	tenants := u.config.Users.Tenants(u.user, settings.Viewer) // never empty, since a user without a role can't sign in
+	return u.redirect("/t/" + tenants[0] + "/")
 }

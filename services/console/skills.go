@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/base/yamlfile"
@@ -20,141 +17,143 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A shelf is all that can answer one intent.
-type shelf struct {
+// intentSkills is every skill that can answer one intent.
+type intentSkills struct {
 	Intent, Description string
-	// Written may be nil.
+	// Written is the skill in the operator's folder, or nil.
 	Written *skill.Skill
 	History *pb.SkillHistory
-	// Versions are the learned ones, newest first. Active and Ready are among them, or nil.
+	// Versions are the learned ones, newest first. Active and Ready (for activation) are among them, or nil.
 	Versions      []*version
 	Active, Ready *version
 }
 
 type version struct {
 	*pb.Revision
-	// Standing and Why allow for what has changed in the folder since the planner last looked.
-	Standing, Why string
+	// CurrentState and Why allow for what has changed in the operator's folder since the planner last looked.
+	CurrentState, Why string
 }
 
-func (v *visit) shelf(name string) (s shelf, err error) {
-	declared, known := v.tenant.Intents[name]
+func (u *userRequest) skillsOf(intent string) (intentSkills, error) {
+	declared, known := u.tenant.Intents[intent]
 	if !known {
-		return s, errNotFound
+		return intentSkills{}, errNotFound
 	}
-	s = shelf{Intent: name, Description: declared.Description, Written: v.tenant.Active[name]}
-	if s.History, err = v.host.Learned.History(v.ctx, v.tenant.Name, name); err != nil {
-		return s, err
+	history, err := u.host.Learned.History(u.ctx, u.tenant.Name, intent)
+	if err != nil {
+		return intentSkills{}, err
 	}
-	for _, r := range slices.Backward(s.History.Revisions) {
-		learned := &version{Revision: r}
-		switch learned.Standing, learned.Why = v.host.Learned.State(v.tenant, name, r); learned.Standing {
+	skills := intentSkills{Intent: intent, Description: declared.Description, Written: u.tenant.Active[intent], History: history}
+	for _, revision := range slices.Backward(history.Revisions) {
+		state, why := u.host.Learned.State(u.tenant, intent, revision)
+		learned := &version{Revision: revision, CurrentState: state, Why: why}
+		switch state {
 		case pb.Active:
-			s.Active = learned
+			skills.Active = learned
 		case pb.Simulated:
-			s.Ready = learned
+			skills.Ready = learned
 		}
-		s.Versions = append(s.Versions, learned)
+		skills.Versions = append(skills.Versions, learned)
 	}
-	return s, nil
+	return skills, nil
 }
 
-func (v *visit) skills() error {
-	var shelves []shelf
-	for name := range yamlfile.Sorted(v.tenant.Intents) {
-		if s, err := v.shelf(name); err != nil {
+func (u *userRequest) skills() error {
+	var all []intentSkills
+	for intent := range yamlfile.Sorted(u.tenant.Intents) {
+		skills, err := u.skillsOf(intent)
+		if err != nil {
 			return err
-		} else if name != outcome.NoIntent {
-			shelves = append(shelves, s)
+		}
+		if intent != outcome.NoIntent {
+			all = append(all, skills)
 		}
 	}
-	return v.show("skills", "skills", "Skills", shelves)
+	return u.show("skills", "skills", "Skills", all)
 }
 
 type skillPage struct {
-	shelf
+	intentSkills
 	Shown *version
 	// Base is what Diff compares with: the active version, or else the one before. It may be nil.
 	Base    *pb.Revision
 	Diff    []diffLine
 	Verdict *pb.Verdict
-	Trials  []moment
+	Trials  []timelineEvent
 	// RollsBackTo is zero if a rollback leaves the intent to people.
 	RollsBackTo uint32
 	Activatable bool
 }
 
-func (v *visit) skill() error {
-	s, err := v.shelf(v.r.PathValue("intent"))
+// skill shows the learned version that the query names, or else the newest.
+func (u *userRequest) skill() error {
+	skills, err := u.skillsOf(u.request.PathValue("intent"))
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(s.Versions, func(r *version) bool { return v.query("version") == "" || v.query("version") == fmt.Sprint(r.Number) })
-	if i < 0 {
+	wanted := u.query("version")
+	index := slices.IndexFunc(skills.Versions, func(r *version) bool { return wanted == "" || wanted == fmt.Sprint(r.Number) })
+	if index < 0 {
 		return errNotFound
 	}
-	page := skillPage{shelf: s, Shown: s.Versions[i], RollsBackTo: v.host.Learned.Rollback(v.tenant, s.History).Number}
-	if s.Active != nil && s.Active != page.Shown {
-		page.Base = s.Active.Revision
-	} else if i+1 < len(s.Versions) {
-		page.Base = s.Versions[i+1].Revision
+	shown := skills.Versions[index]
+	page := skillPage{
+		intentSkills: skills,
+		Shown:        shown,
+		Verdict:      u.host.Learned.Verdict(u.tenant.Name, shown.Revision),
+		RollsBackTo:  u.host.Learned.Rollback(u.tenant, skills.History).Number,
+		Activatable:  skills.Written == nil && slices.Contains([]string{pb.Simulated, pb.Retired, pb.Suspended}, shown.State()),
 	}
-	page.Diff = diff(cmp.Or(page.Base, page.Shown.Revision).Source, page.Shown.Source)
-	page.Activatable = s.Written == nil && slices.Contains([]string{pb.Simulated, pb.Retired, pb.Suspended}, page.Shown.State())
-	if page.Verdict = v.host.Learned.Verdict(v.tenant.Name, page.Shown.Revision); page.Verdict != nil {
-		page.Trials, err = v.moments(&pb.AuditQuery{Kind: string(event.SkillTried), Skill: compiled.LearnedName(s.Intent), SkillVersion: page.Shown.SkillVersion})
-		if err != nil {
+	if skills.Active != nil && skills.Active != shown {
+		page.Base = skills.Active.Revision
+	} else if index+1 < len(skills.Versions) {
+		page.Base = skills.Versions[index+1].Revision
+	}
+	page.Diff = diff(cmp.Or(page.Base, shown.Revision).Source, shown.Source)
+	if page.Verdict != nil {
+		if page.Trials, err = u.latestTrials(skills.Intent, shown.SkillVersion); err != nil {
 			return err
 		}
-		page.Trials = page.Trials[max(0, len(page.Trials)-limit.Samples):]
 	}
-	return v.show("skills", "skill", words(s.Intent), page)
+	return u.show("skills", "skill", humanize(skills.Intent), page)
 }
 
-func (v *visit) activate() error {
-	rollback, err := v.choice("order", "rollback", "activate")
+// latestTrials returns the audit events of the sandbox's latest runs of a learned version.
+func (u *userRequest) latestTrials(intent, skillVersion string) ([]timelineEvent, error) {
+	query := &pb.AuditQuery{Kind: string(event.SkillTried), Skill: compiled.LearnedName(intent), SkillVersion: skillVersion}
+	trials, err := u.auditEvents(query)
+	if err != nil {
+		return nil, err
+	}
+	return trials[max(0, len(trials)-limit.Samples):], nil
+}
+
+// activate activates a learned version, or rolls the active one back.
+func (u *userRequest) activate() error {
+	rollback, err := u.choice("order", "rollback", "activate")
 	if err != nil {
 		return err
 	}
-	s, err := v.shelf(v.r.PathValue("intent"))
+	skills, err := u.skillsOf(u.request.PathValue("intent"))
 	if err != nil {
 		return err
 	}
-	if v.field("generation") != strconv.FormatUint(s.History.Generation, 10) {
+	if u.field("generation") != strconv.FormatUint(skills.History.Generation, 10) {
 		return errors.New("the skill has changed since you were shown it; look at it again")
 	}
-	number, _ := strconv.ParseUint(v.field("version"), 10, 32) // nonsense is 0, which the planner refuses
-	order := s.History.Activation(s.History.Revision(uint32(number)))
+	number, _ := strconv.ParseUint(u.field("version"), 10, 32) // a malformed number is 0, which the planner refuses
+	order := skills.History.Activation(skills.History.Revision(uint32(number)))
 	if rollback {
-		order = v.host.Learned.Rollback(v.tenant, s.History)
+		order = u.host.Learned.Rollback(u.tenant, skills.History)
 	}
-	history, err := ask[*pb.SkillHistory](v, bus.Activations, order)
+	history, err := ask[*pb.SkillHistory](u, bus.Activations, order)
 	if err != nil {
 		return err
 	}
-	if active := history.In(pb.Active); active != nil {
-		return v.conclude(fmt.Sprintf("skills/%s?version=%d", s.Intent, active.Number), notice{Text: fmt.Sprintf("Version %d is active.", active.Number)})
+	active := history.In(pb.Active)
+	if active == nil {
+		return u.finishAction("skills/"+skills.Intent, flash{Text: "No version is active, so these tickets go to people."})
 	}
-	return v.conclude("skills/"+s.Intent, notice{Text: "No version is active, so these tickets go to people."})
-}
-
-// A diffLine's Change is "added", "removed" or empty.
-type diffLine struct{ Change, Text string }
-
-// diff keeps every line, since a skill is short and all of it is to be judged.
-func diff(before, after string) (lines []diffLine) {
-	add := func(change, text string) {
-		for line := range strings.Lines(text) {
-			lines = append(lines, diffLine{change, strings.TrimSuffix(line, "\n")})
-		}
-	}
-	done := 0
-	for _, edit := range udiff.Lines(before, after) {
-		add("", before[done:edit.Start])
-		add("removed", before[edit.Start:edit.End])
-		add("added", edit.New)
-		done = edit.End
-	}
-	add("", before[done:])
-	return lines
+	page := fmt.Sprintf("skills/%s?version=%d", skills.Intent, active.Number)
+	return u.finishAction(page, flash{Text: fmt.Sprintf("Version %d is active.", active.Number)})
 }

@@ -16,26 +16,45 @@ type trialPage struct {
 	Problem          string
 }
 
-func (v *visit) trialForm() error {
-	return v.show("try", "trial", "Try a ticket", trialPage{Field: "email", Verified: true})
+func (u *userRequest) trialForm() error {
+	return u.show("try", "trial", "Try a ticket", trialPage{Field: "email", Verified: true})
 }
 
-// try answers with the form and not with a redirect, since there is nothing stored to go to.
-func (v *visit) try() error {
+// try simulates a ticket. It answers with the form and not with a redirect, since the result isn't stored anywhere.
+func (u *userRequest) try() error {
 	page := trialPage{
-		Field: v.field("field"), Requester: strings.TrimSpace(v.field("requester")), Verified: v.field("verified") != "",
-		Subject: v.field("subject"), Body: v.field("body"),
+		Field:     u.field("field"),
+		Requester: strings.TrimSpace(u.field("requester")),
+		Verified:  u.field("verified") != "",
+		Subject:   u.field("subject"),
+		Body:      u.field("body"),
 	}
-	requester := map[string]*pb.Requester{"email": {Email: page.Requester}, "id": {Id: page.Requester}, "phone": {Phone: page.Requester}}[page.Field]
-	if requester == nil {
-		return badRequest("A requester is named by email, id or phone.")
-	} else if page.Verified && page.Requester != "" {
-		requester.Verified = page.Field
+	ticket, err := page.ticket()
+	if err != nil {
+		return err
 	}
-	var err error
-	ticket := &pb.Ticket{Requester: requester, Subject: page.Subject, Body: strings.ReplaceAll(page.Body, "\r\n", "\n")}
-	if page.Result, err = ask[*pb.DryResult](v, bus.DryTickets, &pb.DryTicket{Tenant: v.tenant.Name, Ticket: ticket}); err != nil {
+	page.Result, err = ask[*pb.DryResult](u, bus.DryTickets, &pb.DryTicket{Tenant: u.tenant.Name, Ticket: ticket})
+	if err != nil {
 		page.Problem = sentence(err.Error())
 	}
-	return v.show("try", "trial", "Try a ticket", page)
+	return u.show("try", "trial", "Try a ticket", page)
+}
+
+// ticket returns the ticket that the form describes.
+func (p trialPage) ticket() (*pb.Ticket, error) {
+	requester := &pb.Requester{}
+	switch p.Field {
+	case "email":
+		requester.Email = p.Requester
+	case "id":
+		requester.Id = p.Requester
+	case "phone":
+		requester.Phone = p.Requester
+	default:
+		return nil, badRequest("A requester is named by email, id or phone.")
+	}
+	if p.Verified && p.Requester != "" {
+		requester.Verified = p.Field
+	}
+	return &pb.Ticket{Requester: requester, Subject: p.Subject, Body: strings.ReplaceAll(p.Body, "\r\n", "\n")}, nil
 }

@@ -8,28 +8,33 @@ import (
 
 type unsettledPage struct {
 	Writes []*pb.Unsettled
-	After  string
+	// After is the id at which a next page starts, if there is one.
+	After string
 }
 
-func (v *visit) unsettled() error {
-	answer, err := ask[*pb.UnsettledPage](v, bus.Unsettled, &pb.UnsettledQuery{Tenant: v.tenant.Name, AfterId: v.query("after")})
+// unsettled lists the writes whose result is unknown.
+func (u *userRequest) unsettled() error {
+	answer, err := ask[*pb.UnsettledPage](u, bus.Unsettled, &pb.UnsettledQuery{Tenant: u.tenant.Name, AfterId: u.query("after")})
 	if err != nil {
 		return err
 	}
 	page := unsettledPage{Writes: answer.Writes}
 	if len(page.Writes) > limit.Cards {
-		page.Writes, page.After = page.Writes[:limit.Cards], page.Writes[limit.Cards-1].Id
+		page.Writes = page.Writes[:limit.Cards]
+		page.After = page.Writes[limit.Cards-1].Id
 	}
-	return v.show("unsettled", "unsettled", "Unknown results", page)
+	return u.show("unsettled", "unsettled", "Unknown results", page)
 }
 
-func (v *visit) settle() error {
-	happened, err := v.choice("finding", "done", "failed")
+// settle stores what a supervisor found out about such a write.
+func (u *userRequest) settle() error {
+	happened, err := u.choice("finding", "done", "failed")
 	if err != nil {
 		return err
 	}
-	if _, err := ask[*pb.DecisionReceipt](v, bus.Settlements, &pb.Settlement{Id: v.r.PathValue("id"), Happened: happened, Comment: v.field("comment")}); err != nil {
+	settlement := &pb.Settlement{Id: u.request.PathValue("id"), Happened: happened, Comment: u.field("comment")}
+	if _, err := ask[*pb.DecisionReceipt](u, bus.Settlements, settlement); err != nil {
 		return err
 	}
-	return v.conclude("unsettled", notice{Text: "Settled as " + v.field("finding") + ". Nothing was sent to the target or the customer."})
+	return u.finishAction("unsettled", flash{Text: "Settled as " + u.field("finding") + ". Nothing was sent to the target or the customer."})
 }

@@ -23,57 +23,82 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// announcements returns the queues of word about new approvals. Each is tried until its approval expires.
-func (c *console) announcements(ctx context.Context) (sources []stage.Source, err error) {
+// announcementSources returns each tenant's queue of announcements, for the stage runner. An announcement says that a plan
+// waits for approval, and is posted to console.webhook until that succeeds or the approval expires.
+func (c *console) announcementSources(ctx context.Context) ([]stage.Source, error) {
 	if c.config.Console.Webhook == nil {
 		return nil, nil
 	}
-	secret, err := c.config.Console.Webhook.Secret.Resolve(c.config.Dir)
+	signer, err := c.webhookSigner()
 	if err != nil {
 		return nil, err
 	}
-	signer, err := webhooks.NewWebhook(secret)
-	if err != nil || len(strings.TrimPrefix(secret, "whsec_")) < base64.StdEncoding.EncodedLen(limit.WebhookKeyBytes) {
-		return nil, fmt.Errorf("console.webhook.secret must hold whsec_ and then at least %d bytes in base64", limit.WebhookKeyBytes)
+	prepare := func(msg jetstream.Msg, meta *jetstream.MsgMetadata) stage.Task {
+		return stage.Task{Do: func(ctx context.Context) error { return c.announce(ctx, signer, msg, meta) }}
 	}
+	var sources []stage.Source
 	for tenant := range c.config.Tenants {
 		consumer, err := c.host.Consumer(ctx, bus.Announce.Stream(), tenant)
 		if err != nil {
-			return nil, err
-		}
-		prepare := func(msg jetstream.Msg, meta *jetstream.MsgMetadata) stage.Task {
-			return stage.Task{Do: func(ctx context.Context) error { return c.announce(ctx, signer, msg, meta) }}
+			return nil, fmt.Errorf("opening %s's queue of announcements: %w", tenant, err)
 		}
 		sources = append(sources, stage.Source{Queue: string(bus.Announce), Tenant: tenant, Consumer: consumer, Prepare: prepare})
 	}
 	return sources, nil
 }
 
+func (c *console) webhookSigner() (*webhooks.Webhook, error) {
+	secret, err := c.config.Console.Webhook.Secret.Resolve(c.config.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("reading console.webhook.secret: %w", err)
+	}
+	signer, err := webhooks.NewWebhook(secret)
+	tooShort := len(strings.TrimPrefix(secret, "whsec_")) < base64.StdEncoding.EncodedLen(limit.WebhookKeyBytes)
+	if err != nil || tooShort {
+		return nil, fmt.Errorf("console.webhook.secret must hold whsec_ and then at least %d bytes in base64", limit.WebhookKeyBytes)
+	}
+	return signer, nil
+}
+
 func (c *console) announce(ctx context.Context, signer *webhooks.Webhook, msg jetstream.Msg, meta *jetstream.MsgMetadata) error {
 	verified, err := seal.Unmarshal[*pb.Announcement](c.host.Keys, msg.Data())
-	a := verified.Message()
-	if err != nil || time.Now().After(a.ExpiresAt.AsTime()) {
-		slog.Warn("dropped an announcement that is forged or has expired", "approval", a.GetApprovalId(), "error", err)
+	announcement := verified.Message()
+	if err != nil || time.Now().After(announcement.ExpiresAt.AsTime()) {
+		slog.Warn("dropped an announcement that is forged or has expired", "approval", announcement.GetApprovalId(), "error", err)
 		return nil
 	}
-	body, err := json.Marshal(map[string]any{"type": "approval.requested", "timestamp": meta.Timestamp.UTC(), "data": map[string]any{
-		"id": a.ApprovalId, "tenant": a.Header.GetTenant(), "skill": a.Header.GetSkill(), "tools": a.Tools, "expires_at": a.ExpiresAt.AsTime(),
-		"url": c.base.JoinPath("t", a.Header.GetTenant(), "approvals", a.ApprovalId).String(),
-	}})
-	if err == nil {
-		err = c.post(ctx, signer, "approval_"+a.ApprovalId, body)
-	}
+	retryAfter := min(time.Duration(meta.NumDelivered-1)*limit.WebhookRest, limit.RetryAfter)
+	body, err := c.webhookBody(announcement, meta.Timestamp)
 	if err != nil {
-		return undelivered{err, min(time.Duration(meta.NumDelivered-1)*limit.WebhookRest, limit.RetryAfter)}
+		return undeliveredError{error: err, retryAfter: retryAfter}
+	}
+	if err := c.postWebhook(ctx, signer, "approval_"+announcement.ApprovalId, body); err != nil {
+		return undeliveredError{error: err, retryAfter: retryAfter}
 	}
 	return nil
 }
 
-func (c *console) post(ctx context.Context, signer *webhooks.Webhook, id string, body []byte) error {
+func (c *console) webhookBody(announcement *pb.Announcement, at time.Time) ([]byte, error) {
+	tenant := announcement.Header.GetTenant()
+	return json.Marshal(map[string]any{
+		"type":      "approval.requested",
+		"timestamp": at.UTC(),
+		"data": map[string]any{
+			"id":         announcement.ApprovalId,
+			"tenant":     tenant,
+			"skill":      announcement.Header.GetSkill(),
+			"tools":      announcement.Tools,
+			"expires_at": announcement.ExpiresAt.AsTime(),
+			"url":        c.base.JoinPath("t", tenant, "approvals", announcement.ApprovalId).String(),
+		},
+	})
+}
+
+func (c *console) postWebhook(ctx context.Context, signer *webhooks.Webhook, id string, body []byte) error {
 	now := time.Now()
 	signature, err := signer.Sign(id, now, body)
 	if err != nil {
-		return err
+		return fmt.Errorf("signing the webhook: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.Console.Webhook.URL, bytes.NewReader(body))
 	if err != nil {
@@ -96,10 +121,10 @@ func (c *console) post(ctx context.Context, signer *webhooks.Webhook, id string,
 	return nil
 }
 
-// undelivered has the stage runner spare a receiver that stays down.
-type undelivered struct {
+// An undeliveredError has the stage runner wait before the next attempt, so that a receiver which stays down is called less often.
+type undeliveredError struct {
 	error
-	rest time.Duration
+	retryAfter time.Duration
 }
 
-func (u undelivered) RetryAfter() time.Duration { return u.rest }
+func (e undeliveredError) RetryAfter() time.Duration { return e.retryAfter }

@@ -71,6 +71,7 @@ func Post(ctx context.Context, address string, header http.Header, body []byte) 
 	if response.StatusCode/100 != 2 {
 		return nil, &Failure{Status: response.StatusCode, Wait: httpclient.RetryAfter(response.Header), connected: true}
 	}
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes)) // the status has confirmed the call, so a read error is no failure
+	// The status has confirmed the call, so an error in reading the body is no failure.
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, limit.DeliveryReplyBytes))
 	return answer, nil
 }

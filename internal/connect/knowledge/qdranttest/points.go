@@ -94,7 +94,8 @@ func (s points) QueryBatch(_ context.Context, r *qdrant.QueryBatchPoints) (*qdra
 			}
 		}
 		slices.SortFunc(scored, func(a, b *qdrant.ScoredPoint) int { return cmp.Compare(b.Score, a.Score) })
-		reply.Result = append(reply.Result, &qdrant.BatchResult{Result: scored[:min(len(scored), int(cmp.Or(query.GetLimit(), defaultLimit)))]})
+		best := scored[:min(len(scored), int(cmp.Or(query.GetLimit(), defaultLimit)))]
+		reply.Result = append(reply.Result, &qdrant.BatchResult{Result: best})
 	}
 	return reply, nil
 }
