@@ -22,7 +22,7 @@ const (
 
 // TestHostileSkillsAndTickets executes what the drill's generator writes, and has a witness watch the back office.
 func TestHostileSkillsAndTickets(t *testing.T) {
-	p := startPipeline(t)
+	p := startPipeline(t, nil, nil)
 	w := newWitness(t, p.office)
 	supervisor := rand.New(rand.NewPCG(hostileSeed, 2))
 	tally, seen := map[string]int{}, map[string]bool{}

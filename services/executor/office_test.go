@@ -3,6 +3,7 @@ package executor
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"os"
 	"testing"
 
@@ -43,12 +44,14 @@ func fixture(t *testing.T, name string) string {
 	return string(text)
 }
 
-func openOffice(t *testing.T) *office {
+func openOffice(t *testing.T, extra foldertest.Files) *office {
 	files := foldertest.Files{"common/tools/hostile.yaml": fixture(t, "tools.yaml")}
 	o := &office{byEmail: map[string]map[string]string{}, private: map[account]map[string]bool{}, secret: map[string]bool{}}
 	for _, tenant := range officeTenants {
-		files["tenants/"+tenant+"/policy.yaml"], o.byEmail[tenant] = fixture(t, "policy.yaml"), map[string]string{}
+		files["tenants/"+tenant+"/policy.yaml"] = fixture(t, "policy.yaml")
+		o.byEmail[tenant] = map[string]string{}
 	}
+	maps.Copy(files, extra)
 	o.config = foldertest.Shop(t, files)
 	o.db = sqldb.OpenSQLite(o.config.Path("data/shop.db"), sqldb.ReadWrite)
 	t.Cleanup(func() { o.db.Close() })

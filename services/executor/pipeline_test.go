@@ -3,11 +3,15 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/ops/attackdrill"
 	"github.com/interlock/interlock/internal/ops/busserver"
 	"github.com/interlock/interlock/internal/rules/plansim"
 	"github.com/interlock/interlock/internal/runtime/bus"
@@ -17,7 +21,9 @@ import (
 	"github.com/interlock/interlock/internal/runtime/service"
 	"github.com/interlock/interlock/internal/tenant/compiled"
 	"github.com/interlock/interlock/internal/tenant/connections"
+	"github.com/interlock/interlock/internal/tenant/foldertest"
 	"github.com/interlock/interlock/internal/tenant/hosting"
+	"github.com/interlock/interlock/internal/tenant/learned"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/writing"
@@ -28,24 +34,28 @@ type pipeline struct {
 	*executor
 	office  *office
 	signers map[string]*seal.Signer
+	// auditor may read the audit stream.
+	auditor *bus.Client
 }
 
 // The outsider has a supervisor's key, but none of these tenants.
 var boss, outsider = seal.User("admin"), seal.User("outsider")
 
-func startPipeline(t *testing.T) *pipeline {
-	p, ctx := &pipeline{office: openOffice(t)}, t.Context()
+// startPipeline adds files to the shop. If laterMessages is set, it gives what ingest says of a ticket's conversation at each claim.
+func startPipeline(t *testing.T, files foldertest.Files, laterMessages func(*pb.Header) []*pb.FollowUp) *pipeline {
+	ctx := t.Context()
+	p := &pipeline{office: openOffice(t, files)}
 	c := p.office.config
 	c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", "interval"
-	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, boss, outsider)
+	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, seal.Audit, boss, outsider)
 	embedded, err := busserver.Start(c.Settings, slog.Default())
 	check(t, err)
 	t.Cleanup(embedded.Stop)
 	join := func(name string) *bus.Client {
-		party, err := bus.Join(c.BusOptions(), name)
+		client, err := bus.Join(c.BusOptions(), name)
 		check(t, err)
-		t.Cleanup(party.Close)
-		return party
+		t.Cleanup(client.Close)
+		return client
 	}
 	host := &hosting.Host{Instance: &service.Instance{Client: join(seal.Executor), Halt: halt.NewWatch()}, Config: c}
 	check(t, bus.Declare(ctx, c.BusOptions()))
@@ -54,9 +64,15 @@ func startPipeline(t *testing.T) *pipeline {
 	ingest := join(seal.Ingest)
 	check(t, bus.Answer(ctx, ingest, bus.Claims, func(_ context.Context, claim seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
 		c := claim.Message()
-		return &pb.ClaimAnswer{Header: c.Header, Granted: true, Consent: &pb.Consent{Confirmation: c.State.Confirmed, AskedIn: c.Header.TicketId}}, nil
+		consent := &pb.Consent{Confirmation: c.State.Confirmed, AskedIn: c.Header.TicketId}
+		answer := &pb.ClaimAnswer{Header: c.Header, Granted: true, Consent: consent}
+		if laterMessages != nil {
+			answer.FollowUps = laterMessages(c.Header)
+		}
+		return answer, nil
 	}))
 	check(t, ingest.NATS.Flush())
+	p.auditor = join(seal.Audit)
 
 	book, err := openLedger(ctx, c.Settings)
 	check(t, err)
@@ -140,14 +156,74 @@ func (p *pipeline) review(t *testing.T, job *pb.Job, w *witness, supervisor *ran
 	default:
 		w.approve(job.Approval)
 	}
-	sealed, err := p.signers[signer].Seal(&pb.Decision{Approval: job.Approval, Approved: approved})
-	check(t, err)
-	decision, err := seal.Open[*pb.Decision](p.host.Keys, sealed)
-	check(t, err)
-	if _, err := p.decide(t.Context(), decision); signer == boss {
+	_, err := p.decide(t.Context(), signed(t, p, signer, &pb.Decision{Approval: job.Approval, Approved: approved}))
+	if signer == boss {
 		check(t, err)
 	}
 	job, err = p.ledger.Job(t.Context(), keyOf(job))
 	check(t, err)
 	return job
+}
+
+func signed[M proto.Message](t *testing.T, p *pipeline, signer string, message M) seal.Verified[M] {
+	sealed, err := p.signers[signer].Seal(message)
+	check(t, err)
+	verified, err := seal.Open[M](p.host.Keys, sealed)
+	check(t, err)
+	return verified
+}
+
+// acmeWith returns the tenant acme with one more skill, which has these steps and needs an order's id.
+func (p *pipeline) acmeWith(t *testing.T, steps string) *compiled.Tenant {
+	acme := p.host.Config.Tenants["acme"]
+	const head = "name: %s\nintent: %s\nneeds: { order_id: {} }\nsteps:%s"
+	s, err := learned.Compile(acme, attackdrill.Intent, fmt.Sprintf(head, compiled.LearnedName(attackdrill.Intent), attackdrill.Intent, steps))
+	check(t, err)
+	return acme.WithSkill(s)
+}
+
+// orderOf returns the id of an order that has not shipped, of the nth customer that office.populate makes.
+func orderOf(customer int) string { return fmt.Sprint(100_000 + 10*customer) }
+
+// addPlan puts in the ledger the plan that acmeWith's skill has for the nth customer. In a conversation, the customer confirms it.
+func (p *pipeline) addPlan(t *testing.T, tenant *compiled.Tenant, ticketID string, customer int, conversation string) *pb.Job {
+	ticket := attackdrill.Ticket{
+		Requester:    &pb.Requester{Email: fmt.Sprintf("person%d@example.com", customer), Verified: "email"},
+		Conversation: conversation,
+		Slots:        map[string][]string{"order_id": {orderOf(customer)}},
+	}
+	request := ticket.Request(tenant, ticketID, attackdrill.Intent)
+	request.Header.Mode = pb.Mode_MODE_LIVE
+	request.Header.Attempt = 1
+	_, err := tenant.ChooseSkill(request.Header, request.State)
+	check(t, err)
+	permit := &pb.Permit{Header: request.Header, State: request.State, PolicyVersion: tenant.Policy.Version}
+	simulated, err := plansim.Run(t.Context(), &tenant.Rulebook, permit, p.harmless)
+	check(t, err)
+	if yes := simulated.Ending.GetQuestion().GetConfirmation(); yes != "" {
+		permit.State.Confirmed = yes
+		simulated, err = plansim.Run(t.Context(), &tenant.Rulebook, permit, p.harmless)
+		check(t, err)
+	}
+	job, err := p.ledger.Admit(t.Context(), &pb.Job{Permit: permit, Simulation: simulated.Simulation})
+	check(t, err)
+	return job
+}
+
+// newEvents returns what has reached acme's audit stream since the last call.
+func (p *pipeline) newEvents(t *testing.T) []*pb.Event {
+	consumer, err := p.auditor.Consumer(t.Context(), bus.Audit.Stream(), "acme")
+	check(t, err)
+	info, err := consumer.Info(t.Context())
+	check(t, err)
+	var events []*pb.Event
+	for range info.NumPending {
+		msg, err := consumer.Next()
+		check(t, err)
+		check(t, msg.Ack())
+		batch, err := seal.Unmarshal[*pb.Events](p.host.Keys, msg.Data())
+		check(t, err)
+		events = append(events, batch.Message().Events...)
+	}
+	return events
 }
