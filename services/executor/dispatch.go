@@ -13,49 +13,48 @@ import (
 	"github.com/interlock/interlock/internal/runtime/stage"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
-	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// dispatch returns the result of a write, which it makes unless the ledger has that already.
-// The intent is durable before anything is sent, so a crash leaves a write known to be in doubt.
-func (e *executor) dispatch(ctx context.Context, key ledger.Key, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
-	// The lease is fixed first, so a process that is paused and wakes after it sends nothing.
-	// Nothing else ends an attempt: to break one off for a restart would leave it in doubt.
+// dispatch returns the result of a write, which it sends unless the ledger has that result already.
+// The ledger stores the attempt before anything is sent, so a crash leaves a write that is known to be in doubt.
+func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
+	// The lease is the attempt's deadline. It is fixed first, so a process that is paused and wakes after it sends nothing.
+	// A shutdown doesn't cancel the attempt, since that would leave the write in doubt.
 	lease := time.Now().Add(limit.Grace + call.Tool.Timeout)
 	leased, cancel := context.WithDeadline(context.WithoutCancel(ctx), lease)
 	defer cancel()
 
 	fault.Point(fault.BeforeIntent, call.Ticket)
-	write, begun, err := e.ledger.Begin(ctx, key, effect, lease, call.Tool.RepeatWithin)
+	write, begun, err := p.ledger.Begin(ctx, keyOf(p.job), effect, lease, call.Tool.RepeatWithin)
 	switch {
-	case err != nil || write.Result != nil:
-		return write.GetResult(), err
+	case err != nil:
+		return nil, err
+	case write.Result != nil:
+		return write.Result, nil
 	case !begun && time.Now().Before(write.LeaseUntil.AsTime()):
-		return nil, stage.ErrWait // whoever began it may yet record its result
+		return nil, stage.ErrWait // whoever began the write may yet record its result
 	case !begun:
 		return nil, outcome.Stopf(outcome.UnknownResult, "an earlier attempt never reported back, and another could repeat it")
 	}
+
 	fault.Point(fault.AfterIntent, call.Ticket)
-	result, err := e.attempt(leased, call)
+	result, err := p.sendUnlessHalted(leased, call)
 	fault.Point(fault.AfterCall, call.Ticket)
 
-	// What was learnt is worth storing even while the process stops.
-	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), limit.BusTimeout)
-	defer cancel()
-	if _, harmless := errors.AsType[*backend.NotApplied](err); harmless {
-		return e.withdraw(ctx, key, call.Step, err)
-	}
-	if err != nil && call.Tool.RepeatWithin == 0 {
+	_, notApplied := errors.AsType[*backend.NotApplied](err)
+	switch {
+	case err == nil:
+		return p.storeResult(ctx, call, effect, result)
+	case notApplied:
+		return p.withdrawAttempt(ctx, effect, err)
+	case call.Tool.RepeatWithin == 0:
 		return nil, outcome.Stopf(outcome.UnknownResult, "%v", err)
+	default:
+		return nil, err // the back end recognises a repeat, so the stage may try again
 	}
-	if err == nil {
-		err = e.ledger.Record(ctx, key, call.Step, result)
-		fault.Point(fault.AfterResult, call.Ticket)
-	}
-	return result, err
 }
 
-func (e *executor) attempt(ctx context.Context, call tool.Call) (*pb.WriteResult, error) {
+func (e *executor) sendUnlessHalted(ctx context.Context, call tool.Call) (*pb.WriteResult, error) {
 	leave, err := e.host.Halt.Enter(&call)
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
@@ -64,15 +63,36 @@ func (e *executor) attempt(ctx context.Context, call tool.Call) (*pb.WriteResult
 	return e.writer.Write(ctx, call)
 }
 
-// withdraw takes back an attempt that changed nothing. A refusal is the write's result only if no other attempt is in doubt.
-func (e *executor) withdraw(ctx context.Context, key ledger.Key, step string, cause error) (*pb.WriteResult, error) {
+// storeResult puts the back end's answer in the ledger, even during a shutdown.
+func (p *performance) storeResult(ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult) (*pb.WriteResult, error) {
+	late, err := p.ledger.Record(context.WithoutCancel(ctx), keyOf(p.job), call.Step, result, p.tenant.Policy.Judge(call))
+	fault.Point(fault.AfterResult, call.Ticket)
+	if err != nil {
+		return nil, err
+	}
+	if late != nil {
+		return nil, p.stopAfterLateResult(ctx, effect, late)
+	}
+	return result, nil
+}
+
+// withdrawAttempt tells the ledger, even during a shutdown, that an attempt changed nothing.
+// A refusal becomes the write's result only if no other attempt is in doubt.
+func (p *performance) withdrawAttempt(ctx context.Context, effect *pb.Effect, cause error) (*pb.WriteResult, error) {
 	failure := ""
-	if stop, refused := outcome.AsStop(cause); refused {
-		failure, cause = stop.Cause, fmt.Errorf("step %s was refused after an attempt whose result is unknown", step)
+	if refusal, refused := outcome.AsStop(cause); refused {
+		failure = refusal.Cause
+		cause = fmt.Errorf("step %s was refused after an attempt whose result is unknown", effect.Step)
 	}
-	result, err := e.ledger.Withdraw(ctx, key, step, failure)
-	if result == nil {
+	result, late, err := p.ledger.Withdraw(context.WithoutCancel(ctx), keyOf(p.job), effect.Step, failure)
+	switch {
+	case err != nil:
 		return nil, errors.Join(cause, err)
+	case late != nil:
+		return nil, p.stopAfterLateResult(ctx, effect, late)
+	case result == nil:
+		return nil, cause
+	default:
+		return result, nil
 	}
-	return result, err
 }

@@ -90,6 +90,9 @@ func jobStage[In bus.Message](e *executor, queue bus.Queue, find func(context.Co
 			if err == nil {
 				job, err = e.advance(ctx, t, job)
 			}
+			if errors.Is(err, errJobGone) {
+				return nil, nil
+			}
 			if err == nil {
 				e.tellPlanner(ctx, t, job)
 				err = e.announce(ctx, job)

@@ -62,7 +62,7 @@ func (p *performance) call(ctx context.Context, call tool.Call) ([]value.Row, er
 		}
 	}
 	// Nothing is dispatched until the audit stream has acknowledged this.
-	if err := p.audit(ctx, event.EffectStarted, effect, event.Personal{"args": effect.Args}); err != nil {
+	if err := p.host.Record(ctx, p.job.Permit.Header, p.effectEvent(event.EffectStarted, effect, event.Personal{"args": effect.Args})); err != nil {
 		return nil, err
 	}
 	var rows []value.Row
@@ -124,29 +124,34 @@ func (p *performance) planned(call tool.Call) (*pb.Effect, error) {
 
 func (p *performance) write(ctx context.Context, call tool.Call, effect *pb.Effect) ([]value.Row, error) {
 	p.wrote, p.changed = true, p.changed || call.Tool.NeedsConsent()
-	result, err := p.dispatch(ctx, keyOf(p.job), call, effect)
+	result, err := p.dispatch(ctx, call, effect)
 	if err != nil {
 		return nil, err
 	}
-	kind := event.EffectDone
-	if result.Failure != "" {
-		kind = event.EffectFailed
-	} else if result.Pending != "" {
-		kind = event.EffectPending
-	}
-	if err := p.audit(ctx, kind, effect, event.Personal{"result": result}); err != nil {
+	if err := p.host.Record(ctx, p.job.Permit.Header, p.resultEvent(effect, result)); err != nil {
 		return nil, err
 	}
 	return call.FromWriteResult(result)
 }
 
-func (p *performance) audit(ctx context.Context, kind event.Kind, effect *pb.Effect, personal event.Personal) error {
-	facts := event.Facts{"step": effect.Step, "risk": effect.Risk}
-	if a := p.job.Approval; a != nil {
-		facts["approval"] = a.Id
+func (p *performance) resultEvent(effect *pb.Effect, result *pb.WriteResult) event.Event {
+	kind := event.EffectDone
+	switch {
+	case result.Failure != "":
+		kind = event.EffectFailed
+	case result.Pending != "":
+		kind = event.EffectPending
 	}
-	if yes := p.job.Permit.State.GetConfirmed(); yes != "" {
+	return p.effectEvent(kind, effect, event.Personal{"result": result})
+}
+
+func (p *performance) effectEvent(kind event.Kind, effect *pb.Effect, personal event.Personal) event.Event {
+	facts := event.Facts{"step": effect.Step, "risk": effect.Risk}
+	if p.job.Approval != nil {
+		facts["approval"] = p.job.Approval.Id
+	}
+	if p.job.Permit.State.GetConfirmed() != "" {
 		facts["confirmed"] = "true"
 	}
-	return p.host.Record(ctx, p.job.Permit.Header, event.Event{Kind: kind, Tool: effect.Tool, Facts: facts, Customer: p.job.Frozen.Customer, Personal: personal})
+	return event.Event{Kind: kind, Tool: effect.Tool, Facts: facts, Customer: p.job.Frozen.Customer, Personal: personal}
 }

@@ -123,8 +123,6 @@ func reserve(ctx context.Context, tx *sql.Tx, key Key, effect *pb.Effect, ruling
 	for _, c := range ruling.Charges {
 		const sum = `SELECT COALESCE(SUM(amount), 0) FROM interlock_charges
 			WHERE tenant = $1 AND budget = $2 AND currency = $3 AND customer = $4 AND charged_at > $5`
-		const insert = `INSERT INTO interlock_charges (tenant, budget, currency, customer, charged_at, ticket, step, amount)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
 		b, spent := c.Budget, int64(0)
 		if err := tx.QueryRowContext(ctx, sum, key.Tenant, b.Name, b.Currency, c.Customer, now.Add(-b.Window).UnixNano()).Scan(&spent); err != nil {
 			return err
@@ -132,9 +130,21 @@ func reserve(ctx context.Context, tx *sql.Tx, key Key, effect *pb.Effect, ruling
 		if c.Amount > b.Max-spent {
 			ruling.Raise(b.Risk, "%s would go over the budget %s", effect.Tool, b.Name)
 		}
-		if _, err := tx.ExecContext(ctx, insert, key.Tenant, b.Name, b.Currency, c.Customer, now.UnixNano(), key.Ticket, effect.Step, c.Amount); err != nil {
+		if err := addCharge(ctx, tx, key, effect.Step, c, now); err != nil {
 			return err
 		}
 	}
 	return ruling.Refusal()
+}
+
+func addCharge(ctx context.Context, tx *sql.Tx, key Key, step string, charge policy.Charge, at time.Time) error {
+	const insert = `INSERT INTO interlock_charges (tenant, ticket, step, budget, currency, customer, amount, charged_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
+	budget := charge.Budget
+	_, err := tx.ExecContext(ctx, insert,
+		key.Tenant, key.Ticket, step, budget.Name, budget.Currency, charge.Customer, charge.Amount, at.UnixNano())
+	if err != nil {
+		return fmt.Errorf("charging the budget %s: %w", budget.Name, err)
+	}
+	return nil
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"github.com/interlock/interlock/internal/base/sqldb"
+	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -64,4 +66,15 @@ func (l *Ledger) erase(ctx context.Context, tenant string, tickets []string, lea
 	return open, err
 }
 
-func erased(job *pb.Job) bool { return job.Outcome.GetReason() == string(outcome.Erased) }
+// withoutCustomer returns charges as they would be after an erasure.
+func withoutCustomer(charges []policy.Charge) []policy.Charge {
+	charges = slices.Clone(charges)
+	for i := range charges {
+		if charges[i].Customer != "" {
+			charges[i].Customer = nobody
+		}
+	}
+	return charges
+}
+
+func isErased(job *pb.Job) bool { return job.Outcome.GetReason() == string(outcome.Erased) }

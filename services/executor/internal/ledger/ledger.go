@@ -44,6 +44,8 @@ type Key struct {
 // KeyOf returns the key of the job for a ticket.
 func KeyOf(h *pb.Header) Key { return Key{h.GetTenant(), h.GetTicketId(), h.GetAttempt()} }
 
+func (k Key) anyAttempt() Key { return Key{Tenant: k.Tenant, Ticket: k.Ticket} }
+
 func (k Key) check(job *pb.Job, err error) (*pb.Job, error) {
 	if err == nil && k.Attempt != 0 && k.Attempt != job.Permit.GetHeader().GetAttempt() {
 		return nil, ErrOtherAttempt
@@ -84,8 +86,12 @@ func (l *Ledger) Admit(ctx context.Context, job *pb.Job) (*pb.Job, error) {
 }
 
 func givesWay(job *pb.Job, toAttempt uint32) bool {
-	return job.Permit.GetHeader().GetAttempt() < toAttempt && toAttempt > 1 && !erased(job) &&
-		!slices.ContainsFunc(job.Writes, func(w *pb.Write) bool { return w.OpenAttempts > 0 && w.Result.GetFailure() == "" })
+	return job.Permit.GetHeader().GetAttempt() < toAttempt && toAttempt > 1 && !isErased(job) && !slices.ContainsFunc(job.Writes, mayHaveHappened)
+}
+
+// mayHaveHappened counts every settled write, whatever was found and whatever result came later.
+func mayHaveHappened(w *pb.Write) bool {
+	return w.Settlement != nil || succeeded(w.Result) || (w.OpenAttempts > 0 && w.Result.GetFailure() == "")
 }
 
 const selectJob = `SELECT job FROM interlock_jobs WHERE tenant = $1 AND ticket = $2`

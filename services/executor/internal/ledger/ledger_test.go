@@ -172,7 +172,7 @@ func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at place) {
 			if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
 				t.Fatal(err)
 			}
-			b.must(nil, b.Record(ctx, key, effect(0).Step, c.result))
+			b.record(key, c.result)
 			o := b.must(b.Abort(ctx, key, &outcome.Stop{Reason: outcome.KeptFailing})).Outcome
 			if o.Reason != string(c.reason) || len(o.Effects) != c.effects {
 				t.Errorf("got %v", o)
@@ -198,7 +198,8 @@ func whatComesLateChangesNothing(t *testing.T, at place) {
 	}
 	for _, failure := range []string{"", "a slower replica's"} {
 		_, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour)
-		b.must(nil, errors.Join(err, b.Record(ctx, key, effect(0).Step, &pb.WriteResult{Failure: failure})))
+		b.must(nil, err)
+		b.record(key, &pb.WriteResult{Failure: failure})
 	}
 	b.must(b.Finish(ctx, key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))
 	job := b.must(b.Abort(ctx, key, late))

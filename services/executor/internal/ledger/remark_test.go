@@ -60,7 +60,7 @@ func theLastWordCountsUntilTheFirstWrite(t *testing.T, at place) {
 			t.Fatalf("%s: got %s", name, got)
 		}
 		b.must(nil, b.tryWrite(key, 0))
-		_, err := b.Withdraw(t.Context(), key, effect(0).Step, "") // as a halt does
+		_, _, err := b.Withdraw(t.Context(), key, effect(0).Step, "") // as a halt does
 		b.must(nil, err)
 
 		interrupt(key, a)
@@ -118,7 +118,7 @@ func aRemarkDuringAFruitlessWriteVoidsTheApproval(t *testing.T, at place) {
 	b.claim(key, true, high)
 	b.must(nil, b.tryWrite(key, 0))
 	b.remark(key, "2", "")
-	_, err := b.Withdraw(t.Context(), key, effect(0).Step, "") // as after a 429
+	_, _, err := b.Withdraw(t.Context(), key, effect(0).Step, "") // as after a 429
 	if job := b.must(b.Job(t.Context(), key)); err != nil || !ledger.Undecided(job) || job.Frozen != nil || len(job.Approval.Remarks) != 1 {
 		t.Errorf("got %v and %v", job, err)
 	}

@@ -8,44 +8,74 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/runtime/seal"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
+// ErrContradicted means that a settlement was audited but not stored, because the write's result came first and says the opposite.
+var ErrContradicted = errors.New("the write's own result has just arrived, and says the opposite; see the audit log")
+
+var errSettled = errors.New("this write has already been settled")
+
 // inDoubt reports whether a write may or may not have happened.
 func inDoubt(w *pb.Write) bool {
-	return w != nil && w.Settlement == nil && (w.Result == nil && w.OpenAttempts > 0 || w.Result.GetPending() != "")
+	if w == nil || w.Settlement != nil {
+		return false
+	}
+	unknown := w.Result == nil && w.OpenAttempts > 0
+	return unknown || w.Result.GetPending() != ""
 }
 
 // unsettled returns the write that an ended job left in doubt. Writes run in turn, so there is one at most.
 func unsettled(job *pb.Job) *pb.Write {
-	if i := slices.IndexFunc(job.Writes, inDoubt); i >= 0 && job.Outcome != nil {
-		return job.Writes[i]
+	i := slices.IndexFunc(job.Writes, inDoubt)
+	if i < 0 || job.Outcome == nil {
+		return nil
 	}
-	return nil
+	return job.Writes[i]
+}
+
+// wasSettledAsDone reports whether a supervisor has found that a write happened. Settle stores only verified settlements.
+func wasSettledAsDone(w *pb.Write) (bool, error) {
+	settlement := &pb.Settlement{}
+	if err := proto.Unmarshal(w.Settlement.GetPayload(), settlement); err != nil {
+		return false, fmt.Errorf("decoding a settlement: %w", err)
+	}
+	return settlement.Happened, nil
 }
 
 // Describe returns what a person needs in order to settle a job's write, or nil if none is in doubt.
 func Describe(job *pb.Job) *pb.Unsettled {
-	w, h := unsettled(job), job.GetPermit().GetHeader()
-	if w == nil {
+	write := unsettled(job)
+	if write == nil {
 		return nil
 	}
-	u := &pb.Unsettled{
-		Id: tool.EffectKey(h.Tenant, h.TicketId, w.Effect.Step), Tenant: h.Tenant, TicketId: h.TicketId, Customer: job.Frozen.GetCustomer(),
-		Effect: w.Effect, State: "unknown", Detail: job.Outcome.Detail, BegunAt: w.BegunAt, SettleAfter: w.LeaseUntil,
+	state := "unknown"
+	if write.Result != nil {
+		state = "pending"
 	}
-	if w.Result != nil {
-		u.State = "pending"
+	header := job.GetPermit().GetHeader()
+	return &pb.Unsettled{
+		Id:          tool.EffectKey(header.Tenant, header.TicketId, write.Effect.Step),
+		Tenant:      header.Tenant,
+		TicketId:    header.TicketId,
+		Customer:    job.Frozen.GetCustomer(),
+		Effect:      write.Effect,
+		State:       state,
+		Detail:      job.Outcome.Detail,
+		BegunAt:     write.BegunAt,
+		SettleAfter: write.LeaseUntil,
 	}
-	return u
 }
 
 // Unsettled returns some of the tenants' jobs that have a write in doubt, in order of its id, from after the one given.
 func (l *Ledger) Unsettled(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	among, args := among(tenants, afterID, pageJobs)
-	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE tenant IN `+among+` AND unsettled_id > $1 ORDER BY unsettled_id LIMIT $2`, args...)
+	list, args := among(tenants, afterID, pageJobs)
+	return l.jobs(ctx, `SELECT job FROM interlock_jobs
+		WHERE tenant IN `+list+` AND unsettled_id > $1 ORDER BY unsettled_id LIMIT $2`, args...)
 }
 
 // ByUnsettled returns the job that has a write in doubt with the given id.
@@ -53,36 +83,57 @@ func (l *Ledger) ByUnsettled(ctx context.Context, id string) (*pb.Job, error) {
 	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE unsettled_id = $1`, id)
 }
 
-// Settle stores a person's finding once audit has returned nil. If the write never happened, its reservations are freed.
-func (l *Ledger) Settle(ctx context.Context, key Key, s seal.Verified[*pb.Settlement], audit func() error) error {
-	find := func(job *pb.Job) (*pb.Write, error) {
-		w := unsettled(job)
-		if w == nil || Describe(job).Id != s.Message().Id {
-			return nil, errors.New("this write has already been settled")
-		}
-		if wait := time.Until(w.LeaseUntil.AsTime()); wait > 0 {
-			return nil, fmt.Errorf("an executor may still be sending this write; look at the target again in %s", wait.Truncate(time.Second)+time.Second)
-		}
-		return w, nil
-	}
+// Settle stores a supervisor's finding once audit has returned nil. If the write never happened, its reservations are released.
+func (l *Ledger) Settle(ctx context.Context, key Key, settlement seal.Verified[*pb.Settlement], audit func() error) error {
+	finding := settlement.Message()
 	job, err := l.Job(ctx, key)
-	if err == nil {
-		_, err = find(job)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = audit() // outside the transaction, which must never wait for the bus
+	write, err := writeToSettle(job, finding.Id)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
-			w, err := find(job)
-			if err != nil {
-				return err
-			}
-			if w.Settlement = s.Sealed(); s.Message().Happened {
-				return nil
-			}
-			return release(ctx, tx, key, w.Effect.Step)
-		})
+	step := write.Effect.Step
+
+	// The audit comes before the transaction, which must never wait for the bus. So the checks are made again within it.
+	if err := audit(); err != nil {
+		return err
 	}
+	_, err = l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		if resultContradicts(writeOf(job, step), finding) {
+			return ErrContradicted
+		}
+		write, err := writeToSettle(job, finding.Id)
+		if err != nil {
+			return err
+		}
+		write.Settlement = settlement.Sealed()
+		if finding.Happened {
+			return nil
+		}
+		return release(ctx, tx, key, step)
+	})
 	return err
+}
+
+// writeToSettle returns the job's write in doubt, if it has the given id and no executor can still be sending it.
+func writeToSettle(job *pb.Job, id string) (*pb.Write, error) {
+	write := unsettled(job)
+	if write == nil || Describe(job).Id != id {
+		return nil, errSettled
+	}
+	if wait := time.Until(write.LeaseUntil.AsTime()); wait > 0 {
+		wait = wait.Truncate(time.Second) + time.Second
+		return nil, fmt.Errorf("an executor may still be sending this write; look at the target again in %s", wait)
+	}
+	return write, nil
+}
+
+// resultContradicts reports whether a late result has ended the doubt about a write, and disagrees with a supervisor's finding.
+func resultContradicts(write *pb.Write, finding *pb.Settlement) bool {
+	if write == nil || write.Settlement != nil || inDoubt(write) {
+		return false
+	}
+	return succeeded(write.Result) != finding.Happened
 }

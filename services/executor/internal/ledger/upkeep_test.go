@@ -44,9 +44,7 @@ func onlyAJobThatChangedNothingGivesWay(t *testing.T, at place) {
 	if got := b.attempt("T-1", 3); got != second {
 		t.Errorf("a job with a write in doubt gave way to %v", got)
 	}
-	if err := b.Record(t.Context(), second, effect(0).Step, &pb.WriteResult{}); err != nil {
-		t.Fatal(err)
-	}
+	b.record(second, &pb.WriteResult{})
 	if got := b.attempt("T-1", 3); got != second {
 		t.Errorf("a job that wrote gave way to %v", got)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -61,34 +62,72 @@ func (l *Ledger) Begin(ctx context.Context, key Key, effect *pb.Effect, lease ti
 	return write, begun, err
 }
 
-// Record stores the result of a write that was begun.
-func (l *Ledger) Record(ctx context.Context, key Key, step string, result *pb.WriteResult) error {
-	_, err := l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
-		if write := writeOf(job, step); write != nil && write.Result == nil {
+// Record stores the result of a write that was begun. While the job runs, the first result stays.
+//
+// If the job has ended, Record returns a LateResult, and the caller must run no more of the plan.
+// The ruling is the write's own. It says what to reserve again if the write happened after its reservations were released.
+func (l *Ledger) Record(ctx context.Context, key Key, step string, result *pb.WriteResult, ruling policy.Ruling) (*LateResult, error) {
+	var late *LateResult
+	_, err := l.transact(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+		gone := whyGone(job, key)
+		write := writeOf(job, step)
+		switch {
+		case gone != "":
+			late, err = recordWithoutJob(ctx, tx, key, gone, step, result, ruling)
+		case write == nil:
+		case job.Outcome != nil:
+			late, err = recordLate(ctx, tx, key, write, result, ruling)
+		case write.Result == nil:
 			write.Result = result
 		}
-		return nil
-	})
-	return err
-}
-
-// Withdraw takes back one attempt that surely changed nothing; unlike the other methods, it must not be repeated.
-// If that leaves none open, a failure becomes the write's result. It returns the result, if there is one.
-func (l *Ledger) Withdraw(ctx context.Context, key Key, step, failure string) (*pb.WriteResult, error) {
-	job, err := l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
-		write := writeOf(job, step)
-		if write == nil || write.Result != nil || write.OpenAttempts == 0 {
-			return nil
-		}
-		if write.OpenAttempts--; write.OpenAttempts == 0 && failure != "" {
-			write.Result = &pb.WriteResult{Failure: failure}
-		}
-		return lapseIfOvertaken(ctx, tx, key, job)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return writeOf(job, step).GetResult(), nil
+	return late, nil
+}
+
+// Withdraw takes back one attempt that surely changed nothing. Unlike the other methods, it must not be repeated.
+// If that leaves no attempt open, a failure other than "" becomes the write's result.
+//
+// It returns the write's result, if there is one. If the job has ended, it returns a LateResult instead, as Record does.
+func (l *Ledger) Withdraw(ctx context.Context, key Key, step, failure string) (*pb.WriteResult, *LateResult, error) {
+	var late *LateResult
+	job, err := l.transact(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+		gone := whyGone(job, key)
+		write := writeOf(job, step)
+		switch {
+		case gone != "":
+			late = withdrawWithoutJob(gone, failure)
+		case job.Outcome != nil:
+			late, err = withdrawLate(ctx, tx, key, write, failure)
+		default:
+			if closeAttempt(write, failure) {
+				err = lapseIfOvertaken(ctx, tx, key, job)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if late != nil {
+		return nil, late, nil
+	}
+	return writeOf(job, step).GetResult(), nil, nil
+}
+
+// closeAttempt counts one attempt less as open. It reports false if the write has none open, or has its result already.
+func closeAttempt(write *pb.Write, failure string) bool {
+	if write == nil || write.Result != nil || write.OpenAttempts == 0 {
+		return false
+	}
+	write.OpenAttempts--
+	if write.OpenAttempts == 0 && failure != "" {
+		write.Result = &pb.WriteResult{Failure: failure}
+	}
+	return true
 }
 
 func writeOf(job *pb.Job, step string) *pb.Write {

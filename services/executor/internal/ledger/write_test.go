@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/internal/runtime/seal/sealtest"
@@ -23,10 +24,22 @@ const leaseLength = 10 * time.Second
 func (b book) claimed(ticket string) ledger.Key {
 	b.t.Helper()
 	key := b.admit("acme", ticket)
+	b.wantClaim("claimed", key, rulingOf(ticket))
+	return key
+}
+
+func rulingOf(ticket string) policy.Ruling {
 	ruling := spend(ticket, 100, tool.High)
 	ruling.OnceKey = ticket
-	b.wantClaim("claimed", key, ruling)
-	return key
+	return ruling
+}
+
+// record stores the result of a job's first write.
+func (b book) record(key ledger.Key, result *pb.WriteResult) *ledger.LateResult {
+	b.t.Helper()
+	late, err := b.Record(b.t.Context(), key, effect(0).Step, result, rulingOf(key.Ticket))
+	b.must(nil, err)
+	return late
 }
 
 func (b book) wantBegin(want bool, key ledger.Key, repeatWithin time.Duration) {
@@ -38,7 +51,7 @@ func (b book) wantBegin(want bool, key ledger.Key, repeatWithin time.Duration) {
 
 func (b book) wantWithdraw(want string, key ledger.Key, failure string) {
 	b.t.Helper()
-	if result, err := b.Withdraw(b.t.Context(), key, effect(0).Step, failure); result.GetFailure() != want || err != nil {
+	if result, _, err := b.Withdraw(b.t.Context(), key, effect(0).Step, failure); result.GetFailure() != want || err != nil {
 		b.t.Errorf("%v: got %v (%v), want the failure %q", key, result, err, want)
 	}
 }
@@ -106,15 +119,21 @@ func aRefusalIsFinalOnlyIfNoAttemptIsInDoubt(t *testing.T, at place) {
 	b.wantAbort(outcome.UnknownResult, unsure)
 }
 
-// wantSettle takes a phrase of the error, or "" for none.
-func (b book) wantSettle(want string, job *pb.Job, happened bool, auditErr error) {
+// settle calls audit between Settle's first look at the job and its transaction.
+func (b book) settle(job *pb.Job, happened bool, audit func() error) error {
 	b.t.Helper()
 	name := seal.User("sam")
 	signers, keys := sealtest.Keys(b.t, b.t.TempDir(), name)
 	sealed, _ := signers[name].Seal(&pb.Settlement{Id: ledger.Describe(job).GetId(), Happened: happened})
 	settlement, err := seal.Open[*pb.Settlement](keys, sealed)
 	b.must(nil, err)
-	err = b.Settle(b.t.Context(), ledger.KeyOf(job.Permit.Header), settlement, func() error { return auditErr })
+	return b.Settle(b.t.Context(), ledger.KeyOf(job.Permit.Header), settlement, audit)
+}
+
+// wantSettle takes a phrase of the error, or "" for none.
+func (b book) wantSettle(want string, job *pb.Job, happened bool, auditErr error) {
+	b.t.Helper()
+	err := b.settle(job, happened, func() error { return auditErr })
 	if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 		b.t.Errorf("got %v, want %q", err, want)
 	}
@@ -133,7 +152,7 @@ func aWriteInDoubtIsSettledOnceAfterItsLease(t *testing.T, at place) {
 		first, second := b.claimed("1"), b.claimed("2")
 		b.wantBegin(true, first, 0)
 		b.wantBegin(true, second, 0)
-		b.must(nil, b.Record(t.Context(), second, effect(0).Step, &pb.WriteResult{Pending: "202"}))
+		b.record(second, &pb.WriteResult{Pending: "202"})
 		b.wantUnsettled(0, "acme")
 		unknown, pending := b.wantAbort(outcome.UnknownResult, first), b.wantAbort(outcome.PendingResult, second)
 		b.wantUnsettled(0, "loja")

@@ -1,0 +1,179 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/interlock/interlock/internal/rules/policy"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+)
+
+// A LateResult describes an attempt that came back after its job had ended, as when another replica gave up on the job meanwhile.
+// The job stays ended, and keeps the outcome that was published.
+type LateResult struct {
+	// Result is nil if the attempt changed nothing, and other attempts decide what became of the write.
+	Result *pb.WriteResult
+	// Duplicate means that another attempt had already told the ledger as much.
+	Duplicate bool
+	// Contradicts is ContradictsSettlement or ContradictsResult, if the ledger had the opposite finding.
+	Contradicts string
+	// JobGone is JobErased or JobReplaced, if the ledger no longer has the write.
+	JobGone string
+	// OnceKeyTakenBy names a ticket that reserved the write's once key while it was wrongly free, and so may have repeated the effect.
+	OnceKeyTakenBy string
+}
+
+// The values of a LateResult's fields. They are also facts in the audit log.
+const (
+	ContradictsSettlement = "settlement"
+	ContradictsResult     = "result"
+	JobErased             = "erased"
+	JobReplaced           = "replaced"
+)
+
+// notApplied is the failure to report for a write that the back end never acted on, though it didn't refuse it.
+const notApplied = "the write was not applied"
+
+func succeeded(r *pb.WriteResult) bool { return r != nil && r.Failure == "" && r.Pending == "" }
+
+// isFinal reports whether a result says for certain whether its write happened.
+func isFinal(r *pb.WriteResult) bool { return r != nil && r.Pending == "" }
+
+// addsNothing reports whether a result says no more than the one that is stored.
+func addsNothing(result, stored *pb.WriteResult) bool {
+	if !isFinal(result) {
+		return stored != nil
+	}
+	return isFinal(stored) && succeeded(stored) == succeeded(result)
+}
+
+// whyGone says why the stored job is not the one that the key names. It returns "" if it is that job.
+func whyGone(stored *pb.Job, key Key) string {
+	switch {
+	case isErased(stored):
+		return JobErased
+	case stored.Permit.GetHeader().GetAttempt() != key.Attempt:
+		return JobReplaced
+	default:
+		return ""
+	}
+}
+
+// recordLate stores a write's result in an ended job, and corrects the write's reservations.
+// Where findings disagree, the one that the write happened wins.
+func recordLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling) (*LateResult, error) {
+	late := &LateResult{Result: result}
+	if addsNothing(result, write.Result) {
+		late.Duplicate = true
+		return late, nil
+	}
+	if !isFinal(result) {
+		// A supervisor can settle only after the lease, so a settlement is newer than this answer, and stands.
+		write.Result = result
+		return late, nil
+	}
+
+	settledAsDone, err := wasSettledAsDone(write)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case isFinal(write.Result):
+		late.Contradicts = ContradictsResult
+	case write.Settlement != nil && settledAsDone != succeeded(result):
+		late.Contradicts = ContradictsSettlement
+	}
+
+	if succeeded(result) {
+		write.Result = result
+		if late.Contradicts != "" { // the opposite finding released the reservations
+			late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, write.Effect.Step, ruling)
+		}
+		return late, err
+	}
+	if succeeded(write.Result) {
+		return late, nil
+	}
+	write.Result = result
+	if settledAsDone {
+		return late, nil
+	}
+	return late, release(ctx, tx, key, write.Effect.Step)
+}
+
+// withdrawLate closes an attempt that changed nothing, in an ended job. If it was the last one open, the write didn't happen.
+func withdrawLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, failure string) (*LateResult, error) {
+	if !closeAttempt(write, failure) || write.OpenAttempts > 0 {
+		return &LateResult{}, nil
+	}
+	late := &LateResult{Result: &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}}
+	settledAsDone, err := wasSettledAsDone(write)
+	if err != nil {
+		return nil, err
+	}
+	if settledAsDone { // the supervisor may have made the change by hand, so the reservations stay
+		late.Contradicts = ContradictsSettlement
+		return late, nil
+	}
+	return late, release(ctx, tx, key, write.Effect.Step)
+}
+
+// recordWithoutJob handles the result of a write whose job was erased or replaced.
+// It stores nothing but the reservations of a write that happened.
+func recordWithoutJob(
+	ctx context.Context, tx *sql.Tx, key Key, gone, step string, result *pb.WriteResult, ruling policy.Ruling,
+) (*LateResult, error) {
+	late := &LateResult{Result: result, JobGone: gone}
+	if !succeeded(result) {
+		return late, nil
+	}
+	if gone == JobErased {
+		ruling.Charges = withoutCustomer(ruling.Charges)
+	} else {
+		late.Contradicts = ContradictsResult // only a job that had changed nothing is replaced
+		step += ".late"                      // no step has this name, so the new job can't release these reservations
+	}
+	var err error
+	late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, step, ruling)
+	return late, err
+}
+
+// withdrawWithoutJob describes an attempt that changed nothing, and whose job was erased or replaced.
+func withdrawWithoutJob(gone, failure string) *LateResult {
+	late := &LateResult{JobGone: gone}
+	if gone == JobErased { // the settlement is erased too, so only the audit log can show whether the two agree
+		late.Result = &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}
+	}
+	return late
+}
+
+// reserveAgain makes sure that a write which happened holds its once key and its charges, whatever room the budgets have.
+// It takes the key from any other ticket, which could otherwise release it, and returns that ticket.
+func reserveAgain(ctx context.Context, tx *sql.Tx, key Key, step string, ruling policy.Ruling) (otherTicket string, err error) {
+	if err := release(ctx, tx, key, step); err != nil { // so that what the write still holds isn't added twice
+		return "", err
+	}
+	for _, charge := range ruling.Charges {
+		if err := addCharge(ctx, tx, key, step, charge, time.Now()); err != nil {
+			return "", err
+		}
+	}
+	if ruling.OnceKey == "" {
+		return "", nil
+	}
+	const findOther = `SELECT ticket FROM interlock_once_keys WHERE tenant = $1 AND once_key = $2 AND ticket <> $3`
+	err = tx.QueryRowContext(ctx, findOther, key.Tenant, ruling.OnceKey, key.Ticket).Scan(&otherTicket)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return "", fmt.Errorf("looking up a once key: %w", err)
+	}
+	const take = `INSERT INTO interlock_once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (tenant, once_key) DO UPDATE SET ticket = excluded.ticket, step = excluded.step`
+	if _, err := tx.ExecContext(ctx, take, key.Tenant, ruling.OnceKey, key.Ticket, step); err != nil {
+		return "", fmt.Errorf("reserving a once key again: %w", err)
+	}
+	return otherTicket, nil
+}

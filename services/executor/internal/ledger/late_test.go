@@ -1,0 +1,250 @@
+package ledger_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock/interlock/internal/rules/tool"
+	"github.com/interlock/interlock/internal/ticket/outcome"
+	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
+)
+
+// endedInDoubt returns a job that another replica has ended while some attempts at its write were open. Their leases are over.
+func (b book) endedInDoubt(ticket string, attempts int) (ledger.Key, *pb.Job) {
+	b.t.Helper()
+	key := b.attempt(ticket, 1)
+	b.wantClaim("claimed", key, rulingOf(ticket))
+	for range attempts {
+		if _, begun, err := b.Begin(b.t.Context(), key, effect(0), time.Now().Add(-time.Second), time.Hour); !begun {
+			b.t.Fatalf("the write did not begin: %v", err)
+		}
+	}
+	return key, b.wantAbort(outcome.UnknownResult, key)
+}
+
+// comeBack reports one attempt's end to the ledger, and describes the LateResult.
+func (b book) comeBack(key ledger.Key, how string) string {
+	b.t.Helper()
+	var late *ledger.LateResult
+	var err error
+	switch how {
+	case "done":
+		late = b.record(key, &pb.WriteResult{})
+	case "failed":
+		late = b.record(key, &pb.WriteResult{Failure: "no row"})
+	case "pending":
+		late = b.record(key, &pb.WriteResult{Pending: "202"})
+	case "refused":
+		_, late, err = b.Withdraw(b.t.Context(), key, effect(0).Step, "400")
+	case "not applied":
+		_, late, err = b.Withdraw(b.t.Context(), key, effect(0).Step, "")
+	default:
+		b.t.Fatalf("no attempt ends as %q", how)
+	}
+	b.must(nil, err)
+	switch {
+	case late == nil:
+		return "in time"
+	case late.Result == nil:
+		return strings.TrimSpace("no news " + late.JobGone)
+	case late.Duplicate:
+		return "duplicate"
+	default:
+		return strings.Join(strings.Fields(fmt.Sprint("news ", late.JobGone, " ", late.Contradicts, " ", late.OnceKeyTakenBy)), " ")
+	}
+}
+
+// wantReserved checks the once key and the budget of rulingOf, and leaves both as they were.
+func (b book) wantReserved(want bool, ticket string) {
+	b.t.Helper()
+	keyAnswer, budgetAnswer := "claimed", "claimed"
+	if want {
+		keyAnswer, budgetAnswer = "already_done", "needs_approval"
+	}
+	probe := b.admit("acme", "after "+ticket)
+	b.wantClaim(keyAnswer, probe, once(ticket))
+	b.must(b.Unclaim(b.t.Context(), probe))
+	b.wantClaim(budgetAnswer, probe, spend(ticket, 1, tool.High))
+	b.must(b.Unclaim(b.t.Context(), probe))
+}
+
+func aLateResultSettlesItsWrite(t *testing.T, at place) {
+	b := open(t, at)
+	for name, c := range map[string]struct {
+		// settled is what a supervisor found before the attempts came back, if anything.
+		settled  string
+		attempts []string
+		// stillOpen counts further attempts, which never come back.
+		stillOpen int
+
+		// late describes the last attempt.
+		late                         string
+		listed, reserved, redrivable bool
+	}{
+		"done":                         {attempts: []string{"done"}, late: "news", reserved: true},
+		"done, with another open":      {attempts: []string{"done"}, stillOpen: 1, late: "news", reserved: true},
+		"failed, with another open":    {attempts: []string{"failed"}, stillOpen: 1, late: "news", redrivable: true},
+		"refused":                      {attempts: []string{"refused"}, late: "news", redrivable: true},
+		"refused, with another open":   {attempts: []string{"refused"}, stillOpen: 1, late: "no news", listed: true, reserved: true},
+		"not applied, with another":    {attempts: []string{"not applied"}, stillOpen: 1, late: "no news", listed: true, reserved: true},
+		"neither applied":              {attempts: []string{"not applied", "not applied"}, late: "news", redrivable: true},
+		"not applied, and then done":   {attempts: []string{"not applied", "done"}, late: "news", reserved: true},
+		"done, and then not applied":   {attempts: []string{"done", "not applied"}, late: "no news", reserved: true},
+		"pending":                      {attempts: []string{"pending"}, late: "news", listed: true, reserved: true},
+		"pending, and then refused":    {attempts: []string{"pending", "refused"}, late: "no news", listed: true, reserved: true},
+		"pending, and then done":       {attempts: []string{"pending", "done"}, late: "news", reserved: true},
+		"done, and then pending":       {attempts: []string{"done", "pending"}, late: "duplicate", reserved: true},
+		"done twice":                   {attempts: []string{"done", "done"}, late: "duplicate", reserved: true},
+		"done, and then failed":        {attempts: []string{"done", "failed"}, late: "news result", reserved: true},
+		"failed, and then done":        {attempts: []string{"failed", "done"}, late: "news result", reserved: true},
+		"done as settled":              {settled: "done", attempts: []string{"done"}, late: "news", reserved: true},
+		"failed as settled":            {settled: "failed", attempts: []string{"failed"}, late: "news"},
+		"pending, settled as failed":   {settled: "failed", attempts: []string{"pending"}, late: "news"},
+		"done, settled as failed":      {settled: "failed", attempts: []string{"done"}, late: "news settlement", reserved: true},
+		"failed, settled as done":      {settled: "done", attempts: []string{"failed"}, late: "news settlement", reserved: true},
+		"not applied, settled as done": {settled: "done", attempts: []string{"not applied"}, late: "news settlement", reserved: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := book{b.Ledger, t}
+			key, ended := b.endedInDoubt(name, len(c.attempts)+c.stillOpen)
+			if c.settled != "" {
+				b.wantSettle("", ended, c.settled == "done", nil)
+			}
+			var late string
+			for _, how := range c.attempts {
+				late = b.comeBack(key, how)
+			}
+			if late != c.late {
+				t.Errorf("the last attempt is %q, want %q", late, c.late)
+			}
+
+			if _, err := b.ByUnsettled(t.Context(), ledger.Describe(ended).Id); (err == nil) != c.listed {
+				t.Errorf("looking for the unsettled write gives %v, want listed = %t", err, c.listed)
+			}
+			b.wantReserved(c.reserved, name)
+			if job := b.must(b.Job(t.Context(), key)); !proto.Equal(job.Outcome, ended.Outcome) {
+				t.Errorf("the outcome became %v", job.Outcome)
+			}
+			if err := b.tryWrite(key, 0); !errors.Is(err, ledger.ErrEnded) {
+				t.Errorf("beginning the write again gives %v", err)
+			}
+			if replaced := b.attempt(name, 2) != key; replaced != c.redrivable {
+				t.Errorf("a re-driven plan replaced the job: %t, want %t", replaced, c.redrivable)
+			}
+		})
+	}
+}
+
+func aLateResultCanOvertakeASettlement(t *testing.T, at place) {
+	b := open(t, at)
+	for _, c := range []struct {
+		result            string
+		happened, opposed bool
+	}{
+		{result: "done", happened: false, opposed: true},
+		{result: "done", happened: true},
+		{result: "not applied", happened: true, opposed: true},
+		{result: "not applied", happened: false},
+	} {
+		ticket := fmt.Sprint(c)
+		key, ended := b.endedInDoubt(ticket, 1)
+		err := b.settle(ended, c.happened, func() error {
+			b.comeBack(key, c.result)
+			return nil
+		})
+		if err == nil || errors.Is(err, ledger.ErrContradicted) != c.opposed {
+			t.Errorf("%+v: settling gives %v", c, err)
+		}
+		b.wantReserved(c.result == "done", ticket)
+	}
+}
+
+func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at place) {
+	b := open(t, at)
+	key, ended := b.endedInDoubt("1", 1)
+	b.wantSettle("", ended, false, nil)
+	second := b.admit("acme", "2")
+	b.wantClaim("claimed", second, once("1"))
+	if got, want := b.comeBack(key, "done"), "news settlement 2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	b.wantAbort(outcome.KeptFailing, second)
+	b.wantReserved(true, "1")
+}
+
+func aLateResultLeavesAnErasedJobErased(t *testing.T, at place) {
+	b := open(t, at)
+	key, ended := b.endedInDoubt("1", 2)
+	b.wantSettle("", ended, false, nil)
+	_, err := b.Erase(t.Context(), "acme", []string{"1"})
+	b.must(nil, err)
+	anyAttempt := ledger.Key{Tenant: "acme", Ticket: "1"}
+	erased := b.must(b.Job(t.Context(), anyAttempt))
+
+	if got, want := b.comeBack(key, "refused"), "news erased"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	ruling := rulingOf("1")
+	ruling.Charges[0].Customer = "" // the tenant's budget
+	ruling.Charges[0].Amount = 60
+	ruling.Charges = append(ruling.Charges, spend("ana", 100, tool.High).Charges...)
+	ruling.Charges[1].Budget.Name = "each customer's"
+	for range 2 {
+		late, err := b.Record(t.Context(), key, effect(0).Step, &pb.WriteResult{}, ruling)
+		if err != nil || late.JobGone != ledger.JobErased {
+			t.Fatalf("got %+v, %v", late, err)
+		}
+	}
+	if job := b.must(b.Job(t.Context(), anyAttempt)); !proto.Equal(job, erased) {
+		t.Errorf("the erased job became %v", job)
+	}
+	b.wantClaim("already_done", b.admit("acme", "same payment"), once("1"))
+	b.wantClaim("needs_approval", b.admit("acme", "over the tenant's budget"), spend("", 41, tool.High))
+	b.wantClaim("claimed", b.admit("acme", "within it"), spend("", 40, tool.High))
+	stranger := spend("ana", 100, tool.High)
+	stranger.Charges[0].Budget.Name = "each customer's"
+	b.wantClaim("claimed", b.admit("acme", "a stranger again"), stranger)
+}
+
+func aLateResultLeavesANewerAttemptAlone(t *testing.T, at place) {
+	b := open(t, at)
+	first, _ := b.endedInDoubt("1", 3)
+	b.comeBack(first, "failed")
+	second := b.attempt("1", 2)
+	b.wantClaim("claimed", second, rulingOf("1"))
+	b.leaveInDoubt(second)
+	running := b.must(b.Job(t.Context(), second))
+
+	got := b.comeBack(first, "not applied") + ", " + b.comeBack(first, "done")
+	if want := "no news replaced, news replaced result"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if job := b.must(b.Job(t.Context(), second)); !proto.Equal(job, running) {
+		t.Errorf("the newer job became %v", job)
+	}
+	b.wantWithdraw("400", second, "400")
+	b.wantAbort(outcome.KeptFailing, second)
+	b.wantReserved(true, "1")
+}
+
+func aLateWithdrawalDoesNotReviveAnApproval(t *testing.T, at place) {
+	b := open(t, at)
+	key, a := b.park("1")
+	b.wantDecide(nil, a)
+	b.claim(key, true, high)
+	b.must(nil, b.tryWrite(key, 0))
+	b.remark(key, "2", "")
+	b.wantAbort(outcome.UnknownResult, key)
+	b.comeBack(key, "not applied")
+	if job := b.must(b.Job(t.Context(), key)); job.Decision == nil || job.Frozen == nil || job.Outcome == nil {
+		t.Errorf("the ended job became %v", job)
+	}
+	b.wantQueues("acme", 0, 0)
+	b.wantUnsettled(0, "acme")
+}
