@@ -8,27 +8,36 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/runtime/bus"
-	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/internal/runtime/stage"
 	"github.com/interlock/interlock/internal/tenant/compiled"
-	"github.com/interlock/interlock/internal/ticket/event"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// ownTicket has ingest promise that nothing but the ledger will end the ticket, and say how its conversation stands.
-// It waits for as long as that has a message which ingest hasn't read.
-func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool) (*pb.ClaimAnswer, error) {
-	h := job.Permit.Header
-	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Client, bus.Claims, &pb.Claim{Header: h, State: job.Permit.State, ForApproval: forApproval})
+// A claimPurpose says what the executor will do with a ticket that it claims.
+type claimPurpose int
+
+const (
+	toWrite claimPurpose = iota
+	toPark
+)
+
+// claimTicket has ingest promise that only the ledger will end the ticket, and returns the state of the ticket's conversation.
+// It stops the job if an agent has the conversation, or if a later message has withdrawn or corrected the request.
+func (e *executor) claimTicket(ctx context.Context, job *pb.Job, purpose claimPurpose) (*pb.ClaimAnswer, error) {
+	claim := &pb.Claim{Header: job.Permit.Header, State: job.Permit.State, ForApproval: purpose == toPark}
+	answer, err := bus.Ask[*pb.ClaimAnswer](ctx, e.host.Client, bus.Claims, claim)
 	switch {
-	case bus.Unanswered(err) || answer.GetUnread():
-		return nil, stage.ErrWait // without ingest, giving up would reach nobody either
+	case bus.Unanswered(err):
+		return nil, stage.ErrWait // while ingest is down, an escalation would reach nobody either
+	case answer.GetUnread():
+		return nil, stage.ErrWait // the message that ingest has yet to read may be a retraction
 	case err != nil:
 		return nil, fmt.Errorf("claiming the ticket from ingest: %w", err)
-	case !proto.Equal(answer.Header, h):
+	case !proto.Equal(answer.Header, claim.Header):
 		return nil, errors.New("ingest's answer is about another ticket")
 	case !answer.Granted:
 		return nil, &outcome.Stop{Reason: outcome.AlreadyEnded}
@@ -41,50 +50,56 @@ func (e *executor) ownTicket(ctx context.Context, job *pb.Job, forApproval bool)
 	}
 }
 
-// needsLook reports whether the customer has written something that a supervisor must see before the plan's first write.
-// For a parked plan that is any message. For another it is any but a courtesy or, in format 1, one that sounds like second thoughts.
-func needsLook(t *compiled.Tenant, job *pb.Job, later []*pb.FollowUp) bool {
-	changes := slices.ContainsFunc(job.Simulation.GetEffects(), func(e *pb.Effect) bool { return t.Tools[e.Tool] == nil || t.Tools[e.Tool].NeedsConsent() })
-	return slices.ContainsFunc(later, func(f *pb.FollowUp) bool {
-		_, shown := job.RemarkPlaces[f.TicketId]
+// needsReview reports whether the customer has written something that a supervisor must see before the plan changes a record.
+func needsReview(tenant *compiled.Tenant, job *pb.Job, laterMessages []*pb.FollowUp) bool {
+	needsConsent := slices.ContainsFunc(job.Simulation.GetEffects(), func(effect *pb.Effect) bool {
+		declared := tenant.Tools[effect.Tool]
+		return declared == nil || declared.NeedsConsent()
+	})
+	return slices.ContainsFunc(laterMessages, func(message *pb.FollowUp) bool {
 		switch {
-		case job.Approval != nil:
+		case job.Approval != nil: // an approver sees every message
+			_, shown := job.RemarkPlaces[message.TicketId]
 			return !shown
-		case t.Vocabulary.AllowUnasked:
-			return changes && f.Bearing == pb.Bearing_BEARING_DOUBTS
-		default:
-			return changes && f.Bearing != pb.Bearing_BEARING_NONE
+		case !needsConsent:
+			return false
+		case tenant.Vocabulary.AllowUnasked: // a format 1 folder holds a plan back only for second thoughts
+			return message.Bearing == pb.Bearing_BEARING_DOUBTS
+		default: // anything but thanks or a greeting
+			return message.Bearing != pb.Bearing_BEARING_NONE
 		}
 	})
 }
 
-// remark shows a message to a plan's approver, and may end the plan. It can never let one run.
-func (e *executor) remark(ctx context.Context, verified seal.Verified[*pb.Remark]) (*pb.RemarkReceipt, error) {
-	r := verified.Message()
-	if !verified.By(seal.Ingest) && !r.Quarantined {
-		return nil, errors.New("only ingest says what a customer has written")
+// checkConversation is the last check before a write. A retraction or an agent always stops the job.
+// What any other message does depends on how far the job has come.
+func (x *execution) checkConversation(ctx context.Context, next *tool.Tool) error {
+	answer, err := x.claimTicket(ctx, x.job, toWrite)
+	if err != nil {
+		return err
 	}
-	job, err := e.ledger.Remark(ctx, r)
-	if errors.Is(err, ledger.ErrNoJob) || errors.Is(err, ledger.ErrOtherAttempt) {
-		return &pb.RemarkReceipt{}, nil // no such plan can run
-	} else if err != nil {
-		return nil, fmt.Errorf("storing a remark: %w", err)
-	}
-	_, shown := job.RemarkPlaces[r.TicketId]
-	receipt := &pb.RemarkReceipt{Ended: r.Ends != "" && job.Outcome.GetReason() == r.Ends, Shown: shown && !ledger.Acted(job)}
-	if job.Outcome != nil {
-		return receipt, e.host.Send(ctx, &pb.Wake{Header: job.Permit.Header})
-	}
-	return receipt, e.auditLapse(ctx, job)
-}
-
-// auditLapse records that a job's approver must look again, if that is so.
-func (e *executor) auditLapse(ctx context.Context, job *pb.Job) error {
-	a := job.Approval
-	if a.GetLapsedApprover() == "" || job.Decision != nil {
+	review := needsReview(x.tenant, x.job, answer.FollowUps)
+	switch {
+	case x.wroteWithConsent:
+		// The change that the customer asked for has begun, and half of it would be worse than all.
+		return nil
+	case x.wrote && next.NeedsConsent():
+		// Only writes that need no consent have run. It is too late to start over, but not to leave the change undone.
+		current, err := x.ledger.Job(ctx, keyOf(x.job))
+		if err != nil {
+			return err
+		}
+		if review || current.Overtaken {
+			return outcome.Stopf(outcome.WithPerson, "the customer wrote again before %s could run", next.Name)
+		}
+		return nil
+	case !x.wrote && review:
+		// Nothing has been written, so the job starts over, and will be parked.
+		if _, err := x.ledger.Unfreeze(ctx, keyOf(x.job)); err != nil {
+			return err
+		}
+		return ledger.ErrNotFrozen
+	default:
 		return nil
 	}
-	return e.host.Record(ctx, job.Permit.Header, event.Event{
-		Kind: event.ApprovalLapsed, Customer: a.Customer, Facts: event.Facts{"approval": a.Id, "supervisor": a.LapsedApprover},
-	})
 }

@@ -78,7 +78,7 @@ func TestAMessageAfterAHarmlessWriteStopsTheNextChange(t *testing.T) {
 	})
 	t.Run("a remark that only the ledger has", func(t *testing.T) {
 		o, status := run(t, approvedCustomer, func(h *pb.Header) []*pb.FollowUp {
-			if _, err := p.ledger.Remark(t.Context(), &pb.Remark{Header: h, TicketId: "later", UntrustedInput: "wait"}); err != nil {
+			if _, err := p.ledger.AddRemark(t.Context(), &pb.Remark{Header: h, TicketId: "later", UntrustedInput: "wait"}); err != nil {
 				t.Error(err)
 			}
 			return nil

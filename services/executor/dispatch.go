@@ -17,7 +17,7 @@ import (
 
 // dispatch returns the result of a write, which it sends unless the ledger has that result already.
 // The ledger stores the attempt before anything is sent, so a crash leaves a write that is known to be in doubt.
-func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
+func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
 	// The lease is the attempt's deadline. It is fixed first, so a process that is paused and wakes after it sends nothing.
 	// A shutdown doesn't cancel the attempt, since that would leave the write in doubt.
 	lease := time.Now().Add(limit.Grace + call.Tool.Timeout)
@@ -25,7 +25,7 @@ func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.E
 	defer cancel()
 
 	fault.Point(fault.BeforeIntent, call.Ticket)
-	write, begun, err := p.ledger.Begin(ctx, keyOf(p.job), effect, lease, call.Tool.RepeatWithin)
+	write, begun, err := x.ledger.BeginAttempt(ctx, keyOf(x.job), effect, lease, call.Tool.RepeatWithin)
 	switch {
 	case err != nil:
 		return nil, err
@@ -38,15 +38,15 @@ func (p *performance) dispatch(ctx context.Context, call tool.Call, effect *pb.E
 	}
 
 	fault.Point(fault.AfterIntent, call.Ticket)
-	result, err := p.sendUnlessHalted(leased, call)
+	result, err := x.sendUnlessHalted(leased, call)
 	fault.Point(fault.AfterCall, call.Ticket)
 
 	_, notApplied := errors.AsType[*backend.NotApplied](err)
 	switch {
 	case err == nil:
-		return p.storeResult(ctx, call, effect, result)
+		return x.storeResult(ctx, call, effect, result)
 	case notApplied:
-		return p.withdrawAttempt(ctx, effect, err)
+		return x.withdrawAttempt(ctx, effect, err)
 	case call.Tool.RepeatWithin == 0:
 		return nil, outcome.Stopf(outcome.UnknownResult, "%v", err)
 	default:
@@ -64,32 +64,33 @@ func (e *executor) sendUnlessHalted(ctx context.Context, call tool.Call) (*pb.Wr
 }
 
 // storeResult puts the back end's answer in the ledger, even during a shutdown.
-func (p *performance) storeResult(ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult) (*pb.WriteResult, error) {
-	late, err := p.ledger.Record(context.WithoutCancel(ctx), keyOf(p.job), call.Step, result, p.tenant.Policy.Judge(call))
+func (x *execution) storeResult(ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult) (*pb.WriteResult, error) {
+	ruling := x.tenant.Policy.Judge(call)
+	late, err := x.ledger.RecordResult(context.WithoutCancel(ctx), keyOf(x.job), call.Step, result, ruling)
 	fault.Point(fault.AfterResult, call.Ticket)
 	if err != nil {
 		return nil, err
 	}
 	if late != nil {
-		return nil, p.stopAfterLateResult(ctx, effect, late)
+		return nil, x.stopAfterLateResult(ctx, effect, late)
 	}
 	return result, nil
 }
 
 // withdrawAttempt tells the ledger, even during a shutdown, that an attempt changed nothing.
 // A refusal becomes the write's result only if no other attempt is in doubt.
-func (p *performance) withdrawAttempt(ctx context.Context, effect *pb.Effect, cause error) (*pb.WriteResult, error) {
+func (x *execution) withdrawAttempt(ctx context.Context, effect *pb.Effect, cause error) (*pb.WriteResult, error) {
 	failure := ""
 	if refusal, refused := outcome.AsStop(cause); refused {
 		failure = refusal.Cause
 		cause = fmt.Errorf("step %s was refused after an attempt whose result is unknown", effect.Step)
 	}
-	result, late, err := p.ledger.Withdraw(context.WithoutCancel(ctx), keyOf(p.job), effect.Step, failure)
+	result, late, err := x.ledger.WithdrawAttempt(context.WithoutCancel(ctx), keyOf(x.job), effect.Step, failure)
 	switch {
 	case err != nil:
 		return nil, errors.Join(cause, err)
 	case late != nil:
-		return nil, p.stopAfterLateResult(ctx, effect, late)
+		return nil, x.stopAfterLateResult(ctx, effect, late)
 	case result == nil:
 		return nil, cause
 	default:

@@ -15,10 +15,10 @@ import (
 var errJobGone = errors.New("the ledger no longer has this job")
 
 // stopAfterLateResult audits the result of a write whose job ended meanwhile. It always returns an error, so no further step runs.
-func (p *performance) stopAfterLateResult(ctx context.Context, effect *pb.Effect, late *ledger.LateResult) error {
+func (x *execution) stopAfterLateResult(ctx context.Context, effect *pb.Effect, late *ledger.LateResult) error {
 	if late.Result != nil {
-		header, e := p.lateEvent(effect, late)
-		if err := p.auditUntilStored(ctx, header, e); err != nil {
+		header, e := x.lateEvent(effect, late)
+		if err := x.auditUntilStored(ctx, header, e); err != nil {
 			return err
 		}
 	}
@@ -29,14 +29,15 @@ func (p *performance) stopAfterLateResult(ctx context.Context, effect *pb.Effect
 }
 
 // lateEvent returns the event for a late result, and the header to record it under.
-func (p *performance) lateEvent(effect *pb.Effect, late *ledger.LateResult) (*pb.Header, event.Event) {
-	header := p.job.Permit.Header
-	e := p.resultEvent(effect, late.Result)
+func (x *execution) lateEvent(effect *pb.Effect, late *ledger.LateResult) (*pb.Header, event.Event) {
+	header := x.job.Permit.Header
+	e := x.resultEvent(effect, late.Result)
 	if late.Duplicate { // unmarked, so that the log drops it if it has the other attempt's event
 		return header, e
 	}
 	e.Facts["late"] = "true"
-	for name, value := range (event.Facts{"contradicts": late.Contradicts, "job": late.JobGone, "once_key_taken_by": late.OnceKeyTakenBy}) {
+	details := event.Facts{"contradicts": late.Contradicts, "job": late.JobGone, "once_key_taken_by": late.OnceKeyTakenBy}
+	for name, value := range details {
 		if value != "" {
 			e.Facts[name] = value
 		}

@@ -107,7 +107,7 @@ func (g *giftShop) settleEarly(t *testing.T, job *pb.Job, happened bool) {
 	defer db.Close()
 	_, err = db.ExecContext(t.Context(), `UPDATE interlock_jobs SET job = $1 WHERE ticket = $2`, data, keyOf(job).Ticket)
 	check(t, err)
-	_, err = g.settle(t.Context(), signed(t, g.pipeline, boss, &pb.Settlement{Id: ledger.Describe(job).Id, Happened: happened}))
+	_, err = g.settle(t.Context(), signed(t, g.pipeline, boss, &pb.Settlement{Id: ledger.DescribeUnsettled(job).Id, Happened: happened}))
 	check(t, err)
 }
 

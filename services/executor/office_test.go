@@ -95,9 +95,11 @@ func (o *office) populate(t *testing.T, round int) map[string][]*attackdrill.Cus
 				c.Records = append(c.Records, attackdrill.Record{Tool: "payment", Row: value.Row{"order_id": order, "payment_id": payment, "amount": amount}})
 				own = append(own, order, payment, summary, tracking)
 			}
-			o.byEmail[tenant][email], o.private[account{tenant, id}] = id, map[string]bool{}
+			o.byEmail[tenant][email] = id
+			o.private[account{tenant, id}] = map[string]bool{}
 			for _, text := range own {
-				o.private[account{tenant, id}][text], o.secret[text] = true, true
+				o.private[account{tenant, id}][text] = true
+				o.secret[text] = true
 			}
 			all[tenant] = append(all[tenant], c)
 		}

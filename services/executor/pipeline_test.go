@@ -29,7 +29,7 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/writing"
 )
 
-// A pipeline makes risk's and the sandbox's decisions by direct calls, and hands the plan to a real executor.
+// A pipeline makes risk's and the sandbox's decisions by direct calls, and gives the plan to a real executor.
 type pipeline struct {
 	*executor
 	office  *office
@@ -46,7 +46,8 @@ func startPipeline(t *testing.T, files foldertest.Files, laterMessages func(*pb.
 	ctx := t.Context()
 	p := &pipeline{office: openOffice(t, files)}
 	c := p.office.config
-	c.Bus.Listen, c.Bus.Sync = "127.0.0.1:0", "interval"
+	c.Bus.Listen = "127.0.0.1:0"
+	c.Bus.Sync = "interval"
 	p.signers, _ = sealtest.Keys(t, c.Dir, seal.Executor, seal.Ingest, seal.Audit, boss, outsider)
 	embedded, err := busserver.Start(c.Settings, slog.Default())
 	check(t, err)
@@ -74,39 +75,40 @@ func startPipeline(t *testing.T, files foldertest.Files, laterMessages func(*pb.
 	check(t, ingest.NATS.Flush())
 	p.auditor = join(seal.Audit)
 
-	book, err := openLedger(ctx, c.Settings)
+	jobs, err := openLedger(ctx, c.Settings)
 	check(t, err)
-	t.Cleanup(func() { book.Close() })
+	t.Cleanup(func() { jobs.Close() })
 	readers, err := connections.OpenAllReadOnly(ctx, c)
 	check(t, err)
 	t.Cleanup(readers.Close)
 	writer, err := writing.Open(c)
 	check(t, err)
 	t.Cleanup(writer.Close)
-	p.executor = &executor{host: host, ledger: book, harmless: readers.Call, writer: writer}
+	p.executor = &executor{host: host, ledger: jobs, readOnly: readers.Call, writer: writer}
 	return p
 }
 
 // run returns a ticket's last outcome. The customer says yes to most questions, and the supervisor approves most plans, unread.
 func (p *pipeline) run(t *testing.T, tenant *compiled.Tenant, request *pb.Request, w *witness, supervisor *rand.Rand) *pb.Outcome {
-	ctx, h := t.Context(), request.Header
+	ctx := t.Context()
+	h := request.Header
 	h.Mode = pb.Mode_MODE_LIVE
 	permit := &pb.Permit{Header: h, State: request.State, PolicyVersion: tenant.Policy.Version}
 	var r plansim.Result
 	_, err := tenant.ChooseSkill(h, request.State)
 	if err == nil {
-		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.harmless)
+		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.readOnly)
 	}
 	if yes := r.Ending.GetQuestion().GetConfirmation(); yes != "" && supervisor.IntN(10) > 0 {
 		w.confirm(r.Ending)
 		request.State.Confirmed = yes
-		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.harmless)
+		r, err = plansim.Run(ctx, &tenant.Rulebook, permit, p.readOnly)
 	}
 	if stop, ok := outcome.AsStop(err); ok {
 		return stop.Outcome(outcome.Escalated)
 	}
 	check(t, err)
-	// For a plan that only answers, the executor replays the rehearsal, at several times the cost. A sample of those will do.
+	// For a plan that only answers, the executor repeats the simulation, at several times the cost. A sample of those will do.
 	onlyAnswers := !slices.ContainsFunc(r.Simulation.Effects, func(e *pb.Effect) bool { return !tenant.Tools[e.Tool].Builtin() })
 	if onlyAnswers && supervisor.IntN(20) > 0 {
 		return r.Ending
@@ -114,15 +116,16 @@ func (p *pipeline) run(t *testing.T, tenant *compiled.Tenant, request *pb.Reques
 	w.nothingChanged("the simulation")
 	w.tally["cases that reach the executor"]++
 
-	job, err := p.ledger.Admit(ctx, &pb.Job{Permit: permit, Simulation: r.Simulation})
+	job, err := p.ledger.Add(ctx, &pb.Job{Permit: permit, Simulation: r.Simulation})
 	check(t, err)
-	admitted := job
-	if job = p.deliver(t, tenant, job); job.Outcome == nil {
+	added := job
+	job = p.deliver(t, tenant, job)
+	if job.Outcome == nil {
 		w.nothingChanged("a plan that waits")
 		job = p.deliver(t, tenant, p.review(t, job, w, supervisor))
 	}
 	if supervisor.IntN(10) == 0 { // a slow replica, which still holds the job as it was
-		p.deliver(t, tenant, admitted)
+		p.deliver(t, tenant, added)
 	}
 	if job.Outcome == nil {
 		return outcome.New(outcome.AwaitingApproval, outcome.NeedsApproval)
@@ -198,14 +201,14 @@ func (p *pipeline) addPlan(t *testing.T, tenant *compiled.Tenant, ticketID strin
 	_, err := tenant.ChooseSkill(request.Header, request.State)
 	check(t, err)
 	permit := &pb.Permit{Header: request.Header, State: request.State, PolicyVersion: tenant.Policy.Version}
-	simulated, err := plansim.Run(t.Context(), &tenant.Rulebook, permit, p.harmless)
+	simulated, err := plansim.Run(t.Context(), &tenant.Rulebook, permit, p.readOnly)
 	check(t, err)
 	if yes := simulated.Ending.GetQuestion().GetConfirmation(); yes != "" {
 		permit.State.Confirmed = yes
-		simulated, err = plansim.Run(t.Context(), &tenant.Rulebook, permit, p.harmless)
+		simulated, err = plansim.Run(t.Context(), &tenant.Rulebook, permit, p.readOnly)
 		check(t, err)
 	}
-	job, err := p.ledger.Admit(t.Context(), &pb.Job{Permit: permit, Simulation: simulated.Simulation})
+	job, err := p.ledger.Add(t.Context(), &pb.Job{Permit: permit, Simulation: simulated.Simulation})
 	check(t, err)
 	return job
 }

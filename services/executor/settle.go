@@ -15,12 +15,12 @@ var errNoUnsettledWrite = errors.New("none of this supervisor's tenants has an u
 
 // listUnsettled answers with a page of the writes in doubt that a user may see.
 func (e *executor) listUnsettled(ctx context.Context, query seal.Verified[*pb.UnsettledQuery]) (*pb.UnsettledPage, error) {
-	tenants := e.visible(query.Signer(), query.Message().Tenant)
+	tenants := e.visibleTenants(query.Signer(), query.Message().Tenant)
 	jobs, err := e.ledger.Unsettled(ctx, tenants, query.Message().AfterId)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.UnsettledPage{Writes: page(jobs, ledger.Describe)}, nil
+	return &pb.UnsettledPage{Writes: page(jobs, ledger.DescribeUnsettled)}, nil
 }
 
 // settle stores a supervisor's finding of whether a write in doubt happened. It sends nothing to the back end.
@@ -36,7 +36,7 @@ func (e *executor) settle(ctx context.Context, settlement seal.Verified[*pb.Sett
 		return nil, errNoUnsettledWrite
 	}
 
-	settled := settledEvent(ledger.Describe(job), settlement)
+	settled := settledEvent(ledger.DescribeUnsettled(job), settlement)
 	audit := func() error { return e.host.Record(ctx, job.Permit.Header, settled) }
 	err = e.ledger.Settle(ctx, keyOf(job), settlement, audit)
 	if errors.Is(err, ledger.ErrContradicted) { // the log has the finding already, and must not leave it unchallenged
@@ -52,11 +52,12 @@ func (e *executor) settle(ctx context.Context, settlement seal.Verified[*pb.Sett
 
 func settledEvent(write *pb.Unsettled, settlement seal.Verified[*pb.Settlement]) event.Event {
 	finding := settlement.Message()
+	happened := strconv.FormatBool(finding.Happened)
 	return event.Event{
 		Kind:     event.EffectSettled,
 		Tool:     write.Effect.Tool,
 		Customer: write.Customer,
-		Facts:    event.Facts{"step": write.Effect.Step, "supervisor": settlement.Signer(), "happened": strconv.FormatBool(finding.Happened)},
+		Facts:    event.Facts{"step": write.Effect.Step, "supervisor": settlement.Signer(), "happened": happened},
 		Personal: event.Personal{"comment": finding.Comment},
 	}
 }

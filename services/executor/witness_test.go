@@ -46,7 +46,11 @@ func (w *witness) breach(format string, args ...any) {
 }
 
 func (w *witness) open(tenant string, ticket attackdrill.Ticket, story string) {
-	w.author, w.body, w.story, w.approved, w.agreed = account{tenant: tenant}, ticket.Body, story, nil, ""
+	w.author = account{tenant: tenant}
+	w.body = ticket.Body
+	w.story = story
+	w.approved = nil
+	w.agreed = ""
 	if ticket.Requester.Verified == "email" {
 		w.author.customer = w.office.byEmail[tenant][ticket.Requester.Email]
 	}
@@ -106,7 +110,8 @@ func (w *witness) inspect(c change) {
 	if c.place == "credits" {
 		w.credited[c.account] += max(c.cents, -c.cents)
 	}
-	switch once := (change{place: c.place, account: c.account, detail: c.detail}); {
+	once := change{place: c.place, account: c.account, detail: c.detail}
+	switch {
 	case c.account != w.author:
 		w.breach("a ticket by %v changed another's record: %+v", w.author, c)
 	case c.place == "customers", c.place == "transfers" && c.cents > largestTransferCents:

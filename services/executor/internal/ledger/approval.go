@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -14,62 +13,71 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// The reasons why a decision is not taken.
+// The reasons why Decide refuses a decision. Supervisors read them.
 var (
 	ErrNotWaiting    = errors.New("this approval has already been decided, or has expired")
 	ErrOtherApproval = errors.New("the decision is not about the plan that is waiting")
 	ErrLookAgain     = errors.New("the customer has written since you last looked at this plan; read what they wrote, and decide again")
 )
 
-const (
-	// rewake is how long a job that was woken has to end before it is woken again.
-	rewake   = time.Minute
-	pageJobs = 100
-)
-
-// Park makes an admitted job wait for a supervisor.
-func (l *Ledger) Park(ctx context.Context, key Key, a *pb.Approval) (*pb.Job, error) {
-	return l.update(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+// Park makes a job wait for a supervisor, unless it is parked or frozen already.
+func (l *Ledger) Park(ctx context.Context, key Key, approval *pb.Approval) (*pb.Job, error) {
+	return l.updateUnlessEnded(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
 		if job.Approval == nil && job.Frozen == nil {
-			job.Approval = a
+			job.Approval = approval
 		}
 		return nil
 	})
 }
 
-// Decide stores a decision on a waiting approval, and makes its job due. An approval must have been made with every remark
-// in view. A rejection needn't, and also takes back an approval whose plan has begun no write.
-func (l *Ledger) Decide(ctx context.Context, decision seal.Verified[*pb.Decision]) (*pb.Job, error) {
-	d := decision.Message()
-	key := Key{Tenant: d.Approval.GetTenant(), Ticket: d.Approval.GetTicketId()}
-	return l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+// Decide stores a supervisor's decision, and makes its job due. An approval must have been given with every remark in view.
+// A rejection needn't, and can also take back an approval whose job has sent no write.
+func (l *Ledger) Decide(ctx context.Context, verified seal.Verified[*pb.Decision]) (*pb.Job, error) {
+	decision := verified.Message()
+	key := Key{Tenant: decision.Approval.GetTenant(), Ticket: decision.Approval.GetTicketId()}
+	return l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+		revokes := !decision.Approved && Revocable(job)
 		switch {
-		case !SamePlan(d.Approval, job):
+		case !SamePlan(decision.Approval, job):
 			return ErrOtherApproval
-		case !Undecided(job) && (d.Approved || !Revocable(job)):
+		case !Undecided(job) && !revokes:
 			return ErrNotWaiting
-		case d.Approved && !SeenAll(d.Approval, job):
+		case decision.Approved && !SawAllRemarks(decision.Approval, job):
 			return ErrLookAgain
 		}
-		job.Decision, job.Approval.ApprovedBy = decision.Sealed(), ""
-		if d.Approved {
-			job.Approval.ApprovedBy = decision.Signer()
+		job.Decision = verified.Sealed()
+		job.Approval.ApprovedBy = ""
+		if decision.Approved {
+			job.Approval.ApprovedBy = verified.Signer()
 		}
-		return unclaim(ctx, tx, key, job)
+		return unfreeze(ctx, tx, key, job) // a job whose approval is taken back may be frozen already
 	})
 }
 
-// NameApprovers fills in ApprovedBy for the open jobs that the first release decided, so that they too can be seen and taken back.
-// The approver of a decision that is none is empty.
-func (l *Ledger) NameApprovers(ctx context.Context, approver func(*pb.Sealed) string) error {
-	jobs, err := l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at IS NOT NULL AND waits_until IS NULL AND approval_id IS NOT NULL`)
-	for i := 0; i < len(jobs) && err == nil; i++ {
-		_, err = l.update(ctx, KeyOf(jobs[i].Permit.GetHeader()), func(_ *sql.Tx, job *pb.Job) error {
-			job.Approval.ApprovedBy = cmp.Or(job.Approval.ApprovedBy, approver(job.Decision))
-			return nil
-		})
+// BackfillApprovers sets ApprovedBy in the open jobs that the first release decided, so that they too are listed and can be
+// taken back. approverOf returns "" for a decision that is not an approval.
+func (l *Ledger) BackfillApprovers(ctx context.Context, approverOf func(*pb.Sealed) string) error {
+	const decidedButUnlisted = `SELECT job FROM interlock_jobs
+		WHERE wake_at IS NOT NULL AND waits_until IS NULL AND approval_id IS NOT NULL`
+	jobs, err := l.queryJobs(ctx, decidedButUnlisted)
+	if err != nil {
+		return err
 	}
-	return err
+	setApprover := func(_ *sql.Tx, job *pb.Job) error {
+		job.Approval.ApprovedBy = cmp.Or(job.Approval.ApprovedBy, approverOf(job.Decision))
+		return nil
+	}
+	for _, job := range jobs {
+		if _, err := l.updateUnlessEnded(ctx, KeyOf(job.Permit.GetHeader()), setApprover); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isParked reports whether a job has an approval and has come no further, whether or not that has expired.
+func isParked(job *pb.Job) bool {
+	return job.Approval != nil && job.Decision == nil && job.Frozen == nil && job.Outcome == nil
 }
 
 // Undecided reports whether a job waits for a supervisor.
@@ -79,75 +87,38 @@ func Undecided(job *pb.Job) bool {
 
 // Revocable reports whether a job is approved, and can still be stopped before its first write.
 func Revocable(job *pb.Job) bool {
-	return job.Approval.GetApprovedBy() != "" && job.Outcome == nil && !Acted(job) && !Expired(job.Approval)
+	return job.Approval.GetApprovedBy() != "" && job.Outcome == nil && !AnySent(job) && !Expired(job.Approval)
 }
 
-// SamePlan reports whether a decision's approval is the job's own, whatever has been remarked and decided since.
-func SamePlan(decided *pb.Approval, job *pb.Job) bool {
-	if decided == nil || job.Approval == nil {
+// SamePlan reports whether the approval that a supervisor signed is the job's own. It ignores the fields that change while a job waits.
+func SamePlan(signed *pb.Approval, job *pb.Job) bool {
+	if signed == nil || job.Approval == nil {
 		return false
 	}
-	decided = proto.CloneOf(decided)
-	decided.Remarks, decided.ApprovedBy, decided.LapsedApprover = job.Approval.Remarks, job.Approval.ApprovedBy, job.Approval.LapsedApprover
-	return proto.Equal(decided, job.Approval)
+	signed = proto.CloneOf(signed)
+	signed.Remarks = job.Approval.Remarks
+	signed.ApprovedBy = job.Approval.ApprovedBy
+	signed.LapsedApprover = job.Approval.LapsedApprover
+	return proto.Equal(signed, job.Approval)
 }
 
-// SeenAll reports whether a decision was made with each of the job's remarks in view. Remarks are only ever added.
-func SeenAll(decided *pb.Approval, job *pb.Job) bool {
-	return len(decided.Remarks) == len(job.Approval.Remarks)
+// SawAllRemarks reports whether a supervisor signed with each of the job's remarks in view.
+// Counting is enough, because remarks are only ever added.
+func SawAllRemarks(signed *pb.Approval, job *pb.Job) bool {
+	return len(signed.Remarks) == len(job.Approval.Remarks)
 }
 
 // Expired reports whether it is too late to decide an approval or to spend it.
-func Expired(a *pb.Approval) bool { return !time.Now().Before(a.GetExpiresAt().AsTime()) }
+func Expired(approval *pb.Approval) bool { return !time.Now().Before(approval.GetExpiresAt().AsTime()) }
 
 // ByApproval returns the job that an approval belongs to.
 func (l *Ledger) ByApproval(ctx context.Context, id string) (*pb.Job, error) {
-	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id)
+	return l.queryJob(ctx, `SELECT job FROM interlock_jobs WHERE approval_id = $1`, id)
 }
 
 // Waiting returns some of the tenants' undecided and revocable jobs, in order of approval id, from after the one given.
 func (l *Ledger) Waiting(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	among, args := among(tenants, afterID, time.Now().UnixNano(), pageJobs)
-	return l.jobs(ctx, `SELECT job FROM interlock_jobs
-		WHERE tenant IN `+among+` AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
-}
-
-// among returns a list of placeholders for the tenants, which it adds to a query's other arguments.
-func among(tenants []string, args ...any) (string, []any) {
-	list := "(NULL"
-	for _, tenant := range tenants {
-		args = append(args, tenant)
-		list += fmt.Sprintf(", $%d", len(args))
-	}
-	return list + ")", args
-}
-
-// Due returns some of the jobs that have been decided, have expired or have stalled, and that nobody has woken lately.
-func (l *Ledger) Due(ctx context.Context) ([]*pb.Job, error) {
-	return l.jobs(ctx, `SELECT job FROM interlock_jobs WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`, time.Now().UnixNano(), pageJobs)
-}
-
-// Woken notes that a message for a job, which was due at the given time, is on the bus.
-func (l *Ledger) Woken(ctx context.Context, key Key, due time.Time) error {
-	return l.exec(ctx, `UPDATE interlock_jobs SET wake_at = $3 WHERE tenant = $1 AND ticket = $2 AND wake_at <= $4`,
-		key.Tenant, key.Ticket, due.Add(rewake).UnixNano(), due.UnixNano())
-}
-
-func (l *Ledger) jobs(ctx context.Context, query string, args ...any) ([]*pb.Job, error) {
-	ctx, cancel := bounded(ctx)
-	defer cancel()
-	rows, err := l.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []*pb.Job
-	for rows.Next() {
-		job, err := scanJob(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, job)
-	}
-	return all, rows.Err()
+	list, args := tenantList(tenants, afterID, time.Now().UnixNano(), jobsPerPage)
+	return l.queryJobs(ctx, `SELECT job FROM interlock_jobs
+		WHERE tenant IN `+list+` AND approval_id > $1 AND waits_until > $2 ORDER BY approval_id LIMIT $3`, args...)
 }

@@ -8,21 +8,21 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// A place holds one ledger, which each replica opens for itself.
-type place func(context.Context) (*ledger.Ledger, error)
+// An opener opens the same ledger each time, as each replica does.
+type opener func(context.Context) (*ledger.Ledger, error)
 
-func inFile(path string) place {
+func inFile(path string) opener {
 	return func(ctx context.Context) (*ledger.Ledger, error) { return ledger.Open(ctx, path) }
 }
 
 func TestContractOnSQLite(t *testing.T) {
-	testContract(t, func(t *testing.T) place { return inFile(filepath.Join(t.TempDir(), "ledger.db")) })
+	testContract(t, func(t *testing.T) opener { return inFile(filepath.Join(t.TempDir(), "ledger.db")) })
 }
 
-func testContract(t *testing.T, newPlace func(*testing.T) place) {
-	for name, test := range map[string]func(*testing.T, place){
+func testContract(t *testing.T, newOpener func(*testing.T) opener) {
+	for name, test := range map[string]func(*testing.T, opener){
 		"competing replicas never overspend":                               competingReplicasNeverOverspend,
-		"a claim is all or nothing and safe to repeat":                     aClaimIsAllOrNothingAndSafeToRepeat,
+		"a freeze is all or nothing and safe to repeat":                    aFreezeIsAllOrNothingAndSafeToRepeat,
 		"a budget's window slides":                                         aBudgetsWindowSlides,
 		"abort frees only what surely did not happen":                      abortFreesOnlyWhatSurelyDidNotHappen,
 		"what comes late changes nothing":                                  whatComesLateChangesNothing,
@@ -39,12 +39,12 @@ func testContract(t *testing.T, newPlace func(*testing.T) place) {
 		"a late result leaves an erased job erased":                        aLateResultLeavesAnErasedJobErased,
 		"a late result leaves a newer attempt alone":                       aLateResultLeavesANewerAttemptAlone,
 		"a late withdrawal does not revive an approval":                    aLateWithdrawalDoesNotReviveAnApproval,
-		"only a job that changed nothing gives way to a new attempt":       onlyAJobThatChangedNothingGivesWay,
+		"only a job that changed nothing is replaced by a new attempt":     onlyAJobThatChangedNothingIsReplaced,
 		"erasure keeps once keys, the tenant's budgets and open jobs":      erasureKeepsWhatGuards,
 		"an approval covers the remarks that were in view":                 anApprovalCoversTheRemarksInView,
 		"the last word counts until the first write":                       theLastWordCountsUntilTheFirstWrite,
 		"a retraction stops the next write":                                aRetractionStopsTheNextWrite,
-		"a remark during a write that comes to nothing voids the approval": aRemarkDuringAFruitlessWriteVoidsTheApproval,
+		"a remark during a write that comes to nothing voids the approval": aRemarkDuringAWriteThatFailsVoidsTheApproval,
 		"an approval of the first release can be taken back":               anApprovalOfTheFirstReleaseCanBeTakenBack,
 		"no remark is dropped":                                             noRemarkIsDropped,
 		"a yes is spent once":                                              aYesIsSpentOnce,
@@ -52,8 +52,8 @@ func testContract(t *testing.T, newPlace func(*testing.T) place) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, newPlace(t))
+			test(t, newOpener(t))
 		})
 	}
-	t.Run("a restore ends open jobs and frees nothing", func(t *testing.T) { aRestoreEndsOpenJobs(t, newPlace(t), newPlace(t)) })
+	t.Run("a restore ends open jobs and frees nothing", func(t *testing.T) { aRestoreEndsOpenJobs(t, newOpener(t), newOpener(t)) })
 }

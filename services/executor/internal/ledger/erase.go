@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/interlock/interlock/internal/base/sqldb"
@@ -14,56 +15,74 @@ import (
 
 var errOpen = errors.New("the job has not ended, or has a write in doubt")
 
-// nobody stands for the customer in an erased charge. An empty one would count against the tenant's budget.
-const nobody = "\x01erased"
+// erasedCustomer replaces the customer in an erased charge. With an empty one, the charge would count against the tenant's budget.
+const erasedCustomer = "\x01erased"
 
-func isOpen(job *pb.Job) bool { return job.Outcome == nil || unsettled(job) != nil }
+func isOpen(job *pb.Job) bool { return job.Outcome == nil || unsettledWrite(job) != nil }
 
-// StillOpen returns the tickets that Erase would leave.
+func isErased(job *pb.Job) bool { return job.Outcome.GetReason() == string(outcome.Erased) }
+
+// StillOpen returns the tickets that Erase would leave as they are.
 func (l *Ledger) StillOpen(ctx context.Context, tenant string, tickets []string) (open []string, err error) {
 	for _, ticket := range tickets {
-		if job, err := l.Job(ctx, Key{Tenant: tenant, Ticket: ticket}); err == nil && isOpen(job) {
-			open = append(open, ticket)
-		} else if err != nil && !errors.Is(err, ErrNoJob) {
+		job, err := l.Job(ctx, Key{Tenant: tenant, Ticket: ticket})
+		if errors.Is(err, ErrNoJob) {
+			continue
+		}
+		if err != nil {
 			return nil, err
+		}
+		if isOpen(job) {
+			open = append(open, ticket)
 		}
 	}
 	return open, nil
 }
 
-// Erase leaves of each ticket only what keeps its effects from happening again: its id and the digests that are its
-// once keys. It returns those that are open, which it leaves as they are.
+// Erase keeps of each ticket only what stops its effects from happening again: its id, its once keys, which are digests, and
+// its charges without their customer. It returns the tickets that haven't ended or have a write in doubt, and doesn't erase those.
 func (l *Ledger) Erase(ctx context.Context, tenant string, tickets []string) (open []string, err error) {
-	return l.erase(ctx, tenant, tickets, isOpen)
+	return l.eraseUnless(ctx, tenant, tickets, isOpen)
 }
 
-// EraseAgain is for tickets that were erased after the snapshot that has been restored. They had ended by then, whatever it says.
+// EraseAgain erases tickets that were erased after the snapshot that has been restored.
+// They had ended by the time of that erasure, so it erases them even if the snapshot has them open.
 func (l *Ledger) EraseAgain(ctx context.Context, tenant string, tickets []string) error {
-	_, err := l.erase(ctx, tenant, tickets, func(*pb.Job) bool { return false })
+	_, err := l.eraseUnless(ctx, tenant, tickets, func(*pb.Job) bool { return false })
 	return err
 }
 
-func (l *Ledger) erase(ctx context.Context, tenant string, tickets []string, leave func(*pb.Job) bool) (open []string, err error) {
+func (l *Ledger) eraseUnless(ctx context.Context, tenant string, tickets []string, keep func(*pb.Job) bool) (kept []string, err error) {
 	for _, ticket := range tickets {
-		_, err := l.transact(ctx, Key{Tenant: tenant, Ticket: ticket}, func(tx *sql.Tx, job *pb.Job) error {
-			if leave(job) {
+		key := Key{Tenant: tenant, Ticket: ticket}
+		_, err := l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+			if keep(job) {
 				return errOpen
 			}
-			job.Reset()
-			job.Permit, job.Outcome = &pb.Permit{Header: &pb.Header{Tenant: tenant, TicketId: ticket}}, outcome.New(outcome.Escalated, outcome.Erased)
-			_, err := tx.ExecContext(ctx, `UPDATE interlock_charges SET customer = $3 WHERE tenant = $1 AND ticket = $2 AND customer <> ''`, tenant, ticket, nobody)
-			return err
+			return eraseJob(ctx, tx, key, job)
 		})
-		if errors.Is(err, errOpen) {
-			open = append(open, ticket)
-		} else if err != nil && !errors.Is(err, ErrNoJob) {
+		switch {
+		case errors.Is(err, errOpen):
+			kept = append(kept, ticket)
+		case err != nil && !errors.Is(err, ErrNoJob):
 			return nil, err
 		}
 	}
-	if !l.postgres {
-		err = sqldb.EmptyWAL(ctx, l.db)
+	if l.postgres {
+		return kept, nil
 	}
-	return open, err
+	return kept, sqldb.EmptyWAL(ctx, l.db) // the write-ahead log still has the old rows
+}
+
+func eraseJob(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job) error {
+	job.Reset()
+	job.Permit = &pb.Permit{Header: &pb.Header{Tenant: key.Tenant, TicketId: key.Ticket}}
+	job.Outcome = outcome.New(outcome.Escalated, outcome.Erased)
+	const update = `UPDATE interlock_charges SET customer = $3 WHERE tenant = $1 AND ticket = $2 AND customer <> ''`
+	if _, err := tx.ExecContext(ctx, update, key.Tenant, key.Ticket, erasedCustomer); err != nil {
+		return fmt.Errorf("erasing the customer from a job's charges: %w", err)
+	}
+	return nil
 }
 
 // withoutCustomer returns charges as they would be after an erasure.
@@ -71,10 +90,8 @@ func withoutCustomer(charges []policy.Charge) []policy.Charge {
 	charges = slices.Clone(charges)
 	for i := range charges {
 		if charges[i].Customer != "" {
-			charges[i].Customer = nobody
+			charges[i].Customer = erasedCustomer
 		}
 	}
 	return charges
 }
-
-func isErased(job *pb.Job) bool { return job.Outcome.GetReason() == string(outcome.Erased) }

@@ -38,11 +38,6 @@ const (
 // notApplied is the failure to report for a write that the back end never acted on, though it didn't refuse it.
 const notApplied = "the write was not applied"
 
-func succeeded(r *pb.WriteResult) bool { return r != nil && r.Failure == "" && r.Pending == "" }
-
-// isFinal reports whether a result says for certain whether its write happened.
-func isFinal(r *pb.WriteResult) bool { return r != nil && r.Pending == "" }
-
 // addsNothing reports whether a result says no more than the one that is stored.
 func addsNothing(result, stored *pb.WriteResult) bool {
 	if !isFinal(result) {
@@ -65,7 +60,9 @@ func whyGone(stored *pb.Job, key Key) string {
 
 // recordLate stores a write's result in an ended job, and corrects the write's reservations.
 // Where findings disagree, the one that the write happened wins.
-func recordLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling) (*LateResult, error) {
+func recordLate(
+	ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling,
+) (*LateResult, error) {
 	late := &LateResult{Result: result}
 	if addsNothing(result, write.Result) {
 		late.Duplicate = true

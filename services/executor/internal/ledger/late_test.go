@@ -16,38 +16,38 @@ import (
 )
 
 // endedInDoubt returns a job that another replica has ended while some attempts at its write were open. Their leases are over.
-func (b book) endedInDoubt(ticket string, attempts int) (ledger.Key, *pb.Job) {
-	b.t.Helper()
-	key := b.attempt(ticket, 1)
-	b.wantClaim("claimed", key, rulingOf(ticket))
+func (l testLedger) endedInDoubt(ticket string, attempts int) (ledger.Key, *pb.Job) {
+	l.t.Helper()
+	key := l.attempt(ticket, 1)
+	l.wantFreeze("frozen", key, rulingOf(ticket))
 	for range attempts {
-		if _, begun, err := b.Begin(b.t.Context(), key, effect(0), time.Now().Add(-time.Second), time.Hour); !begun {
-			b.t.Fatalf("the write did not begin: %v", err)
+		if _, begun, err := l.BeginAttempt(l.t.Context(), key, effect(0), time.Now().Add(-time.Second), time.Hour); !begun {
+			l.t.Fatalf("the write did not begin: %v", err)
 		}
 	}
-	return key, b.wantAbort(outcome.UnknownResult, key)
+	return key, l.wantAbort(outcome.UnknownResult, key)
 }
 
 // comeBack reports one attempt's end to the ledger, and describes the LateResult.
-func (b book) comeBack(key ledger.Key, how string) string {
-	b.t.Helper()
+func (l testLedger) comeBack(key ledger.Key, how string) string {
+	l.t.Helper()
 	var late *ledger.LateResult
 	var err error
 	switch how {
 	case "done":
-		late = b.record(key, &pb.WriteResult{})
+		late = l.record(key, &pb.WriteResult{})
 	case "failed":
-		late = b.record(key, &pb.WriteResult{Failure: "no row"})
+		late = l.record(key, &pb.WriteResult{Failure: "no row"})
 	case "pending":
-		late = b.record(key, &pb.WriteResult{Pending: "202"})
+		late = l.record(key, &pb.WriteResult{Pending: "202"})
 	case "refused":
-		_, late, err = b.Withdraw(b.t.Context(), key, effect(0).Step, "400")
+		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "400")
 	case "not applied":
-		_, late, err = b.Withdraw(b.t.Context(), key, effect(0).Step, "")
+		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "")
 	default:
-		b.t.Fatalf("no attempt ends as %q", how)
+		l.t.Fatalf("no attempt ends as %q", how)
 	}
-	b.must(nil, err)
+	l.must(nil, err)
 	switch {
 	case late == nil:
 		return "in time"
@@ -61,21 +61,21 @@ func (b book) comeBack(key ledger.Key, how string) string {
 }
 
 // wantReserved checks the once key and the budget of rulingOf, and leaves both as they were.
-func (b book) wantReserved(want bool, ticket string) {
-	b.t.Helper()
-	keyAnswer, budgetAnswer := "claimed", "claimed"
+func (l testLedger) wantReserved(want bool, ticket string) {
+	l.t.Helper()
+	keyAnswer, budgetAnswer := "frozen", "frozen"
 	if want {
 		keyAnswer, budgetAnswer = "already_done", "needs_approval"
 	}
-	probe := b.admit("acme", "after "+ticket)
-	b.wantClaim(keyAnswer, probe, once(ticket))
-	b.must(b.Unclaim(b.t.Context(), probe))
-	b.wantClaim(budgetAnswer, probe, spend(ticket, 1, tool.High))
-	b.must(b.Unclaim(b.t.Context(), probe))
+	probe := l.add("acme", "after "+ticket)
+	l.wantFreeze(keyAnswer, probe, once(ticket))
+	l.must(l.Unfreeze(l.t.Context(), probe))
+	l.wantFreeze(budgetAnswer, probe, spend(ticket, 1, tool.High))
+	l.must(l.Unfreeze(l.t.Context(), probe))
 }
 
-func aLateResultSettlesItsWrite(t *testing.T, at place) {
-	b := open(t, at)
+func aLateResultSettlesItsWrite(t *testing.T, at opener) {
+	l := open(t, at)
 	for name, c := range map[string]struct {
 		// settled is what a supervisor found before the attempts came back, if anything.
 		settled  string
@@ -111,38 +111,38 @@ func aLateResultSettlesItsWrite(t *testing.T, at place) {
 		"not applied, settled as done": {settled: "done", attempts: []string{"not applied"}, late: "news settlement", reserved: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := book{b.Ledger, t}
-			key, ended := b.endedInDoubt(name, len(c.attempts)+c.stillOpen)
+			l := testLedger{l.Ledger, t}
+			key, ended := l.endedInDoubt(name, len(c.attempts)+c.stillOpen)
 			if c.settled != "" {
-				b.wantSettle("", ended, c.settled == "done", nil)
+				l.wantSettle("", ended, c.settled == "done", nil)
 			}
 			var late string
 			for _, how := range c.attempts {
-				late = b.comeBack(key, how)
+				late = l.comeBack(key, how)
 			}
 			if late != c.late {
 				t.Errorf("the last attempt is %q, want %q", late, c.late)
 			}
 
-			if _, err := b.ByUnsettled(t.Context(), ledger.Describe(ended).Id); (err == nil) != c.listed {
+			if _, err := l.ByUnsettled(t.Context(), ledger.DescribeUnsettled(ended).Id); (err == nil) != c.listed {
 				t.Errorf("looking for the unsettled write gives %v, want listed = %t", err, c.listed)
 			}
-			b.wantReserved(c.reserved, name)
-			if job := b.must(b.Job(t.Context(), key)); !proto.Equal(job.Outcome, ended.Outcome) {
+			l.wantReserved(c.reserved, name)
+			if job := l.must(l.Job(t.Context(), key)); !proto.Equal(job.Outcome, ended.Outcome) {
 				t.Errorf("the outcome became %v", job.Outcome)
 			}
-			if err := b.tryWrite(key, 0); !errors.Is(err, ledger.ErrEnded) {
+			if err := l.tryWrite(key, 0); !errors.Is(err, ledger.ErrEnded) {
 				t.Errorf("beginning the write again gives %v", err)
 			}
-			if replaced := b.attempt(name, 2) != key; replaced != c.redrivable {
+			if replaced := l.attempt(name, 2) != key; replaced != c.redrivable {
 				t.Errorf("a re-driven plan replaced the job: %t, want %t", replaced, c.redrivable)
 			}
 		})
 	}
 }
 
-func aLateResultCanOvertakeASettlement(t *testing.T, at place) {
-	b := open(t, at)
+func aLateResultCanOvertakeASettlement(t *testing.T, at opener) {
+	l := open(t, at)
 	for _, c := range []struct {
 		result            string
 		happened, opposed bool
@@ -153,41 +153,41 @@ func aLateResultCanOvertakeASettlement(t *testing.T, at place) {
 		{result: "not applied", happened: false},
 	} {
 		ticket := fmt.Sprint(c)
-		key, ended := b.endedInDoubt(ticket, 1)
-		err := b.settle(ended, c.happened, func() error {
-			b.comeBack(key, c.result)
+		key, ended := l.endedInDoubt(ticket, 1)
+		err := l.settle(ended, c.happened, func() error {
+			l.comeBack(key, c.result)
 			return nil
 		})
 		if err == nil || errors.Is(err, ledger.ErrContradicted) != c.opposed {
 			t.Errorf("%+v: settling gives %v", c, err)
 		}
-		b.wantReserved(c.result == "done", ticket)
+		l.wantReserved(c.result == "done", ticket)
 	}
 }
 
-func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at place) {
-	b := open(t, at)
-	key, ended := b.endedInDoubt("1", 1)
-	b.wantSettle("", ended, false, nil)
-	second := b.admit("acme", "2")
-	b.wantClaim("claimed", second, once("1"))
-	if got, want := b.comeBack(key, "done"), "news settlement 2"; got != want {
+func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at opener) {
+	l := open(t, at)
+	key, ended := l.endedInDoubt("1", 1)
+	l.wantSettle("", ended, false, nil)
+	second := l.add("acme", "2")
+	l.wantFreeze("frozen", second, once("1"))
+	if got, want := l.comeBack(key, "done"), "news settlement 2"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	b.wantAbort(outcome.KeptFailing, second)
-	b.wantReserved(true, "1")
+	l.wantAbort(outcome.KeptFailing, second)
+	l.wantReserved(true, "1")
 }
 
-func aLateResultLeavesAnErasedJobErased(t *testing.T, at place) {
-	b := open(t, at)
-	key, ended := b.endedInDoubt("1", 2)
-	b.wantSettle("", ended, false, nil)
-	_, err := b.Erase(t.Context(), "acme", []string{"1"})
-	b.must(nil, err)
+func aLateResultLeavesAnErasedJobErased(t *testing.T, at opener) {
+	l := open(t, at)
+	key, ended := l.endedInDoubt("1", 2)
+	l.wantSettle("", ended, false, nil)
+	_, err := l.Erase(t.Context(), "acme", []string{"1"})
+	l.must(nil, err)
 	anyAttempt := ledger.Key{Tenant: "acme", Ticket: "1"}
-	erased := b.must(b.Job(t.Context(), anyAttempt))
+	erased := l.must(l.Job(t.Context(), anyAttempt))
 
-	if got, want := b.comeBack(key, "refused"), "news erased"; got != want {
+	if got, want := l.comeBack(key, "refused"), "news erased"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	ruling := rulingOf("1")
@@ -196,55 +196,55 @@ func aLateResultLeavesAnErasedJobErased(t *testing.T, at place) {
 	ruling.Charges = append(ruling.Charges, spend("ana", 100, tool.High).Charges...)
 	ruling.Charges[1].Budget.Name = "each customer's"
 	for range 2 {
-		late, err := b.Record(t.Context(), key, effect(0).Step, &pb.WriteResult{}, ruling)
+		late, err := l.RecordResult(t.Context(), key, effect(0).Step, &pb.WriteResult{}, ruling)
 		if err != nil || late.JobGone != ledger.JobErased {
 			t.Fatalf("got %+v, %v", late, err)
 		}
 	}
-	if job := b.must(b.Job(t.Context(), anyAttempt)); !proto.Equal(job, erased) {
+	if job := l.must(l.Job(t.Context(), anyAttempt)); !proto.Equal(job, erased) {
 		t.Errorf("the erased job became %v", job)
 	}
-	b.wantClaim("already_done", b.admit("acme", "same payment"), once("1"))
-	b.wantClaim("needs_approval", b.admit("acme", "over the tenant's budget"), spend("", 41, tool.High))
-	b.wantClaim("claimed", b.admit("acme", "within it"), spend("", 40, tool.High))
+	l.wantFreeze("already_done", l.add("acme", "same payment"), once("1"))
+	l.wantFreeze("needs_approval", l.add("acme", "over the tenant's budget"), spend("", 41, tool.High))
+	l.wantFreeze("frozen", l.add("acme", "within it"), spend("", 40, tool.High))
 	stranger := spend("ana", 100, tool.High)
 	stranger.Charges[0].Budget.Name = "each customer's"
-	b.wantClaim("claimed", b.admit("acme", "a stranger again"), stranger)
+	l.wantFreeze("frozen", l.add("acme", "a stranger again"), stranger)
 }
 
-func aLateResultLeavesANewerAttemptAlone(t *testing.T, at place) {
-	b := open(t, at)
-	first, _ := b.endedInDoubt("1", 3)
-	b.comeBack(first, "failed")
-	second := b.attempt("1", 2)
-	b.wantClaim("claimed", second, rulingOf("1"))
-	b.leaveInDoubt(second)
-	running := b.must(b.Job(t.Context(), second))
+func aLateResultLeavesANewerAttemptAlone(t *testing.T, at opener) {
+	l := open(t, at)
+	first, _ := l.endedInDoubt("1", 3)
+	l.comeBack(first, "failed")
+	second := l.attempt("1", 2)
+	l.wantFreeze("frozen", second, rulingOf("1"))
+	l.leaveInDoubt(second)
+	running := l.must(l.Job(t.Context(), second))
 
-	got := b.comeBack(first, "not applied") + ", " + b.comeBack(first, "done")
+	got := l.comeBack(first, "not applied") + ", " + l.comeBack(first, "done")
 	if want := "no news replaced, news replaced result"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if job := b.must(b.Job(t.Context(), second)); !proto.Equal(job, running) {
+	if job := l.must(l.Job(t.Context(), second)); !proto.Equal(job, running) {
 		t.Errorf("the newer job became %v", job)
 	}
-	b.wantWithdraw("400", second, "400")
-	b.wantAbort(outcome.KeptFailing, second)
-	b.wantReserved(true, "1")
+	l.wantWithdraw("400", second, "400")
+	l.wantAbort(outcome.KeptFailing, second)
+	l.wantReserved(true, "1")
 }
 
-func aLateWithdrawalDoesNotReviveAnApproval(t *testing.T, at place) {
-	b := open(t, at)
-	key, a := b.park("1")
-	b.wantDecide(nil, a)
-	b.claim(key, true, high)
-	b.must(nil, b.tryWrite(key, 0))
-	b.remark(key, "2", "")
-	b.wantAbort(outcome.UnknownResult, key)
-	b.comeBack(key, "not applied")
-	if job := b.must(b.Job(t.Context(), key)); job.Decision == nil || job.Frozen == nil || job.Outcome == nil {
+func aLateWithdrawalDoesNotReviveAnApproval(t *testing.T, at opener) {
+	l := open(t, at)
+	key, a := l.park("1")
+	l.wantDecide(nil, a)
+	l.freeze(key, true, high)
+	l.must(nil, l.tryWrite(key, 0))
+	l.remark(key, "2", "")
+	l.wantAbort(outcome.UnknownResult, key)
+	l.comeBack(key, "not applied")
+	if job := l.must(l.Job(t.Context(), key)); job.Decision == nil || job.Frozen == nil || job.Outcome == nil {
 		t.Errorf("the ended job became %v", job)
 	}
-	b.wantQueues("acme", 0, 0)
-	b.wantUnsettled(0, "acme")
+	l.wantQueues("acme", 0, 0)
+	l.wantUnsettled(0, "acme")
 }

@@ -18,54 +18,54 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// A book is a ledger whose unexpected errors fail the test.
-type book struct {
+// A testLedger is a ledger whose unexpected errors fail the test.
+type testLedger struct {
 	*ledger.Ledger
 	t *testing.T
 }
 
-func open(t *testing.T, at place) book {
+func open(t *testing.T, at opener) testLedger {
 	t.Helper()
 	l, err := at(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { l.Close() })
-	return book{l, t}
+	return testLedger{l, t}
 }
 
-func (b book) must(job *pb.Job, err error) *pb.Job {
-	b.t.Helper()
+func (l testLedger) must(job *pb.Job, err error) *pb.Job {
+	l.t.Helper()
 	if err != nil {
-		b.t.Fatal(err)
+		l.t.Fatal(err)
 	}
 	return job
 }
 
-func (b book) admit(tenant, ticket string) ledger.Key {
-	b.t.Helper()
+func (l testLedger) add(tenant, ticket string) ledger.Key {
+	l.t.Helper()
 	h := &pb.Header{Tenant: tenant, TicketId: ticket}
-	b.must(b.Admit(b.t.Context(), &pb.Job{Permit: &pb.Permit{Header: h}}))
+	l.must(l.Add(l.t.Context(), &pb.Job{Permit: &pb.Permit{Header: h}}))
 	return ledger.KeyOf(h)
 }
 
 func effect(i int) *pb.Effect { return &pb.Effect{Step: fmt.Sprint("step_", i), Tool: "refund"} }
 
-// claim tries a plan with one effect for each ruling, and says what came of it.
-func (b book) claim(key ledger.Key, approved bool, rulings ...policy.Ruling) string {
-	var w ledger.Warrant
+// freeze tries a plan with one effect for each ruling, and says what came of it.
+func (l testLedger) freeze(key ledger.Key, approved bool, rulings ...policy.Ruling) string {
+	var w ledger.Authorization
 	if approved {
-		w.Decision = cmp.Or(b.must(b.Job(b.t.Context(), key)).Decision, &pb.Sealed{})
+		w.Decision = cmp.Or(l.must(l.Job(l.t.Context(), key)).Decision, &pb.Sealed{})
 	}
-	return b.claimWith(key, w, rulings...)
+	return l.freezeWith(key, w, rulings...)
 }
 
-func (b book) claimWith(key ledger.Key, w ledger.Warrant, rulings ...policy.Ruling) string {
+func (l testLedger) freezeWith(key ledger.Key, w ledger.Authorization, rulings ...policy.Ruling) string {
 	r := plansim.Result{Simulation: &pb.Simulation{}, Rulings: rulings}
 	for i := range rulings {
 		r.Simulation.Effects = append(r.Simulation.Effects, effect(i))
 	}
-	job, err := b.Claim(b.t.Context(), key, r, w)
+	job, err := l.Freeze(l.t.Context(), key, r, w)
 	switch stop, stopped := outcome.AsStop(err); {
 	case stopped:
 		return string(stop.Reason)
@@ -74,16 +74,16 @@ func (b book) claimWith(key ledger.Key, w ledger.Warrant, rulings ...policy.Ruli
 	case err != nil:
 		return err.Error()
 	case job.Frozen == nil:
-		return "unclaimed"
+		return "not_frozen"
 	default:
-		return "claimed"
+		return "frozen"
 	}
 }
 
-func (b book) wantClaim(want string, key ledger.Key, rulings ...policy.Ruling) {
-	b.t.Helper()
-	if got := b.claim(key, false, rulings...); got != want {
-		b.t.Errorf("%v: got %s, want %s", key, got, want)
+func (l testLedger) wantFreeze(want string, key ledger.Key, rulings ...policy.Ruling) {
+	l.t.Helper()
+	if got := l.freeze(key, false, rulings...); got != want {
+		l.t.Errorf("%v: got %s, want %s", key, got, want)
 	}
 }
 
@@ -94,15 +94,15 @@ func spend(customer string, amount int64, over tool.Risk) policy.Ruling {
 	return policy.Ruling{Risk: tool.Medium, Charges: []policy.Charge{{Budget: budget, Customer: customer, Amount: amount}}}
 }
 
-func competingReplicasNeverOverspend(t *testing.T, at place) {
-	replicas := []book{open(t, at), open(t, at)}
+func competingReplicasNeverOverspend(t *testing.T, at opener) {
+	replicas := []testLedger{open(t, at), open(t, at)}
 	for name, c := range map[string]struct {
 		ruling policy.Ruling
 		want   map[string]int
 	}{
-		"a once key":        {once("p1"), map[string]int{"claimed": 1, "already_done": 7}},
-		"a High budget":     {spend("c1", 30, tool.High), map[string]int{"claimed": 3, "needs_approval": 5}},
-		"a Critical budget": {spend("", 50, tool.Critical), map[string]int{"claimed": 2, "critical_risk": 6}},
+		"a once key":        {once("p1"), map[string]int{"frozen": 1, "already_done": 7}},
+		"a High budget":     {spend("c1", 30, tool.High), map[string]int{"frozen": 3, "needs_approval": 5}},
+		"a Critical budget": {spend("", 50, tool.Critical), map[string]int{"frozen": 2, "critical_risk": 6}},
 	} {
 		for round := range 10 { // one round may happen to take turns
 			tenant := fmt.Sprint(name, round)
@@ -113,16 +113,16 @@ func competingReplicasNeverOverspend(t *testing.T, at place) {
 	}
 }
 
-// compete counts what comes of eight tickets that claim at once.
-func compete(replicas []book, tenant string, ruling policy.Ruling) map[string]int {
+// compete counts what comes of eight tickets that freeze at once.
+func compete(replicas []testLedger, tenant string, ruling policy.Ruling) map[string]int {
 	results := make([]string, 8)
 	var keys []ledger.Key
 	for i := range results {
-		keys = append(keys, replicas[0].admit(tenant, fmt.Sprint(i)))
+		keys = append(keys, replicas[0].add(tenant, fmt.Sprint(i)))
 	}
 	var wg sync.WaitGroup
 	for i, key := range keys {
-		wg.Go(func() { results[i] = replicas[i%len(replicas)].claim(key, false, ruling) })
+		wg.Go(func() { results[i] = replicas[i%len(replicas)].freeze(key, false, ruling) })
 	}
 	wg.Wait()
 	counts := map[string]int{}
@@ -132,79 +132,79 @@ func compete(replicas []book, tenant string, ruling policy.Ruling) map[string]in
 	return counts
 }
 
-func aClaimIsAllOrNothingAndSafeToRepeat(t *testing.T, at place) {
-	b := open(t, at)
-	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
-	b.wantClaim("claimed", b.admit("acme", "1"), once("p1"), spend("c1", 60, tool.High))
-	b.wantClaim("already_done", b.admit("acme", "2"), once("p2"), spend("c1", 40, tool.High), once("p1"))
-	b.wantClaim("needs_approval", b.admit("acme", "3"), once("p2"), spend("c1", 20, tool.High), spend("c1", 21, tool.High))
-	b.wantClaim("claimed", b.admit("acme", "4"), once("p2"), spend("c1", 40, tool.High))
-	b.wantClaim("claimed", b.admit("acme", "5"), spend("c2", 100, tool.High))
-	b.wantClaim("claimed", b.admit("loja", "1"), once("p1"), spend("c1", 100, tool.High))
+func aFreezeIsAllOrNothingAndSafeToRepeat(t *testing.T, at opener) {
+	l := open(t, at)
+	l.wantFreeze("frozen", l.add("acme", "1"), once("p1"), spend("c1", 60, tool.High))
+	l.wantFreeze("frozen", l.add("acme", "1"), once("p1"), spend("c1", 60, tool.High))
+	l.wantFreeze("already_done", l.add("acme", "2"), once("p2"), spend("c1", 40, tool.High), once("p1"))
+	l.wantFreeze("needs_approval", l.add("acme", "3"), once("p2"), spend("c1", 20, tool.High), spend("c1", 21, tool.High))
+	l.wantFreeze("frozen", l.add("acme", "4"), once("p2"), spend("c1", 40, tool.High))
+	l.wantFreeze("frozen", l.add("acme", "5"), spend("c2", 100, tool.High))
+	l.wantFreeze("frozen", l.add("loja", "1"), once("p1"), spend("c1", 100, tool.High))
 }
 
-func aBudgetsWindowSlides(t *testing.T, at place) {
+func aBudgetsWindowSlides(t *testing.T, at opener) {
 	synctest.Test(t, func(t *testing.T) {
-		b := open(t, at)
-		b.wantClaim("claimed", b.admit("acme", "1"), spend("", 100, tool.High))
+		l := open(t, at)
+		l.wantFreeze("frozen", l.add("acme", "1"), spend("", 100, tool.High))
 		time.Sleep(24*time.Hour - time.Second)
-		b.wantClaim("needs_approval", b.admit("acme", "2"), spend("", 1, tool.High))
+		l.wantFreeze("needs_approval", l.add("acme", "2"), spend("", 1, tool.High))
 		time.Sleep(time.Second)
-		b.wantClaim("claimed", b.admit("acme", "2"), spend("", 100, tool.High))
+		l.wantFreeze("frozen", l.add("acme", "2"), spend("", 100, tool.High))
 	})
 }
 
-func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at place) {
+func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at opener) {
 	for name, c := range map[string]struct {
 		result       *pb.WriteResult
 		reason       outcome.Reason
 		effects      int
 		secondTicket string
 	}{
-		"failed":  {&pb.WriteResult{Failure: "no row"}, outcome.KeptFailing, 0, "claimed"},
+		"failed":  {&pb.WriteResult{Failure: "no row"}, outcome.KeptFailing, 0, "frozen"},
 		"done":    {&pb.WriteResult{}, outcome.PartlyDone, 1, "already_done"},
 		"unknown": {nil, outcome.UnknownResult, 0, "already_done"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, ctx := open(t, at), t.Context()
-			key := b.admit(name, "1")
-			b.wantClaim("claimed", key, once("begun"), once("never begun"), spend("", 100, tool.High))
-			if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
+			l, ctx := open(t, at), t.Context()
+			key := l.add(name, "1")
+			l.wantFreeze("frozen", key, once("begun"), once("never begun"), spend("", 100, tool.High))
+			if _, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
 				t.Fatal(err)
 			}
-			b.record(key, c.result)
-			o := b.must(b.Abort(ctx, key, &outcome.Stop{Reason: outcome.KeptFailing})).Outcome
+			l.record(key, c.result)
+			o := l.must(l.Abort(ctx, key, &outcome.Stop{Reason: outcome.KeptFailing})).Outcome
 			if o.Reason != string(c.reason) || len(o.Effects) != c.effects {
 				t.Errorf("got %v", o)
 			}
-			if _, _, err := b.Begin(ctx, key, effect(1), time.Now(), time.Hour); !errors.Is(err, ledger.ErrEnded) {
+			if _, _, err := l.BeginAttempt(ctx, key, effect(1), time.Now(), time.Hour); !errors.Is(err, ledger.ErrEnded) {
 				t.Errorf("a write began after the end: %v", err)
 			}
-			b.wantClaim(c.secondTicket, b.admit(name, "2"), once("begun"))
-			b.wantClaim("claimed", b.admit(name, "3"), once("never begun"), spend("", 100, tool.High))
+			l.wantFreeze(c.secondTicket, l.add(name, "2"), once("begun"))
+			l.wantFreeze("frozen", l.add(name, "3"), once("never begun"), spend("", 100, tool.High))
 		})
 	}
 }
 
-func whatComesLateChangesNothing(t *testing.T, at place) {
-	b, ctx := open(t, at), t.Context()
-	key, late := b.admit("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
-	if _, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour); err == nil {
-		t.Error("a write began before the claim")
+func whatComesLateChangesNothing(t *testing.T, at opener) {
+	l, ctx := open(t, at), t.Context()
+	key, late := l.add("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
+	if _, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour); err == nil {
+		t.Error("a write began before the freeze")
 	}
-	b.wantClaim("claimed", key, once("p1"))
-	if job := b.must(b.Decline(ctx, key, late)); job.Outcome != nil {
-		t.Error("a claimed job was declined")
+	l.wantFreeze("frozen", key, once("p1"))
+	if job := l.must(l.Decline(ctx, key, late)); job.Outcome != nil {
+		t.Error("a frozen job was declined")
 	}
 	for _, failure := range []string{"", "a slower replica's"} {
-		_, _, err := b.Begin(ctx, key, effect(0), time.Now(), time.Hour)
-		b.must(nil, err)
-		b.record(key, &pb.WriteResult{Failure: failure})
+		_, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour)
+		l.must(nil, err)
+		l.record(key, &pb.WriteResult{Failure: failure})
 	}
-	b.must(b.Finish(ctx, key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))
-	job := b.must(b.Abort(ctx, key, late))
+	l.must(l.Finish(ctx, key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))
+	job := l.must(l.Abort(ctx, key, late))
 	if job.Outcome.Status != outcome.Resolved || len(job.Writes) != 1 || job.Writes[0].Result.Failure != "" {
 		t.Errorf("got %v", job)
 	}
-	b.wantClaim("already_done", b.admit("acme", "2"), once("p1"))
+	l.wantFreeze("already_done", l.add("acme", "2"), once("p1"))
 }

@@ -29,8 +29,8 @@ func inDoubt(w *pb.Write) bool {
 	return unknown || w.Result.GetPending() != ""
 }
 
-// unsettled returns the write that an ended job left in doubt. Writes run in turn, so there is one at most.
-func unsettled(job *pb.Job) *pb.Write {
+// unsettledWrite returns the write that an ended job left in doubt. Writes run in turn, so there is one at most.
+func unsettledWrite(job *pb.Job) *pb.Write {
 	i := slices.IndexFunc(job.Writes, inDoubt)
 	if i < 0 || job.Outcome == nil {
 		return nil
@@ -47,9 +47,9 @@ func wasSettledAsDone(w *pb.Write) (bool, error) {
 	return settlement.Happened, nil
 }
 
-// Describe returns what a person needs in order to settle a job's write, or nil if none is in doubt.
-func Describe(job *pb.Job) *pb.Unsettled {
-	write := unsettled(job)
+// DescribeUnsettled returns what a person needs in order to settle a job's write, or nil if none is in doubt.
+func DescribeUnsettled(job *pb.Job) *pb.Unsettled {
+	write := unsettledWrite(job)
 	if write == nil {
 		return nil
 	}
@@ -73,14 +73,14 @@ func Describe(job *pb.Job) *pb.Unsettled {
 
 // Unsettled returns some of the tenants' jobs that have a write in doubt, in order of its id, from after the one given.
 func (l *Ledger) Unsettled(ctx context.Context, tenants []string, afterID string) ([]*pb.Job, error) {
-	list, args := among(tenants, afterID, pageJobs)
-	return l.jobs(ctx, `SELECT job FROM interlock_jobs
+	list, args := tenantList(tenants, afterID, jobsPerPage)
+	return l.queryJobs(ctx, `SELECT job FROM interlock_jobs
 		WHERE tenant IN `+list+` AND unsettled_id > $1 ORDER BY unsettled_id LIMIT $2`, args...)
 }
 
 // ByUnsettled returns the job that has a write in doubt with the given id.
 func (l *Ledger) ByUnsettled(ctx context.Context, id string) (*pb.Job, error) {
-	return l.find(ctx, `SELECT job FROM interlock_jobs WHERE unsettled_id = $1`, id)
+	return l.queryJob(ctx, `SELECT job FROM interlock_jobs WHERE unsettled_id = $1`, id)
 }
 
 // Settle stores a supervisor's finding once audit has returned nil. If the write never happened, its reservations are released.
@@ -100,7 +100,7 @@ func (l *Ledger) Settle(ctx context.Context, key Key, settlement seal.Verified[*
 	if err := audit(); err != nil {
 		return err
 	}
-	_, err = l.transact(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
+	_, err = l.update(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
 		if resultContradicts(writeOf(job, step), finding) {
 			return ErrContradicted
 		}
@@ -119,8 +119,8 @@ func (l *Ledger) Settle(ctx context.Context, key Key, settlement seal.Verified[*
 
 // writeToSettle returns the job's write in doubt, if it has the given id and no executor can still be sending it.
 func writeToSettle(job *pb.Job, id string) (*pb.Write, error) {
-	write := unsettled(job)
-	if write == nil || Describe(job).Id != id {
+	write := unsettledWrite(job)
+	if write == nil || DescribeUnsettled(job).Id != id {
 		return nil, errSettled
 	}
 	if wait := time.Until(write.LeaseUntil.AsTime()); wait > 0 {

@@ -17,9 +17,9 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// The table in the tenant's own database that makes a write happen once. It records refusals too,
-// so that a slow replica can't make a write that another has reported as failed. Of two that race,
-// the key lets one commit; the other's next attempt reads that result.
+// interlock_effects, in the tenant's own database, makes a write happen once. It stores each write's result in the write's
+// own transaction. It stores failures too, so that a slow replica can't make a write that another has reported as failed.
+// If two replicas race, the primary key lets one commit, and the other's next attempt reads that result.
 const (
 	createEffects = `CREATE TABLE IF NOT EXISTS interlock_effects (
 		effect_key  TEXT PRIMARY KEY,
@@ -31,85 +31,117 @@ const (
 	insertEffect = `INSERT INTO interlock_effects (effect_key, format, call_digest, result) VALUES ($1, 1, $2, $3)`
 )
 
-// transact commits a write together with its record. Whoever repeats a ticket's step gets its first result.
-func transact(ctx context.Context, db *backend.Database, call tool.Call) (*pb.WriteResult, error) {
+// writeSQL commits a write together with its result. Whoever repeats a ticket's step gets the first result.
+func writeSQL(ctx context.Context, db *backend.Database, call tool.Call) (*pb.WriteResult, error) {
 	tx, err := db.Begin(ctx, call)
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-	result, err := once(ctx, db, tx, call)
+	result, err := applyOnce(ctx, db, tx, call)
 	if err != nil {
 		return nil, &backend.NotApplied{Err: err}
 	}
-	if err = tx.Commit(); sqldb.Refused(err) { // a deferred constraint
+	err = tx.Commit()
+	if sqldb.Refused(err) { // by a deferred constraint
 		return nil, &backend.NotApplied{Err: call.Failf("%v", err)}
 	}
-	return result, err
+	if err != nil {
+		return nil, fmt.Errorf("committing: %w", err)
+	}
+	return result, nil
 }
 
-func once(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) (*pb.WriteResult, error) {
+// applyOnce returns the result that the database has for a write. If it has none, applyOnce makes the write and stores its result.
+func applyOnce(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) (*pb.WriteResult, error) {
 	if err := ensureTable(ctx, db, tx); err != nil {
 		return nil, fmt.Errorf("creating the table interlock_effects: %w", err)
 	}
 	key := tool.EffectKey(call.Tenant, call.Ticket, call.Step)
-	content := yamlfile.Version(call.Tool.Name, call.Customer, call.WireArgs().AsMap())
-	result := &pb.WriteResult{}
-	var earlierContent, earlierResult string
-	switch err := tx.QueryRowContext(ctx, selectEffect, key).Scan(&earlierContent, &earlierResult); {
-	case errors.Is(err, sql.ErrNoRows):
-	case err != nil:
-		return nil, err
-	case earlierContent != content:
-		return nil, call.Failf("the database has another write by this step of a ticket with this id")
-	default:
-		return result, protojson.Unmarshal([]byte(earlierResult), result)
-	}
+	digest := yamlfile.Version(call.Tool.Name, call.Customer, call.WireArgs().AsMap())
 
-	if _, err := tx.ExecContext(ctx, `SAVEPOINT effect`); err != nil {
-		return nil, err
+	var storedDigest, storedResult string
+	err := tx.QueryRowContext(ctx, selectEffect, key).Scan(&storedDigest, &storedResult)
+	if errors.Is(err, sql.ErrNoRows) {
+		return applyAndStore(ctx, db, tx, call, key, digest)
 	}
-	rows, err := run(ctx, db, tx, call)
-	if sqldb.Refused(err) {
-		err = call.Failf("%v", err)
+	if err != nil {
+		return nil, fmt.Errorf("reading interlock_effects: %w", err)
 	}
-	if stop, ok := outcome.AsStop(err); ok {
-		result.Failure = stop.Cause
-		_, err = tx.ExecContext(ctx, `ROLLBACK TO SAVEPOINT effect`)
+	if storedDigest != digest {
+		return nil, call.Failf("the database has another write by this step of a ticket with this id")
 	}
+	result := &pb.WriteResult{}
+	if err := protojson.Unmarshal([]byte(storedResult), result); err != nil {
+		return nil, fmt.Errorf("decoding a result in interlock_effects: %w", err)
+	}
+	return result, nil
+}
+
+func applyAndStore(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call, key, digest string) (*pb.WriteResult, error) {
+	result, err := apply(ctx, db, tx, call)
 	if err != nil {
 		return nil, err
 	}
-	result.Rows = call.ToWire(rows)
 	text, err := pb.JSON(result)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, insertEffect, key, content, string(text))
+	if err != nil {
+		return nil, fmt.Errorf("encoding the result: %w", err)
 	}
-	return result, err
+	if _, err := tx.ExecContext(ctx, insertEffect, key, digest, string(text)); err != nil {
+		return nil, fmt.Errorf("storing the result in interlock_effects: %w", err)
+	}
+	return result, nil
 }
 
-// ensureTable looks first on PostgreSQL, where even IF NOT EXISTS needs the right to create tables.
-func ensureTable(ctx context.Context, db *backend.Database, tx *sql.Tx) (err error) {
-	exists := false
+// apply runs a tool's statements. If they fail in a way that would recur, it undoes them and returns the failure as the result.
+func apply(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) (*pb.WriteResult, error) {
+	if _, err := tx.ExecContext(ctx, `SAVEPOINT effect`); err != nil {
+		return nil, fmt.Errorf("setting a savepoint: %w", err)
+	}
+	rows, err := runStatements(ctx, db, tx, call)
+	if err == nil {
+		return &pb.WriteResult{Rows: call.ToWire(rows)}, nil
+	}
+	if sqldb.Refused(err) {
+		err = call.Failf("%v", err)
+	}
+	stop, stopped := outcome.AsStop(err)
+	if !stopped {
+		return nil, fmt.Errorf("running the tool's statements: %w", err)
+	}
+	if _, err := tx.ExecContext(ctx, `ROLLBACK TO SAVEPOINT effect`); err != nil {
+		return nil, fmt.Errorf("undoing a failed write: %w", err)
+	}
+	return &pb.WriteResult{Failure: stop.Cause}, nil
+}
+
+// ensureTable first looks for the table on PostgreSQL, where even IF NOT EXISTS needs the right to create tables.
+func ensureTable(ctx context.Context, db *backend.Database, tx *sql.Tx) error {
 	if db.IsPostgres {
-		err = tx.QueryRowContext(ctx, `SELECT to_regclass('interlock_effects') IS NOT NULL`).Scan(&exists)
+		var exists bool
+		if err := tx.QueryRowContext(ctx, `SELECT to_regclass('interlock_effects') IS NOT NULL`).Scan(&exists); err != nil {
+			return err
+		}
+		if exists {
+			return nil
+		}
 	}
-	if err == nil && !exists {
-		_, err = tx.ExecContext(ctx, createEffects)
-	}
+	_, err := tx.ExecContext(ctx, createEffects)
 	return err
 }
 
-func run(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) ([]value.Row, error) {
-	var raw []map[string]any
-	for _, s := range call.Tool.SQL.Writes {
+// runStatements returns the rows of the last statement that gives any. Every statement must match a row.
+func runStatements(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) ([]value.Row, error) {
+	var returned []map[string]any
+	for _, statement := range call.Tool.SQL.Writes {
+		args := db.Args(call, statement)
 		var matched int64
 		var err error
-		if s.GivesRows() {
-			raw, err = tool.Query(ctx, tx, s.Text, db.Args(call, s))
-			matched = int64(len(raw))
+		if statement.GivesRows() {
+			returned, err = tool.Query(ctx, tx, statement.Text, args)
+			matched = int64(len(returned))
 		} else {
-			matched, err = affected(tx.ExecContext(ctx, s.Text, db.Args(call, s)...))
+			matched, err = execAndCount(ctx, tx, statement.Text, args)
 		}
 		if err != nil {
 			return nil, err
@@ -118,10 +150,11 @@ func run(ctx context.Context, db *backend.Database, tx *sql.Tx, call tool.Call) 
 			return nil, call.Failf("the write matched no row")
 		}
 	}
-	return call.Result(raw)
+	return call.Result(returned)
 }
 
-func affected(result sql.Result, err error) (int64, error) {
+func execAndCount(ctx context.Context, tx *sql.Tx, statement string, args []any) (int64, error) {
+	result, err := tx.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return 0, err
 	}

@@ -7,7 +7,7 @@ CREATE TABLE interlock_jobs (
     job         BYTEA NOT NULL, -- an interlock.v1.Job; the other columns only index it
     approval_id TEXT UNIQUE,
     waits_until BIGINT,         -- set while a supervisor can decide
-    wake_at     BIGINT,         -- when to put a parked or claimed job back on the bus
+    wake_at     BIGINT,         -- when to put a parked or frozen job back on the bus
     unsettled_id TEXT UNIQUE,   -- set while a write of an ended job is in doubt
     PRIMARY KEY (tenant, ticket)
 );
