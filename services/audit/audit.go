@@ -1,41 +1,41 @@
-// Package audit appends every event to a hash-chained log in SQLite, and answers questions about it.
+// Package audit appends every event to a tamper-evident log in SQLite, and answers questions about it.
 // It goes on working during a halt.
+//
+//   - An event is one decision that a service reports. An entry is an event together with the service that signed it.
+//   - A chain is one tenant's entries in order, each with a hash that covers the one before. The chain _system has the
+//     events that concern no single tenant.
+//   - A head is the sequence number and hash at the end of a chain. The service signs all heads after every commit.
+//   - The anchor is a copy of the signed heads in a file outside the database, so that a shortened chain shows.
+//   - Personal data is stored encrypted beside the chain, which covers only its digest. So it can be erased, and the chain
+//     still verifies.
 package audit
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/runtime/bus"
-	"github.com/interlock/interlock/internal/runtime/halt"
-	"github.com/interlock/interlock/internal/runtime/seal"
 	"github.com/interlock/interlock/internal/runtime/telemetry"
 	"github.com/interlock/interlock/internal/tenant/hosting"
-	"github.com/interlock/interlock/internal/ticket/event"
-	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 const (
-	// systemChain holds what concerns no one tenant. No tenant can have this name.
+	// systemChain holds what concerns no single tenant. No tenant can have this name.
 	systemChain = "_system"
-	// batch is how many messages share a commit at most, and how many each consumer holds in memory.
-	batch = 64
-	// linger is how long a message waits for others to share its fsyncs. No ticket waits for the log.
-	linger = 25 * time.Millisecond
+	// batchSize is how many messages share a commit at most, and how many each consumer holds in memory.
+	batchSize = 64
+	// batchWait is how long a message waits for others to share its commit. No ticket waits for the log.
+	batchWait = 25 * time.Millisecond
 )
 
-// An arrival is a message together with what the log will say about it.
-type arrival struct {
+// A delivery is a message from the bus, with the entries that the log will have for it.
+type delivery struct {
 	msg     jetstream.Msg
 	chain   string
 	entries []*pb.AuditEntry
@@ -49,111 +49,85 @@ func Run(ctx context.Context, h *hosting.Host) error {
 	}
 	defer log.Close()
 
-	arrivals := make(chan arrival, batch)
-	chains := map[string]string{systemChain: bus.HaltStream}
+	chains := []string{systemChain}
 	for tenant := range h.Config.Tenants {
-		chains[tenant] = bus.Audit.Stream()
+		chains = append(chains, tenant)
 	}
-	for chain, stream := range chains {
-		name := chain
-		if chain == systemChain {
-			name = bus.HaltConsumer
-		}
-		consumer, err := h.Consumer(ctx, stream, name)
+	deliveries := make(chan delivery, batchSize)
+	for _, chain := range chains {
+		consuming, err := consume(ctx, h, chain, deliveries)
 		if err != nil {
-			return err
-		}
-		h.ReportLag(string(bus.Audit), chain, consumer)
-		consuming, err := consumer.Consume(func(msg jetstream.Msg) {
-			select {
-			case arrivals <- arrival{msg, chain, describe(h.Keys, chain, msg)}:
-			case <-ctx.Done():
-			}
-		}, jetstream.PullMaxMessages(batch), jetstream.PullExpiry(2*time.Second))
-		if err != nil {
-			return err
+			return fmt.Errorf("consuming the events of %s: %w", chain, err)
 		}
 		defer consuming.Stop()
 	}
 	if err := answerQuestions(ctx, h, log); err != nil {
-		return err
+		return fmt.Errorf("subscribing to questions about the log: %w", err)
 	}
 	h.Ready()
+
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case first := <-arrivals:
-			all, enough := []arrival{first}, time.After(linger)
-			for waiting := true; waiting && len(all) < batch; {
-				select {
-				case next := <-arrivals:
-					all = append(all, next)
-				case <-enough:
-					waiting = false
-				}
-			}
-			commit(context.WithoutCancel(ctx), log, all)
+		case first := <-deliveries:
+			commit(context.WithoutCancel(ctx), log, collectBatch(first, deliveries))
 		}
 	}
 }
 
-// commit acknowledges only what is durable and anchored. An answer that is lost means a repeat, which the log drops.
-func commit(ctx context.Context, log *Log, all []arrival) {
-	var entries []*pb.AuditEntry
-	for _, a := range all {
-		entries = append(entries, a.entries...)
+// consume passes on the messages for one chain: a tenant's events or, for the system chain, halts and resumes.
+func consume(ctx context.Context, h *hosting.Host, chain string, deliveries chan<- delivery) (jetstream.ConsumeContext, error) {
+	stream, name := bus.Audit.Stream(), chain
+	if chain == systemChain {
+		stream, name = bus.HaltStream, bus.HaltConsumer
 	}
-	result, answer := "handled", jetstream.Msg.Ack
+	consumer, err := h.Consumer(ctx, stream, name)
+	if err != nil {
+		return nil, err
+	}
+	h.ReportLag(string(bus.Audit), chain, consumer)
+	deliver := func(msg jetstream.Msg) {
+		select {
+		case deliveries <- delivery{msg: msg, chain: chain, entries: entriesFor(h.Keys, chain, msg)}:
+		case <-ctx.Done():
+		}
+	}
+	return consumer.Consume(deliver, jetstream.PullMaxMessages(batchSize), jetstream.PullExpiry(2*time.Second))
+}
+
+// collectBatch returns first, and whatever follows it within batchWait.
+func collectBatch(first delivery, more <-chan delivery) []delivery {
+	batch := []delivery{first}
+	deadline := time.After(batchWait)
+	for len(batch) < batchSize {
+		select {
+		case next := <-more:
+			batch = append(batch, next)
+		case <-deadline:
+			return batch
+		}
+	}
+	return batch
+}
+
+// commit acknowledges messages only once their entries are durable and anchored.
+// If an acknowledgement is lost, the message comes again, and the log drops the repeat.
+func commit(ctx context.Context, log *Log, batch []delivery) {
+	var entries []*pb.AuditEntry
+	for _, d := range batch {
+		entries = append(entries, d.entries...)
+	}
 	if err := log.Append(ctx, entries); err != nil {
 		slog.Error("appending to the log; the events wait on the bus", "error", err)
-		result, answer = "failed", func(msg jetstream.Msg) error { return msg.NakWithDelay(limit.Postponement) }
-	}
-	for _, a := range all {
-		_ = answer(a.msg)
-		telemetry.Messages.WithLabelValues(string(bus.Audit), a.chain, result).Inc()
-	}
-}
-
-// describe returns the events in a message. For a halt, a resume or a forgery, it writes the event itself.
-func describe(keys *seal.Keyring, chain string, msg jetstream.Msg) []*pb.AuditEntry {
-	e := &pb.Event{Tenant: chain, At: timestamppb.Now(), Facts: event.Facts{"subject": msg.Subject()}}
-	var err error
-	switch {
-	case chain == systemChain && msg.Subject() != bus.Resume:
-		e.Kind, e.Facts["reason"] = string(event.Halted), halt.Reason(msg.Data())
-	case chain == systemChain:
-		var resume seal.Verified[*pb.Resume]
-		if resume, err = seal.Unmarshal[*pb.Resume](keys, msg.Data()); err == nil {
-			e.Kind, e.Facts["by"] = string(event.Resumed), resume.Message().By
-			e.Facts["halt"] = strconv.FormatUint(resume.Message().HaltSequence, 10)
+		for _, d := range batch {
+			_ = d.msg.NakWithDelay(limit.Postponement)
+			telemetry.Messages.WithLabelValues(string(bus.Audit), d.chain, "failed").Inc()
 		}
-	default:
-		var entries []*pb.AuditEntry
-		if entries, err = sent(keys, chain, msg.Data()); err == nil {
-			return entries
-		}
+		return
 	}
-	if err != nil {
-		e.Kind, e.Incident, e.Reason, e.Facts["cause"] = string(event.Refused), true, string(outcome.Unauthentic), err.Error()
+	for _, d := range batch {
+		_ = d.msg.Ack()
+		telemetry.Messages.WithLabelValues(string(bus.Audit), d.chain, "handled").Inc()
 	}
-	if meta, err := msg.Metadata(); err == nil {
-		e.At, e.Facts["sequence"] = timestamppb.New(meta.Timestamp), strconv.FormatUint(meta.Sequence.Stream, 10)
-	}
-	e.Id = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, e.Facts, e.At.AsTime().UnixNano())))
-	return []*pb.AuditEntry{{Service: seal.Audit, Event: e}}
-}
-
-func sent(keys *seal.Keyring, chain string, data []byte) (entries []*pb.AuditEntry, err error) {
-	verified, err := seal.Unmarshal[*pb.Events](keys, data)
-	for _, e := range verified.Message().GetEvents() {
-		if e.Tenant != chain {
-			return nil, errors.New("the event is about another tenant than its subject")
-		}
-		if event.Kind(e.Kind) == event.RecordsSigned { // it is about a service, and no part of the tenant's story
-			e.Tenant, e.Facts = systemChain, event.Facts{"tenant": chain}
-		}
-		entries = append(entries, &pb.AuditEntry{Service: verified.Signer(), Event: e})
-	}
-	return entries, err
 }

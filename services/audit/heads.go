@@ -14,22 +14,41 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// heads holds the last link of each chain.
+// heads holds the head of each chain, by the chain's name.
 type heads map[string]*pb.Head
 
 func anchorPath(dir string) string { return filepath.Join(dir, "data", "audit.heads") }
 
-// anchor replaces the signed heads outside the database. After a crash the file is the old one or the new.
-func anchor(dir string, sealed []byte) error {
-	f, err := os.Create(anchorPath(dir) + ".new")
+// writeAnchor replaces the signed heads outside the database. After a crash, the file is either the old one or the new.
+func writeAnchor(dir string, sealed []byte) error {
+	if err := replaceFile(anchorPath(dir), sealed); err != nil {
+		return fmt.Errorf("writing the signed heads: %w", err)
+	}
+	return nil
+}
+
+func replaceFile(path string, content []byte) error {
+	f, err := os.Create(path + ".new")
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(sealed)
+	_, err = f.Write(content)
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), anchorPath(dir))
+	return os.Rename(f.Name(), path)
+}
+
+// storeHeads signs the heads, stores them in the database, and returns the signed bytes.
+func storeHeads(ctx context.Context, tx *sql.Tx, signer *seal.Signer, chains heads) ([]byte, error) {
+	sealed, err := signer.Marshal(&pb.Heads{Chains: chains})
+	if err != nil {
+		return nil, fmt.Errorf("signing the heads: %w", err)
+	}
+	if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO heads (id, sealed) VALUES (1, $1)`, sealed); err != nil {
+		return nil, fmt.Errorf("storing the heads: %w", err)
+	}
+	return sealed, nil
 }
 
 func anchoredHeads(dir string, keys *seal.Keyring) (heads, error) {
@@ -52,6 +71,7 @@ func storedHeads(ctx context.Context, db querier, keys *seal.Keyring) (heads, er
 	return openHeads(sealed, keys, "the heads in the database")
 }
 
+// openHeads checks the signature on some heads. where names them in an error.
 func openHeads(sealed []byte, keys *seal.Keyring, where string) (heads, error) {
 	verified, err := seal.Unmarshal[*pb.Heads](keys, sealed)
 	if err != nil {
@@ -60,15 +80,16 @@ func openHeads(sealed []byte, keys *seal.Keyring, where string) (heads, error) {
 	return verified.Message().GetChains(), nil
 }
 
-// resumeHeads returns the furthest links that were ever signed. The writer goes on from those
-// and not from the rows, so it never signs over tampering: a cut tail stays a gap.
-func resumeHeads(ctx context.Context, db *sql.DB, dir string, keys *seal.Keyring) (heads, error) {
+// furthestHeads returns the furthest heads that were ever signed, in the database or in the anchor. The writer goes on from those
+// and not from the rows, so it never signs over tampering: rows that were cut from a chain's end stay a gap.
+func furthestHeads(ctx context.Context, db *sql.DB, dir string, keys *seal.Keyring) (heads, error) {
 	stored, err := storedHeads(ctx, db, keys)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
 	anchored, err := anchoredHeads(dir, keys)
-	if isNew := errors.Is(err, fs.ErrNotExist) && len(stored) == 0; err != nil && !isNew {
+	isNewLog := errors.Is(err, fs.ErrNotExist) && len(stored) == 0
+	if err != nil && !isNewLog {
 		return nil, fmt.Errorf("%w; restore the file, or move the log aside to start a new one", err)
 	}
 	furthest := heads{}

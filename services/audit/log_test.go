@@ -138,7 +138,8 @@ func TestSearch(t *testing.T) {
 		f.must(err)
 		got := ""
 		for _, e := range page.Entries {
-			if got += e.Event.Id; !proto.Equal(e.Event, entry(e.Event.Tenant, int(e.Event.At.Seconds)).Event) {
+			got += e.Event.Id
+			if !proto.Equal(e.Event, entry(e.Event.Tenant, int(e.Event.At.Seconds)).Event) {
 				t.Errorf("an event came back as %v", e)
 			}
 		}

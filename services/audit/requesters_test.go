@@ -28,9 +28,9 @@ func TestRequestersAreListedWholeAcrossPages(t *testing.T) {
 	const acmes = 600
 	requester := &pb.Requester{Id: strings.Repeat("c", limit.NameBytes), Email: "bob@example.com", Phone: "+1555", Verified: "id"}
 	var entries []*pb.AuditEntry
-	for n := range window + acmes {
+	for n := range rowsPerPage + acmes {
 		h := &pb.Header{Tenant: "acme", TicketId: fmt.Sprint(n), Requester: requester}
-		if n < window {
+		if n < rowsPerPage {
 			h.Tenant = "loja"
 		}
 		e, err := event.Event{Kind: event.Accepted, Personal: event.Personal{"requester": requester}}.About(h)
@@ -51,7 +51,7 @@ func TestRequestersAreListedWholeAcrossPages(t *testing.T) {
 			t.Fatalf("got a page of %d, and %v", len(page.GetRequesters()), err)
 		}
 		for _, got := range page.Requesters {
-			if want := (&pb.LoggedRequester{TicketId: fmt.Sprint(window + listed), Name: requester.Id, Requester: requester}); !proto.Equal(got, want) {
+			if want := (&pb.LoggedRequester{TicketId: fmt.Sprint(rowsPerPage + listed), Name: requester.Id, Requester: requester}); !proto.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 			listed++

@@ -1,17 +1,12 @@
 package audit
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/interlock/interlock/proto/interlock/v1"
@@ -23,8 +18,8 @@ const (
 	timeLayout = "2006-01-02T15:04:05.000000Z"
 )
 
-// A record is what the chain covers. It is hashed as stored, and never encoded again.
-type record struct {
+// A hashedEvent is the JSON in the column record, which is what the chain covers. It is hashed as stored, and never encoded again.
+type hashedEvent struct {
 	Format       int               `json:"format"`
 	Tenant       string            `json:"tenant"`
 	Seq          int64             `json:"seq"`
@@ -46,106 +41,119 @@ type record struct {
 
 // A row is one event as the database holds it.
 type row struct {
-	id, seq             int64
-	tenant, text, hash  string
+	// id orders the rows of all chains, and seq those of the tenant's chain.
+	id, seq int64
+	tenant  string
+	// text is a hashedEvent, and hash is that of the chain up to and including it, in hex.
+	text, hash string
+
+	// These are personal data, and are NULL after an erasure. The last is encrypted.
 	requester, customer sql.NullString
 	personal            []byte
-	// key is the requester's.
+	// key is the requester's key, which encrypts personal.
 	key []byte
 }
 
 const selectRows = `SELECT e.id, e.tenant, e.seq, e.record, e.hash, e.requester, e.customer, e.personal, k.key
 	FROM events e LEFT JOIN requester_keys k ON k.tenant = e.tenant AND k.requester = e.requester`
 
-func scanRow(rows *sql.Rows) (r row, err error) {
-	err = rows.Scan(&r.id, &r.tenant, &r.seq, &r.text, &r.hash, &r.requester, &r.customer, &r.personal, &r.key)
-	return r, err
-}
-
-func link(previous []byte, text string) []byte {
-	sum := sha256.Sum256(append(append([]byte{}, previous...), text...))
-	return sum[:]
-}
-
-func hasPersonal(e *pb.Event) bool { return e.Requester != "" || e.Customer != "" || e.Personal != nil }
-
-// newRow encodes an entry as the link after head. The key is used only if the event has personal data.
-func newRow(entry *pb.AuditEntry, head *pb.Head, key []byte) (row, error) {
-	e := entry.Event
-	r := row{tenant: e.Tenant, seq: head.GetSeq() + 1, key: key}
-	if hasPersonal(e) {
-		box, err := r.cipher()
-		if err != nil {
-			return r, err
-		}
-		plain, err := proto.Marshal(e.Personal)
-		if err != nil {
-			return r, err
-		}
-		r.requester, r.customer = sql.NullString{String: e.Requester, Valid: true}, sql.NullString{String: e.Customer, Valid: e.Customer != ""}
-		r.personal = box.Seal(nil, nil, plain, nil)
+// scanRow reads one row of a query that starts with selectRows.
+func scanRow(rows *sql.Rows) (*row, error) {
+	r := &row{}
+	if err := rows.Scan(&r.id, &r.tenant, &r.seq, &r.text, &r.hash, &r.requester, &r.customer, &r.personal, &r.key); err != nil {
+		return nil, fmt.Errorf("reading a row of the log: %w", err)
 	}
-	text, err := json.Marshal(record{
-		recordFormat, r.tenant, r.seq, e.Id, e.At.AsTime().Format(timeLayout), entry.Service, e.TicketId, e.Kind, e.Incident,
-		e.Reason, e.Skill, e.SkillVersion, e.Tool, e.Facts, e.Traceparent, r.personalDigest(),
-	})
-	r.text = string(text)
-	return r, err
+	return r, nil
 }
 
-func (r row) personalDigest() string {
-	if r.personal == nil && !r.requester.Valid && !r.customer.Valid {
-		return ""
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(append(fmt.Appendf(nil, "%+q %+q ", r.requester.String, r.customer.String), r.personal...)))
-}
-
-func (r row) cipher() (cipher.AEAD, error) {
-	block, err := aes.NewCipher(r.key)
+// scanEntry is scanRow for callers that want the decoded entry. It also returns the row's id.
+func scanEntry(rows *sql.Rows) (*pb.AuditEntry, int64, error) {
+	r, err := scanRow(rows)
 	if err != nil {
-		return nil, errors.New("the key to its personal data is missing")
+		return nil, 0, err
 	}
-	return cipher.NewGCMWithRandomNonce(block)
+	entry, err := r.entry()
+	if err != nil {
+		return nil, 0, fmt.Errorf("event %d of %s: %w; run `interlock audit verify`", r.seq, r.tenant, err)
+	}
+	return entry, r.id, nil
 }
 
-// entry decodes a row, and checks its parts against each other.
-func (r row) entry() (*pb.AuditEntry, error) {
-	var rec record
-	if err := json.Unmarshal([]byte(r.text), &rec); err != nil {
-		return nil, errors.New("its record is not JSON")
-	}
-	at, err := time.Parse(timeLayout, rec.At)
-	digest := r.personalDigest()
-	switch {
-	case rec.Format != recordFormat:
-		return nil, fmt.Errorf("it has format %d, which this release doesn't know", rec.Format)
-	case err != nil || rec.Tenant != r.tenant || rec.Seq != r.seq:
-		return nil, errors.New("its record belongs elsewhere")
-	case rec.PersonalDigest != digest && digest != "": // Verify sees to it that the chain accounts for what is gone
-		return nil, errors.New("its personal data was changed")
-	}
-	e := &pb.Event{
-		Id: rec.ID, At: timestamppb.New(at), Tenant: rec.Tenant, TicketId: rec.TicketID, Kind: rec.Kind, Incident: rec.Incident,
-		Reason: rec.Reason, Skill: rec.Skill, SkillVersion: rec.SkillVersion, Tool: rec.Tool, Facts: rec.Facts,
-		Traceparent: rec.Traceparent, Requester: r.requester.String, Customer: r.customer.String,
-	}
-	if r.personal != nil {
-		if e.Personal, err = r.decrypt(); err != nil {
+// newRow encodes an entry for a place in its chain, still without id and hash. The key is used only if the event has personal data.
+func newRow(entry *pb.AuditEntry, seq int64, key []byte) (*row, error) {
+	e := entry.Event
+	r := &row{tenant: e.Tenant, seq: seq, key: key}
+	if hasPersonal(e) {
+		if err := r.setPersonal(e); err != nil {
 			return nil, err
 		}
 	}
-	return &pb.AuditEntry{Seq: r.seq, Service: rec.Service, Event: e, Erased: rec.PersonalDigest != digest}, nil
+	text, err := json.Marshal(hashedEvent{
+		Format:         recordFormat,
+		Tenant:         e.Tenant,
+		Seq:            seq,
+		ID:             e.Id,
+		At:             e.At.AsTime().Format(timeLayout),
+		Service:        entry.Service,
+		TicketID:       e.TicketId,
+		Kind:           e.Kind,
+		Incident:       e.Incident,
+		Reason:         e.Reason,
+		Skill:          e.Skill,
+		SkillVersion:   e.SkillVersion,
+		Tool:           e.Tool,
+		Facts:          e.Facts,
+		Traceparent:    e.Traceparent,
+		PersonalDigest: r.personalDigest(),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("encoding an event: %w", err)
+	}
+	r.text = string(text)
+	return r, nil
 }
 
-func (r row) decrypt() (*structpb.Struct, error) {
-	box, err := r.cipher()
-	if err != nil {
-		return nil, err
+// entry decodes a row, and checks its columns against its hashed text. Callers put the event's number before an error.
+func (r *row) entry() (*pb.AuditEntry, error) {
+	var hashed hashedEvent
+	if err := json.Unmarshal([]byte(r.text), &hashed); err != nil {
+		return nil, errors.New("its record is not JSON")
 	}
-	plain, err := box.Open(nil, nil, r.personal, nil)
-	if err != nil {
-		return nil, errors.New("the key to its personal data was changed")
+	if hashed.Format != recordFormat {
+		return nil, fmt.Errorf("it has format %d, which this release doesn't know", hashed.Format)
 	}
-	personal := &structpb.Struct{}
-	return personal, proto.Unmarshal(plain, personal)
+	at, err := time.Parse(timeLayout, hashed.At)
+	if err != nil || hashed.Tenant != r.tenant || hashed.Seq != r.seq {
+		return nil, errors.New("its record belongs elsewhere")
+	}
+	// Personal data that is gone altogether counts as erased here. Verify checks that the chain records the erasure.
+	digest := r.personalDigest()
+	erased := digest == "" && hashed.PersonalDigest != ""
+	if digest != hashed.PersonalDigest && !erased {
+		return nil, errors.New("its personal data was changed")
+	}
+
+	e := &pb.Event{
+		Id:           hashed.ID,
+		At:           timestamppb.New(at),
+		Tenant:       hashed.Tenant,
+		TicketId:     hashed.TicketID,
+		Kind:         hashed.Kind,
+		Incident:     hashed.Incident,
+		Reason:       hashed.Reason,
+		Skill:        hashed.Skill,
+		SkillVersion: hashed.SkillVersion,
+		Tool:         hashed.Tool,
+		Facts:        hashed.Facts,
+		Traceparent:  hashed.Traceparent,
+		Requester:    r.requester.String,
+		Customer:     r.customer.String,
+	}
+	if r.personal != nil {
+		e.Personal, err = r.decryptPersonal()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &pb.AuditEntry{Seq: r.seq, Service: hashed.Service, Event: e, Erased: erased}, nil
 }

@@ -4,90 +4,74 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
+	"fmt"
 
 	"github.com/interlock/interlock/internal/ticket/event"
-	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// hourLayout is the start of timeLayout.
-const hourLayout = "2006-01-02T15"
-
-// moveTicket brings a ticket's standing up to date with a new event, in the same transaction.
-func moveTicket(ctx context.Context, tx *sql.Tx, id int64, e *pb.Event) error {
-	switch event.Kind(e.Kind) {
-	case event.Accepted, event.Rejected, event.Released, event.Outcome:
-	default:
+// updateTicketStatus brings the table of tickets up to date with a new event, in the event's own transaction.
+// migrations/2_tickets.sql describes that table, and the view ticket_moves of the events that give a ticket a status.
+func updateTicketStatus(ctx context.Context, tx *sql.Tx, rowID int64, e *pb.Event) error {
+	kind := event.Kind(e.Kind)
+	if kind != event.Accepted && kind != event.Rejected && kind != event.Released && kind != event.Outcome {
 		return nil
 	}
-	// An event's id comes again only after rows were cut out. Verify reports that, and the log must go on.
-	_, err := tx.ExecContext(ctx, `INSERT INTO tickets
+	// The last clause is for a row id that comes again, which happens only after rows were cut out of the log.
+	// Verify reports that, and the service must go on.
+	const upsert = `INSERT INTO tickets
 		SELECT event, tenant, ticket_id, at, accepted, event, status, reason, skill, rank FROM ticket_moves WHERE event = $1
 		ON CONFLICT (tenant, ticket_id) DO UPDATE SET latest = excluded.latest, status = excluded.status, reason = excluded.reason,
 			skill = excluded.skill, rank = excluded.rank WHERE excluded.rank >= rank
-		ON CONFLICT DO NOTHING`, id)
-	if err == nil && event.Kind(e.Kind) == event.Accepted {
-		_, err = tx.ExecContext(ctx, `UPDATE tickets SET accepted = $1 WHERE tenant = $2 AND ticket_id = $3 AND accepted IS NULL`, id, e.Tenant, e.TicketId)
+		ON CONFLICT DO NOTHING`
+	if _, err := tx.ExecContext(ctx, upsert, rowID); err != nil {
+		return fmt.Errorf("updating a ticket's status: %w", err)
 	}
-	return err
+	if kind != event.Accepted {
+		return nil
+	}
+	// The acceptance has the ticket's text, and may arrive after an event that outranks it.
+	const setAccepted = `UPDATE tickets SET accepted = $1 WHERE tenant = $2 AND ticket_id = $3 AND accepted IS NULL`
+	if _, err := tx.ExecContext(ctx, setAccepted, rowID, e.Tenant, e.TicketId); err != nil {
+		return fmt.Errorf("linking a ticket to its acceptance: %w", err)
+	}
+	return nil
 }
 
-// Summarise counts a tenant's tickets.
-func (l *Log) Summarise(ctx context.Context, q *pb.SummaryQuery) (*pb.Summary, error) {
-	s := &pb.Summary{Totals: map[string]int64{}, HandOvers: map[string]int64{}}
-	count := func(add func(key, status string, n int64), query string, args ...any) error {
-		rows, err := l.reader.QueryContext(ctx, query, args...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			var key, status string
-			var n int64
-			if err := rows.Scan(&key, &status, &n); err != nil {
-				return err
-			}
-			add(key, status, n)
-		}
-		return rows.Err()
-	}
-	const from = ` sum(tickets) FROM tallies WHERE tickets > 0 AND tenant = $1`
-	err := count(func(_, status string, n int64) { s.Totals[status] = n }, `SELECT '', status,`+from+` GROUP BY status`, q.Tenant)
-	if err != nil || q.Since == nil {
-		return s, err
-	}
-	since := q.Since.AsTime().Format(hourLayout)
-	return s, errors.Join(
-		count(func(hour, status string, n int64) {
-			at, _ := time.Parse(hourLayout, hour) // the log wrote it
-			s.Hours = append(s.Hours, &pb.Tally{Hour: timestamppb.New(at), Status: status, Tickets: n})
-		}, `SELECT hour, status,`+from+` AND hour >= $2 GROUP BY hour, status`, q.Tenant, since),
-		count(func(reason, _ string, n int64) { s.HandOvers[reason] = n },
-			`SELECT reason, '',`+from+` AND hour >= $2 AND status = $3 GROUP BY reason`, q.Tenant, since, outcome.Escalated))
-}
-
-// checkStandings finds a list or a count that would tell another story than the events.
-func checkStandings(ctx context.Context, snapshot *sql.Tx) error {
-	// A log in the first format has no list, until the service starts on it.
-	var listed bool
-	if err := snapshot.QueryRowContext(ctx, `SELECT count(*) > 0 FROM sqlite_schema WHERE lower(name) = 'tickets'`).Scan(&listed); err != nil || !listed {
-		return err
-	}
-	const query = `WITH counted AS (SELECT tenant, substr(received_at, 1, 13), status, reason, count(*) FROM tickets GROUP BY 1, 2, 3, 4),
+// statusesDiffer is true if the tables tickets and tallies don't follow from the events.
+const statusesDiffer = `
+	WITH counted AS (SELECT tenant, substr(received_at, 1, 13), status, reason, count(*) FROM tickets GROUP BY 1, 2, 3, 4),
 		kept AS (SELECT * FROM tallies WHERE tickets != 0)
-	SELECT EXISTS (SELECT 1 FROM ticket_moves m LEFT JOIN tickets t USING (tenant, ticket_id)
+	SELECT
+		-- an event that its ticket's row has missed
+		EXISTS (SELECT 1 FROM ticket_moves m LEFT JOIN tickets t USING (tenant, ticket_id)
 			WHERE t.id IS NULL OR m.rank > t.rank OR m.event < t.id OR m.accepted < coalesce(t.accepted, m.accepted + 1))
+		-- a ticket's row that differs from the events that it names
 		OR EXISTS (SELECT 1 FROM tickets t
-			WHERE (tenant, ticket_id, status, reason, skill, rank) IS NOT (SELECT tenant, ticket_id, status, reason, skill, rank FROM ticket_moves WHERE event = t.latest)
+			WHERE (tenant, ticket_id, status, reason, skill, rank)
+				IS NOT (SELECT tenant, ticket_id, status, reason, skill, rank FROM ticket_moves WHERE event = t.latest)
 			OR (tenant, ticket_id, received_at) IS NOT (SELECT tenant, ticket_id, at FROM events WHERE id = t.id)
-			OR accepted IS NOT NULL AND (tenant, ticket_id) IS NOT (SELECT tenant, ticket_id FROM events WHERE id = t.accepted))
-		OR EXISTS (SELECT * FROM counted EXCEPT SELECT * FROM kept) OR EXISTS (SELECT * FROM kept EXCEPT SELECT * FROM counted)`
-	var differs bool
-	if err := snapshot.QueryRowContext(ctx, query).Scan(&differs); err != nil || !differs {
-		return err
+			OR (accepted IS NOT NULL AND (tenant, ticket_id) IS NOT (SELECT tenant, ticket_id FROM events WHERE id = t.accepted)))
+		-- a tally that is not the number of its tickets
+		OR EXISTS (SELECT * FROM counted EXCEPT SELECT * FROM kept)
+		OR EXISTS (SELECT * FROM kept EXCEPT SELECT * FROM counted)`
+
+// checkTicketStatuses returns an error if the list of tickets or their counts were edited. The chains don't cover those.
+func checkTicketStatuses(ctx context.Context, snapshot *sql.Tx) error {
+	var hasTable bool
+	err := snapshot.QueryRowContext(ctx, `SELECT count(*) > 0 FROM sqlite_schema WHERE lower(name) = 'tickets'`).Scan(&hasTable)
+	if err != nil {
+		return fmt.Errorf("looking for the list of tickets: %w", err)
 	}
-	return errors.New("the list of tickets doesn't match the events")
+	if !hasTable { // a log in the first format gets it when the service next starts
+		return nil
+	}
+	var differs bool
+	if err := snapshot.QueryRowContext(ctx, statusesDiffer).Scan(&differs); err != nil {
+		return fmt.Errorf("comparing the list of tickets with the events: %w", err)
+	}
+	if differs {
+		return errors.New("the list of tickets doesn't match the events")
+	}
+	return nil
 }

@@ -21,74 +21,118 @@ import (
 
 // Tickets returns the next page of a tenant's tickets, newest first.
 func (l *Log) Tickets(ctx context.Context, q *pb.TicketQuery) (*pb.TicketPage, error) {
-	f := filter{`SELECT t.id, t.ticket_id, t.received_at, t.status, t.reason, t.skill, e.requester, e.personal, k.key
-		FROM tickets t JOIN events e ON e.id = coalesce(t.accepted, t.latest) AND e.tenant = t.tenant
-		LEFT JOIN requester_keys k ON k.tenant = e.tenant AND k.requester = e.requester
-		WHERE t.tenant = $1 AND t.id < $2`, []any{q.Tenant, cmp.Or(q.Cursor, math.MaxInt64)}}
-	f.and(q.Status != "", `t.status = ?`, q.Status)
-	f.and(q.Reason != "", `t.reason = ?`, q.Reason)
-	f.and(q.Search != "", `(substr(t.ticket_id, 1, length(?)) = ? OR t.latest IN (SELECT id FROM events WHERE requester IN (?, lower(?))))`, q.Search)
+	f := ticketFilter(q)
 	rows, err := l.reader.QueryContext(ctx, f.query+` ORDER BY t.id DESC`, f.args...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("listing tickets: %w", err)
 	}
 	defer rows.Close()
-	page, wanted := &pb.TicketPage{}, int(min(cmp.Or(q.Limit, limit.TicketRows), limit.TicketRows))
-	for size, last := 0, int64(0); rows.Next(); {
+
+	wanted := int(min(cmp.Or(q.Limit, limit.TicketRows), limit.TicketRows))
+	page := &pb.TicketPage{}
+	size := 0
+	var lastID int64
+	for rows.Next() {
 		if len(page.Tickets) == wanted || size >= limit.PageBytes {
-			page.Cursor = last
+			page.Cursor = lastID // only when there is a further ticket
 			break
 		}
-		t := &pb.TicketBrief{Tenant: q.Tenant}
-		if last, err = l.scanBrief(ctx, rows, t); err != nil {
+		brief, id, err := l.scanBrief(ctx, rows, q.Tenant)
+		if err != nil {
 			return nil, fmt.Errorf("a ticket of %s: %w; run `interlock audit verify`", q.Tenant, err)
 		}
-		page.Tickets, size = append(page.Tickets, t), size+proto.Size(t)
+		page.Tickets = append(page.Tickets, brief)
+		size += proto.Size(brief)
+		lastID = id
 	}
 	return page, rows.Err()
 }
 
-func (l *Log) scanBrief(ctx context.Context, rows *sql.Rows, t *pb.TicketBrief) (id int64, err error) {
-	var r row
-	var received string
-	if err := rows.Scan(&id, &t.TicketId, &received, &t.Status, &t.Reason, &t.Skill, &r.requester, &r.personal, &r.key); err != nil {
-		return 0, err
+func ticketFilter(q *pb.TicketQuery) filter {
+	f := filter{
+		query: `SELECT t.id, t.ticket_id, t.received_at, t.status, t.reason, t.skill, e.requester, e.personal, k.key
+			FROM tickets t JOIN events e ON e.id = coalesce(t.accepted, t.latest) AND e.tenant = t.tenant
+			LEFT JOIN requester_keys k ON k.tenant = e.tenant AND k.requester = e.requester
+			WHERE t.tenant = $1 AND t.id < $2`,
+		args: []any{q.Tenant, cmp.Or(q.Cursor, math.MaxInt64)},
 	}
-	at, err := time.Parse(timeLayout, received)
-	if t.ReceivedAt, t.Requester = timestamppb.New(at), r.requester.String; err != nil || r.personal == nil {
-		return id, err
-	}
-	personal, err := r.decrypt()
-	if err != nil {
-		return 0, err
-	}
-	subject, body := personal.Fields["subject"].GetStringValue(), personal.Fields["body"].GetStringValue()
-	separator, maxBytes := " · ", limit.BriefBytes
-	if t.Status == outcome.Quarantined { // as the screen read it, so that the span is found in it
-		separator, maxBytes = "\n", limit.ExcerptBytes
-	}
-	if subject != "" {
-		body = subject + separator + body
-	}
-	if t.UntrustedInput, t.Shortened = shorten(body, maxBytes), len(body) > maxBytes; t.Status != outcome.Quarantined {
-		return id, nil
-	}
-	return id, l.addSpan(ctx, t, r.key)
+	f.andIf(q.Status != "", `t.status = ?`, q.Status)
+	f.andIf(q.Reason != "", `t.reason = ?`, q.Reason)
+	// A search matches the start of a ticket's id, or the whole of its requester.
+	f.andIf(q.Search != "", `(substr(t.ticket_id, 1, length(?)) = ?
+		OR t.latest IN (SELECT id FROM events WHERE requester IN (?, lower(?))))`, q.Search)
+	return f
 }
 
-// addSpan reads what the screen caught, which is under the same requester's key as the ticket's text.
-func (l *Log) addSpan(ctx context.Context, t *pb.TicketBrief, key []byte) error {
-	r := row{key: key}
-	err := l.reader.QueryRowContext(ctx, `SELECT coalesce(record ->> '$.facts.rule', ''), personal FROM events INDEXED BY events_by_ticket
-		WHERE ticket_id = $1 AND tenant = $2 AND kind = $3`, t.TicketId, t.Tenant, string(event.Quarantined)).Scan(&t.Rule, &r.personal)
-	if errors.Is(err, sql.ErrNoRows) { // after a crash, it may arrive later than the outcome
+// scanBrief reads one row of ticketFilter's query.
+func (l *Log) scanBrief(ctx context.Context, rows *sql.Rows, tenant string) (brief *pb.TicketBrief, id int64, err error) {
+	brief = &pb.TicketBrief{Tenant: tenant}
+	var accepted row
+	var received string
+	err = rows.Scan(&id, &brief.TicketId, &received, &brief.Status, &brief.Reason, &brief.Skill,
+		&accepted.requester, &accepted.personal, &accepted.key)
+	if err != nil {
+		return nil, 0, err
+	}
+	receivedAt, err := time.Parse(timeLayout, received)
+	if err != nil {
+		return nil, 0, err
+	}
+	brief.ReceivedAt = timestamppb.New(receivedAt)
+	brief.Requester = accepted.requester.String
+	if accepted.personal == nil { // erased
+		return brief, id, nil
+	}
+
+	personal, err := accepted.decryptPersonal()
+	if err != nil {
+		return nil, 0, err
+	}
+	setText(brief, personal.Fields["subject"].GetStringValue(), personal.Fields["body"].GetStringValue())
+	if brief.Status == outcome.Quarantined {
+		if err := l.addSpan(ctx, brief, accepted.key); err != nil {
+			return nil, 0, err
+		}
+	}
+	return brief, id, nil
+}
+
+// setText gives a brief the start of its ticket's text.
+func setText(brief *pb.TicketBrief, subject, body string) {
+	separator, maxBytes := " · ", limit.BriefBytes
+	if brief.Status == outcome.Quarantined { // joined as the screen read it, so that the span can be found in it
+		separator, maxBytes = "\n", limit.ExcerptBytes
+	}
+	text := body
+	if subject != "" {
+		text = subject + separator + body
+	}
+	brief.UntrustedInput = shorten(text, maxBytes)
+	brief.Shortened = len(text) > maxBytes
+}
+
+// addSpan adds the part of a quarantined ticket that the injection screen caught. The key is that of the ticket's requester.
+func (l *Log) addSpan(ctx context.Context, brief *pb.TicketBrief, key []byte) error {
+	const query = `SELECT coalesce(record ->> '$.facts.rule', ''), personal FROM events INDEXED BY events_by_ticket
+		WHERE ticket_id = $1 AND tenant = $2 AND kind = $3`
+	detection := row{key: key}
+	err := l.reader.QueryRowContext(ctx, query, brief.TicketId, brief.Tenant, string(event.Quarantined)).
+		Scan(&brief.Rule, &detection.personal)
+	if errors.Is(err, sql.ErrNoRows) { // after a crash, the screen's event may arrive later than the outcome
 		return nil
-	} else if err != nil || r.personal == nil {
+	}
+	if err != nil {
+		return fmt.Errorf("reading what the screen caught: %w", err)
+	}
+	if detection.personal == nil {
+		return nil
+	}
+	personal, err := detection.decryptPersonal()
+	if err != nil {
 		return err
 	}
-	personal, err := r.decrypt()
-	t.UntrustedSpan = shorten(personal.GetFields()["span"].GetStringValue(), limit.ExcerptBytes)
-	return err
+	brief.UntrustedSpan = shorten(personal.GetFields()["span"].GetStringValue(), limit.ExcerptBytes)
+	return nil
 }
 
 func shorten(text string, maxBytes int) string {

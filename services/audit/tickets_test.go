@@ -43,7 +43,7 @@ func folderWithTickets(t *testing.T) folder {
 	return f
 }
 
-func (f folder) wantStandings() {
+func (f folder) wantStatuses() {
 	f.t.Helper()
 	log, err := f.open()
 	f.must(err)
@@ -53,15 +53,19 @@ func (f folder) wantStandings() {
 		{Search: "C"}: "C in_progress,", {Search: "B@example.com"}: "B escalated,", {Search: "%"}: "",
 	} {
 		got := ""
-		for q.Tenant, q.Limit = "acme", 2; ; {
+		q.Tenant = "acme"
+		q.Limit = 2
+		for {
 			page, err := log.Tickets(f.t.Context(), q)
 			f.must(err)
 			for _, t := range page.Tickets {
-				if got += t.TicketId + " " + t.Status + ","; t.UntrustedInput != "text of "+t.TicketId {
+				got += t.TicketId + " " + t.Status + ","
+				if t.UntrustedInput != "text of "+t.TicketId {
 					f.t.Errorf("a ticket is listed as %v", t)
 				}
 			}
-			if q.Cursor = page.Cursor; q.Cursor == 0 {
+			q.Cursor = page.Cursor
+			if q.Cursor == 0 {
 				break
 			}
 		}
@@ -77,13 +81,13 @@ func (f folder) wantStandings() {
 	f.wantReport(audit.Report{Chains: 2, Events: 12})
 }
 
-func TestEachTicketCountsOnceUnderItsLatestStatus(t *testing.T) { folderWithTickets(t).wantStandings() }
+func TestEachTicketCountsOnceUnderItsLatestStatus(t *testing.T) { folderWithTickets(t).wantStatuses() }
 
 func TestALogInTheFirstFormatGetsItsListOfTickets(t *testing.T) {
 	f := folderWithTickets(t)
 	f.exec(`DROP TABLE tickets; DROP TABLE tallies; DROP VIEW ticket_moves; DROP INDEX events_by_trial; DELETE FROM goose_db_version WHERE version_id = 2`)
 	f.wantReport(audit.Report{Chains: 2, Events: 12})
-	f.wantStandings()
+	f.wantStatuses()
 }
 
 func TestAnEditedListOfTicketsShows(t *testing.T) {
