@@ -24,6 +24,7 @@ import (
 	"github.com/interlock/interlock/internal/tenant/foldertest"
 	"github.com/interlock/interlock/internal/tenant/hosting"
 	"github.com/interlock/interlock/internal/tenant/learned"
+	"github.com/interlock/interlock/internal/ticket/event"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 	"github.com/interlock/interlock/services/executor/internal/writing"
@@ -213,20 +214,24 @@ func (p *pipeline) addPlan(t *testing.T, tenant *compiled.Tenant, ticketID strin
 	return job
 }
 
-// newEvents returns what has reached acme's audit stream since the last call.
+// newEvents returns what has reached acme's audit stream since the last call. It sends a marker, and reads up to that.
 func (p *pipeline) newEvents(t *testing.T) []*pb.Event {
+	const marker = "end_of_events"
+	check(t, p.host.Record(t.Context(), &pb.Header{Tenant: "acme"}, event.Event{Kind: marker}))
 	consumer, err := p.auditor.Consumer(t.Context(), bus.Audit.Stream(), "acme")
 	check(t, err)
-	info, err := consumer.Info(t.Context())
-	check(t, err)
 	var events []*pb.Event
-	for range info.NumPending {
+	for {
 		msg, err := consumer.Next()
 		check(t, err)
 		check(t, msg.Ack())
 		batch, err := seal.Unmarshal[*pb.Events](p.host.Keys, msg.Data())
 		check(t, err)
-		events = append(events, batch.Message().Events...)
+		for _, e := range batch.Message().Events {
+			if e.Kind == marker {
+				return events
+			}
+			events = append(events, e)
+		}
 	}
-	return events
 }
