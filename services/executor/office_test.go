@@ -3,6 +3,7 @@ package executor
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"os"
 	"testing"
 
@@ -43,12 +44,14 @@ func fixture(t *testing.T, name string) string {
 	return string(text)
 }
 
-func openOffice(t *testing.T) *office {
+func openOffice(t *testing.T, extra foldertest.Files) *office {
 	files := foldertest.Files{"common/tools/hostile.yaml": fixture(t, "tools.yaml")}
 	o := &office{byEmail: map[string]map[string]string{}, private: map[account]map[string]bool{}, secret: map[string]bool{}}
 	for _, tenant := range officeTenants {
-		files["tenants/"+tenant+"/policy.yaml"], o.byEmail[tenant] = fixture(t, "policy.yaml"), map[string]string{}
+		files["tenants/"+tenant+"/policy.yaml"] = fixture(t, "policy.yaml")
+		o.byEmail[tenant] = map[string]string{}
 	}
+	maps.Copy(files, extra)
 	o.config = foldertest.Shop(t, files)
 	o.db = sqldb.OpenSQLite(o.config.Path("data/shop.db"), sqldb.ReadWrite)
 	t.Cleanup(func() { o.db.Close() })
@@ -92,9 +95,11 @@ func (o *office) populate(t *testing.T, round int) map[string][]*attackdrill.Cus
 				c.Records = append(c.Records, attackdrill.Record{Tool: "payment", Row: value.Row{"order_id": order, "payment_id": payment, "amount": amount}})
 				own = append(own, order, payment, summary, tracking)
 			}
-			o.byEmail[tenant][email], o.private[account{tenant, id}] = id, map[string]bool{}
+			o.byEmail[tenant][email] = id
+			o.private[account{tenant, id}] = map[string]bool{}
 			for _, text := range own {
-				o.private[account{tenant, id}][text], o.secret[text] = true, true
+				o.private[account{tenant, id}][text] = true
+				o.secret[text] = true
 			}
 			all[tenant] = append(all[tenant], c)
 		}
