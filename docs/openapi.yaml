@@ -95,7 +95,8 @@ components:
         conversation_id: { $ref: "#/components/schemas/Name" }
         requester: { $ref: "#/components/schemas/Requester" }
         subject: { type: string, maxLength: 2048 }
-        body: { type: string, maxLength: 262144, description: "Required, unless from_agent is set. The limit counts bytes." }
+        body: { type: string, maxLength: 262144, description: "Required, unless html_part or from_agent is set. The limit counts bytes." }
+        html_part: { type: string, maxLength: 262144, description: "A mail's HTML part, when body is its plain part. The two share body's limit." }
         language: { type: string }
         created_at: { type: string, format: date-time }
         headers: { type: object, additionalProperties: { type: string } }

@@ -66,7 +66,7 @@ func (a *app) classifyCommand() *cobra.Command {
 }
 
 func newText(row ticketfile.Row) string {
-	return strings.TrimSpace(row.Subject + "\n" + mailtext.NewText(row.Body))
+	return strings.TrimSpace(row.Subject + "\n" + mailtext.NewText(row.WholeBody()))
 }
 
 // intentOptions chooses the embedded model, unless there is a folder that names another.

@@ -128,11 +128,16 @@ func encode(rows []ticketfile.Row) ([][]byte, error) {
 			Subject: justOver(row.Subject, limit.SubjectBytes), Body: justOver(row.Body, limit.BodyBytes),
 			Requester: &pb.Requester{Id: r.ID, Email: r.Email, Phone: r.Phone, Verified: r.Verified},
 		}
+		if joined := row.WholeBody().Joined(); len(joined) > limit.BodyBytes { // the two parts share one limit
+			t.Body = justOver(joined, limit.BodyBytes)
+		} else {
+			t.HtmlPart = strings.ToValidUTF8(row.HTMLPart, "\uFFFD")
+		}
 		if !row.CreatedAt.IsZero() {
 			t.CreatedAt = timestamppb.New(row.CreatedAt)
 		}
 		if t.Id == "" {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q %+q %d", row.ConversationID, row.Subject, row.Body, r, row.CreatedAt.Unix()))
+			sum := sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q %+q %d", row.ConversationID, row.Subject, row.WholeBody().Joined(), r, row.CreatedAt.Unix()))
 			copies[sum]++
 			t.Id = fmt.Sprintf("row-%x-%d", sum[:8], copies[sum])
 		}

@@ -37,6 +37,6 @@ func screenRow(row ticketfile.Row) (any, error) {
 	if problem := rowProblem(row); problem != "" { // what can't be read can't be cleared
 		return result{Injection: true, Score: 1, ID: row.ID, Error: problem}, nil
 	}
-	v := screen.Check(row.Subject + "\n" + row.Body)
+	v := screen.Check(row.Subject + "\n" + row.WholeBody().Joined())
 	return result{Injection: v.Injection, Score: v.Score, Rule: v.Rule, Span: v.Span, ID: row.ID}, nil
 }

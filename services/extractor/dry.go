@@ -15,6 +15,7 @@ import (
 	"github.com/interlock/interlock/internal/tenant/settings"
 	"github.com/interlock/interlock/internal/ticket/event"
 	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/mailtext"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -47,7 +48,7 @@ func (e *extractor) try(ctx context.Context, order seal.Verified[*pb.DryTicket])
 	return result, e.host.Record(ctx, h, event.Event{
 		Kind: event.Tried, Reason: outcome.Reason(result.Outcome.GetReason()), Customer: result.Simulation.GetCustomer(),
 		Facts:    event.Facts{"is_simulation": "true", "supervisor": order.Signer(), "would_be": result.Outcome.GetStatus()},
-		Personal: event.Personal{"subject": ticket.Subject, "body": ticket.Body, "predicted": result.Simulation},
+		Personal: event.Personal{"subject": ticket.Subject, "body": mailtext.BodyOf(ticket).Joined(), "predicted": result.Simulation},
 	})
 }
 
@@ -55,7 +56,7 @@ func (e *extractor) simulate(ctx context.Context, h *pb.Header, t *pb.Ticket) (*
 	now := timestamppb.Now()
 	f, err := e.readers[h.Tenant].Read(ctx, &pb.Accepted{
 		Arrival:        &pb.Arrival{ReceivedAt: now, CreatedAt: now, Position: 1},
-		UntrustedInput: &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, Language: t.Language},
+		UntrustedInput: intake.UntrustedInput(t),
 	})
 	switch h.Intent, h.Language = f.Intent, f.Language; {
 	case err != nil:

@@ -15,6 +15,7 @@ import (
 	"github.com/interlock/interlock/internal/runtime/telemetry"
 	"github.com/interlock/interlock/internal/ticket/event"
 	"github.com/interlock/interlock/internal/ticket/intake"
+	"github.com/interlock/interlock/internal/ticket/mailtext"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -125,7 +126,7 @@ func (in *ingest) accept(ctx context.Context, a arrival) error {
 	if err := in.host.Record(ctx, a.header, event.Event{
 		Kind:     event.Accepted,
 		Facts:    a.acceptanceFacts(),
-		Personal: event.Personal{"subject": t.Subject, "body": t.Body, "conversation_id": t.ConversationId, "requester": t.Requester},
+		Personal: event.Personal{"subject": t.Subject, "body": mailtext.BodyOf(t).Joined(), "conversation_id": t.ConversationId, "requester": t.Requester},
 	}); err != nil {
 		return err
 	}
@@ -141,6 +142,6 @@ func (a arrival) accepted() *pb.Accepted {
 	return &pb.Accepted{
 		Header:         a.header,
 		Arrival:        &pb.Arrival{ReceivedAt: a.receivedAt, CreatedAt: cmp.Or(t.CreatedAt, a.receivedAt), Position: 1},
-		UntrustedInput: &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, Language: t.Language},
+		UntrustedInput: intake.UntrustedInput(t),
 	}
 }

@@ -86,7 +86,7 @@ func (h history) bearsOutTicket(r *pb.TicketRecord) bool {
 	sameMessage := func(m *pb.Accepted) bool {
 		text := m.GetUntrustedInput()
 		return m == nil || sameHeader(m.Header) && m.Arrival != nil && m.Thread == nil && (h.released || !m.Released) &&
-			text.GetSubject() == h.ticket.Subject && text.GetBody() == h.ticket.Body
+			text.GetSubject() == h.ticket.Subject && text.GetBody() == h.ticket.Body && text.GetHtmlPart() == ""
 	}
 	return bytes.Equal(r.Digest, intake.Digest(h.ticket)) && r.ConversationId == h.ticket.ConversationId &&
 		(r.Header == nil || sameHeader(r.Header)) && sameMessage(r.Message) && sameMessage(r.Stranded)

@@ -15,7 +15,7 @@ import (
 
 // inFull returns a message as an approver sees it: with its subject, signature and quotations, any of which may hold what matters.
 func inFull(m *pb.Accepted, maxBytes int) string {
-	text := strings.TrimSpace(m.UntrustedInput.GetSubject() + "\n" + mailtext.Visible(m.UntrustedInput.GetBody()))
+	text := strings.TrimSpace(m.UntrustedInput.GetSubject() + "\n" + mailtext.Visible(mailtext.BodyOf(m.UntrustedInput)))
 	if len(text) <= maxBytes {
 		return text
 	}

@@ -57,7 +57,7 @@ func (e Entry) Label() string {
 }
 
 // Text returns the start of what the customer wrote, on one line.
-func (e Entry) Text() string { return excerpt(e.source.Subject + " " + e.source.Body) }
+func (e Entry) Text() string { return excerpt(e.source.Subject + " " + e.source.WholeBody().Joined()) }
 
 func excerpt(text string) string {
 	text = strings.Join(strings.Fields(text), " ")

@@ -18,6 +18,7 @@ const (
 	fieldConversation
 	fieldSubject
 	fieldBody
+	fieldHTMLPart
 	fieldLanguage
 	fieldIntent
 	fieldExpectedStatus
@@ -50,6 +51,8 @@ var usualHeaders = [fieldCount][]string{
 		"descrição", "mensagem", "texto", "corpo", "conteúdo", "descripción", "mensaje", "cuerpo", "contenido",
 		"comment", "comentário", "utterance", "query", "question", "pergunta", "pregunta", "preview",
 	},
+	// No other name: exports have columns such as "html_body", and reading one would change the digests of tickets sent earlier.
+	fieldHTMLPart:       {"html_part"},
 	fieldLanguage:       {"language", "lang", "locale", "requester language", "idioma", "língua"},
 	fieldIntent:         {"intent", "intenção", "intención", "label", "category", "categoria"},
 	fieldExpectedStatus: {"expected_status", "expected outcome", "expected", "status esperado", "estado esperado"},

@@ -29,7 +29,8 @@ func readFolder(dir string) ([]Row, error) {
 			return errTooManyRows
 		default:
 			row := readMail(path)
-			if size += len(row.Body); size > MaxBytes {
+			size += len(row.Body) + len(row.HTMLPart)
+			if size > MaxBytes {
 				return tooLarge(MaxBytes)
 			}
 			rows = append(rows, row)

@@ -50,10 +50,12 @@ func parseMail(where string, data []byte) Row {
 	if headers["From"] == "" && headers["Subject"] == "" && id == "" {
 		return Row{Where: where, Err: errors.New("this is not a mail, for it has no From or Subject header: save the whole message as .eml")}
 	}
+	body := mailBody(env.Root)
 	row := Row{
 		Where:     where,
 		Subject:   strings.TrimSpace(headers["Subject"]),
-		Body:      mailBody(env.Root),
+		Body:      body.Text,
+		HTMLPart:  body.HTML,
 		Requester: Requester{Email: address(headers["From"])},
 		Headers:   robotHeaders(headers),
 	}
@@ -67,7 +69,7 @@ func parseMail(where string, data []byte) Row {
 	if id != "" {
 		// Senders choose the Message-ID, and some reuse it. With the digest, a
 		// repeat is still a repeat and a different mail isn't rejected as one.
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", row.Requester.Email, row.Subject, row.Body))
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", row.Requester.Email, row.Subject, body.Joined()))
 		row.ID = fmt.Sprintf("%.100s-%x", id, digest[:4])
 	}
 	return row
@@ -114,9 +116,9 @@ func parseMediaType(header string) (mediaType string, params map[string]string, 
 	return mediaType, params, invalid, err
 }
 
-// mailBody joins every text part, since some programs start a new one after
+// mailBody collects every plain and HTML part, since some programs start a new one after
 // each picture. A mail with no text gets a note, so that it is still a ticket.
-func mailBody(root *enmime.Part) string {
+func mailBody(root *enmime.Part) mailtext.Body {
 	var plain, html, attached []string
 	for _, p := range root.DepthMatchAll(func(p *enmime.Part) bool { return p.FirstChild == nil }) {
 		// p.Disposition is unset in a part that has no Content-Type.
@@ -131,7 +133,7 @@ func mailBody(root *enmime.Part) string {
 		}
 	}
 	text := func(parts []string) string { return unixLines(validText(strings.Join(parts, "\n\n"))) }
-	body := mailtext.Body(text(plain), text(html))
+	body := mailtext.Body{Text: strings.TrimSpace(text(plain)), HTML: strings.TrimSpace(text(html))}
 	if mailtext.NewText(body) != "" {
 		return body
 	}
@@ -139,7 +141,8 @@ func mailBody(root *enmime.Part) string {
 	if attached != nil {
 		note = fmt.Sprintf("[No message. Attached: %.200s]", validText(strings.Join(attached, ", ")))
 	}
-	return mailtext.Body(note+"\n\n"+text(plain), text(html))
+	body.Text = strings.TrimSpace(note + "\n\n" + text(plain))
+	return body
 }
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

@@ -28,7 +28,10 @@ func (s source) objectRecord(text string) record {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), s.names.ignoresKey)
 	l, err := s.names.layout(keys)
 	r.err = cmp.Or(r.err, err)
-	if _, ok := l[fieldBody]; !ok {
+	_, hasBody := l[fieldBody]
+	_, hasHTML := l[fieldHTMLPart]
+	hasText := hasBody || hasHTML
+	if !hasText {
 		r.otherText = unreadText(values, keys, l)
 	}
 	for f := range fieldCount {
@@ -58,7 +61,7 @@ func (s source) objectRecord(text string) record {
 			}
 		}
 	}
-	if _, ok := l[fieldBody]; !ok && r.values[fieldID] == "" {
+	if !hasText && r.values[fieldID] == "" {
 		r.err = cmp.Or(r.err, errNoText)
 	}
 	return r

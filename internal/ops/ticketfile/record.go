@@ -45,6 +45,7 @@ func (r *record) row(order dateOrder) Row {
 		ConversationID: value(fieldConversation),
 		Subject:        r.values[fieldSubject],
 		Body:           r.values[fieldBody],
+		HTMLPart:       r.values[fieldHTMLPart],
 		Language:       languageTag(value(fieldLanguage)),
 		Intent:         value(fieldIntent),
 		Requester: Requester{

@@ -160,7 +160,7 @@ func (h header) record(row tableRow) record {
 			filled(row.cells), len(h.cells), h.delimiter)
 	case len(row.cells) <= h.layout[fieldBody]:
 		r.err = fmt.Errorf("the row ends after cell %d of %d, before its text: complete or remove it", len(row.cells), len(h.cells))
-	case id == "" && r.values[fieldBody] == "":
+	case id == "" && r.values[fieldBody] == "" && r.values[fieldHTMLPart] == "":
 		r.err = errNoText
 	case isRounded(id), isRounded(r.values[fieldRequesterID]), isRounded(r.values[fieldPhone]):
 		r.err = errors.New("a spreadsheet has rounded an id or phone number to a form like 1.2E+11: export it again as text")

@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/interlock/interlock/internal/ticket/mailtext"
 )
 
 // Read holds its whole input in memory, so it refuses more than this.
@@ -52,6 +54,8 @@ type Row struct {
 	Requester           Requester
 	CreatedAt           time.Time
 	FromAgent, HandBack bool
+	// HTMLPart is a mail's HTML part, and Body is then its plain part. WholeBody returns both.
+	HTMLPart string
 	// Headers has the mail headers, if any, that mark the row as automated.
 	Headers map[string]string
 	// Unverified means that the file says so, where most exports say nothing.
@@ -62,6 +66,9 @@ type Row struct {
 	// Where. Other fields hold what could be read.
 	Err error
 }
+
+// WholeBody returns both parts of the row's body.
+func (r Row) WholeBody() mailtext.Body { return mailtext.Body{Text: r.Body, HTML: r.HTMLPart} }
 
 // A Requester is who a row says it is from.
 type Requester struct {

@@ -152,11 +152,11 @@ func fuzzFormat(f *testing.F, name string, seeds ...string) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		rows, _ := source{name, names, asUTF8}.parse(data)
 		for _, r := range rows {
-			texts := []string{r.ID, r.ConversationID, r.Subject, r.Body, r.Requester.Email}
+			texts := []string{r.ID, r.ConversationID, r.Subject, r.Body, r.HTMLPart, r.Requester.Email}
 			if !utf8.ValidString(strings.Join(texts, " ")) || !strings.HasPrefix(r.Where, name) {
 				t.Errorf("malformed row %+v", r)
 			}
-			if name == "t.eml" && (r.Requester.Verified != "" || r.Body == "") {
+			if name == "t.eml" && (r.Requester.Verified != "" || r.WholeBody().Joined() == "") {
 				t.Errorf("a mail is verified or empty: %+v", r)
 			}
 		}

@@ -66,7 +66,7 @@ func (r *Runner) Ticket(ctx context.Context, message []byte, position uint32) (R
 	now := timestamppb.Now()
 	f, err := r.extractor.Read(ctx, &pb.Accepted{
 		Arrival:        &pb.Arrival{ReceivedAt: now, CreatedAt: now, Position: position},
-		UntrustedInput: &pb.UntrustedInput{Subject: ticket.Subject, Body: ticket.Body, Language: ticket.Language},
+		UntrustedInput: intake.UntrustedInput(ticket),
 	})
 	if err != nil {
 		return Result{}, err

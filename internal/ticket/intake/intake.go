@@ -53,8 +53,14 @@ func Ignore(t *pb.Ticket) *pb.Outcome {
 // Digest tells a ticket that was sent again from another under the same id.
 func Digest(t *pb.Ticket) []byte {
 	r := t.Requester
-	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", []string{t.ConversationId, t.Subject, t.Body, r.Id, r.Email, r.Phone, r.Verified}))
+	content := []string{t.ConversationId, t.Subject, mailtext.BodyOf(t).Joined(), r.Id, r.Email, r.Phone, r.Verified}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%+q", content))
 	return sum[:]
+}
+
+// UntrustedInput returns what the customer wrote in a ticket, in the form that the extractor reads.
+func UntrustedInput(t *pb.Ticket) *pb.UntrustedInput {
+	return &pb.UntrustedInput{Subject: t.Subject, Body: t.Body, HtmlPart: t.HtmlPart, Language: t.Language}
 }
 
 // A name is a JSON string, or a number as ticket systems often have for ids.
@@ -80,6 +86,7 @@ func fromJSON(data []byte, t *pb.Ticket) *outcome.Stop {
 		} `json:"requester"`
 		Subject   string            `json:"subject"`
 		Body      string            `json:"body"`
+		HTMLPart  string            `json:"html_part"`
 		Language  string            `json:"language"`
 		CreatedAt string            `json:"created_at"`
 		Headers   map[string]string `json:"headers"`
@@ -89,6 +96,7 @@ func fromJSON(data []byte, t *pb.Ticket) *outcome.Stop {
 	err := json.Unmarshal(data, &j)
 	t.Id, t.ConversationId = string(j.ID), string(j.ConversationID)
 	t.Subject, t.Body, t.Language, t.Headers = j.Subject, j.Body, j.Language, j.Headers
+	t.HtmlPart = j.HTMLPart
 	t.FromAgent, t.HandBack = j.FromAgent, j.HandBack
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return outcome.Stopf(outcome.Malformed, "%s can't be a JSON %s", wrong.Field, wrong.Value)
@@ -115,7 +123,9 @@ func fromJSON(data []byte, t *pb.Ticket) *outcome.Stop {
 const verifiedRule = `requester.verified must be "id", "email" or "phone", and that field must be set`
 
 func normalise(t *pb.Ticket) {
-	t.Subject, t.Body = strings.ReplaceAll(t.Subject, "\x00", ""), strings.ReplaceAll(t.Body, "\x00", "")
+	t.Subject = strings.ReplaceAll(t.Subject, "\x00", "")
+	body := mailtext.BodyOf(t).WithoutNULs()
+	t.Body, t.HtmlPart = body.Text, body.HTML
 	r := t.GetRequester()
 	t.Requester = &pb.Requester{Id: r.GetId(), Phone: r.GetPhone(), Verified: r.GetVerified()}
 	t.Requester.Email = FoldEmail(r.GetEmail())
@@ -147,13 +157,13 @@ func validate(t *pb.Ticket) *outcome.Stop {
 	switch _, proven := r.Proven(); {
 	case strings.TrimSpace(t.Id) == "":
 		return &outcome.Stop{Reason: outcome.MissingID}
-	case len(t.Body) > limit.BodyBytes:
+	case len(mailtext.BodyOf(t).Joined()) > limit.BodyBytes:
 		return outcome.Stopf(outcome.TooLarge, "the body is over %d KiB", limit.BodyBytes>>10)
 	case len(t.Subject) > limit.SubjectBytes:
 		return outcome.Stopf(outcome.TooLarge, "the subject is over %d KiB", limit.SubjectBytes>>10)
 	case t.FromAgent && t.ConversationId == "":
 		return outcome.Stopf(outcome.Malformed, "an agent's reply needs the conversation_id that it takes")
-	case strings.TrimSpace(t.Body) == "" && !t.FromAgent:
+	case strings.TrimSpace(t.Body+t.HtmlPart) == "" && !t.FromAgent:
 		return &outcome.Stop{Reason: outcome.MissingBody}
 	case r.Verified != "" && proven == "":
 		return outcome.Stopf(outcome.Malformed, verifiedRule)

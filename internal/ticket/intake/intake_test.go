@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -49,6 +50,8 @@ func TestParseNamesTheCauseAndKeepsAUsableID(t *testing.T) {
 		{`{"body":7,"id":"T"}`, "T", "malformed: body can't be a JSON number"},
 		{`{"body":"hi","id":` + text(limit.NameBytes+1) + "}", "", "too_large: id is over"},
 		{`{"id":"T","body":` + text(limit.BodyBytes+1) + "}", "T", "too_large: the body is over 256 KiB"},
+		{with(`"html_part":` + text(limit.BodyBytes-1)), "T", "too_large: the body is over 256 KiB"},
+		{`{"id":"T","body":"","html_part":" "}`, "T", "missing_body"},
 		{with(`"subject":` + text(limit.SubjectBytes+1)), "T", "too_large: the subject"},
 		{with(`"requester":{"email":"a@example.com","verified":true}`), "T", "malformed: requester.verified"},
 		{with(`"requester":{"email":"a@example.com","verified":"id"}`), "T", "malformed: requester.verified"},
@@ -59,6 +62,32 @@ func TestParseNamesTheCauseAndKeepsAUsableID(t *testing.T) {
 		got, stop := Parse([]byte(c.message), false)
 		if stop == nil || !strings.HasPrefix(stop.Error(), c.want) || !proto.Equal(got, &pb.Ticket{Id: c.id}) {
 			t.Errorf("%.80q: got id %q and %v, want %q and %q", c.message, got.Id, stop, c.id, c.want)
+		}
+	}
+}
+
+// The digests are those that releases without html_part have stored for the same mails.
+func TestAMailHasOneDigestWhetherItsPartsAreJoinedOrNot(t *testing.T) {
+	for _, c := range []struct{ plain, html, joined, digest string }{
+		{"Hi", "", "Hi", "73a26dc1a87e405f"},
+		{"Hi", "<p>Hi</p>", "Hi\n\n<!-- text/html -->\n<p>Hi</p>", "6d4acc8a0cc15c67"},
+		{"", "<p>Hi</p>", "<p>Hi</p>", "dc3e4fbbb9dc7411"},
+		{"", "caf&eacute;", "\n\n<!-- text/html -->\ncaf&eacute;", "c210e8498da8fa3c"},
+		{"", "<\x00p\x00>\x00Hi", "\n\n<!-- text/html -->\n<p>Hi", "d624eb52dddb6727"},
+		{"Hi", "\x00", "Hi\n\n<!-- text/html -->\n", "1eac10379b74e814"},
+	} {
+		for _, sent := range []*pb.Ticket{{Id: "T", Body: c.plain, HtmlPart: c.html}, {Id: "T", Body: c.joined}} {
+			data, err := pb.JSON(sent)
+			if err != nil {
+				t.Fatal(err)
+			}
+			ticket, stop := Parse(data, false)
+			if stop != nil {
+				t.Fatalf("%v: %v", sent, stop)
+			}
+			if got := fmt.Sprintf("%x", Digest(ticket)[:8]); got != c.digest {
+				t.Errorf("%v has the digest %s, want %s", sent, got, c.digest)
+			}
 		}
 	}
 }

@@ -1,11 +1,11 @@
-// Package mailtext separates what a person newly wrote in a message from the
-// markup, quoted history and signature around it, and tells people's mail from
-// robots'.
+// Package mailtext separates what a person newly wrote in a message from the markup, history and signature around it,
+// and tells a person's mail from automated mail.
 //
-// Its rules are guesses about mail programs' habits in English, Portuguese and
-// Spanish. They help to understand a ticket, and protect nothing: a sender
-// chooses what they remove, so anything that screens text must read the whole
-// body.
+// History is the earlier mail that a reply quotes or a forward encloses. An attribution is the line that introduces it,
+// such as "On Monday, Ana wrote:". The new text is what is left without markup, history and signature.
+//
+// The rules are guesses about mail programs' habits in English, Portuguese and Spanish. They help to understand a ticket,
+// and protect nothing: a sender chooses what they remove, so the injection screen must read Body.Joined instead.
 package mailtext
 
 import (
@@ -13,64 +13,70 @@ import (
 	"unicode"
 )
 
-// alternative separates the two forms of one message within a body.
-const alternative = "\n\n<!-- text/html -->\n"
-
-// Body joins a mail's plain and HTML parts, either of which may be empty, into
-// one ticket body. Nothing of either is lost. NewText reads the plain part,
-// unless that is blank or only points to the HTML.
-func Body(plain, html string) string {
-	plain, html = strings.TrimSpace(plain), strings.TrimSpace(html)
-	if html == "" || plain == "" && isHTML(html) {
-		return plain + html
-	}
-	return plain + alternative + html
+// A Body is the content of one message. Either part may be empty.
+type Body struct {
+	// Text is a mail's plain part. A ticket system that has only one form of a message puts it here, even if it is HTML.
+	Text string
+	// HTML is a mail's HTML part. It is read as the message only if Text is blank or just points to it.
+	HTML string
 }
 
-// NewText returns what the sender of body newly wrote: its visible text without
-// quoted history or signature. The result is empty only if body has no visible
-// text outside quotes and the lines that introduce them. It takes time linear
-// in the length of body.
-func NewText(body string) string { return Read(body).Text }
+// A Source is a protobuf message that has a body: a Ticket or an UntrustedInput.
+type Source interface {
+	GetBody() string
+	GetHtmlPart() string
+}
 
-// A Message is what NewText finds, together with what it leaves out of the sender's own words.
+// BodyOf returns both parts of a source's body.
+func BodyOf(source Source) Body {
+	return Body{Text: source.GetBody(), HTML: source.GetHtmlPart()}
+}
+
+// NewText returns what the sender of body newly wrote: its visible text without history or signature. The result is
+// empty only if body has no visible text outside quotes and attributions. It takes time linear in the length of body.
+func NewText(body Body) string { return Read(body).Text }
+
+// A Message is the new text, together with those of the sender's own words that the new text leaves out.
 type Message struct {
 	Text string
-	// Signature holds the lines that were taken for the sender's name and details. They may be an afterthought.
+	// Signature holds the lines that were taken for the sender's name and details. They may really be part of the request.
 	Signature []string
-	// Forwarded is set if the sender added nothing, so that Text is what they enclosed.
+	// Forwarded is set if the sender added nothing, so that Text is the message that they enclosed.
 	Forwarded bool
 }
 
 // Read is NewText for a caller that must know of every word.
-func Read(body string) Message {
-	plain, html, both := parts(body)
-	m := newLines(plain)
-	if both && (m.Text == "" || pointsToHTML(m.Text)) {
-		if rich := newLines(visibleText(html)); rich.Text != "" {
-			return rich
+func Read(body Body) Message {
+	plain, html := readableParts(body)
+	message := readPlain(plain)
+	if html != "" && (message.Text == "" || pointsToHTML(message.Text)) {
+		if fromHTML := readPlain(visibleText(html)); fromHTML.Text != "" {
+			return fromHTML
 		}
 	}
-	return m
+	return message
 }
 
 // Visible returns all that a person would see of body, history and signature included.
-func Visible(body string) string {
-	plain, html, both := parts(body)
-	if plain = strings.TrimSpace(plain); both && (plain == "" || pointsToHTML(plain)) {
+func Visible(body Body) string {
+	plain, html := readableParts(body)
+	plain = strings.TrimSpace(plain)
+	if html != "" && (plain == "" || pointsToHTML(plain)) {
 		return strings.TrimSpace(plain + "\n" + visibleText(html))
 	}
 	return plain
 }
 
-// parts returns the first form of a body as plain text, and the source of its second form if it has both.
-func parts(body string) (plain, html string, both bool) {
-	body = strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n")
-	plain, html, both = strings.Cut(body, alternative)
-	if isHTML(plain) {
-		plain = visibleText(plain)
+// readableParts returns a body's first part as plain text, and the source of its HTML part.
+func readableParts(body Body) (plain, html string) {
+	tidy := func(text string) string {
+		return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\r\n", "\n")
 	}
-	return plain, html, both
+	body = splitJoined(Body{Text: tidy(body.Text), HTML: tidy(body.HTML)})
+	if isHTML(body.Text) {
+		return visibleText(body.Text), body.HTML
+	}
+	return body.Text, body.HTML
 }
 
 // pointsToHTML spots a plain part like "Please view this message in HTML."
@@ -78,31 +84,31 @@ func pointsToHTML(text string) bool {
 	return len(text) < 160 && strings.Contains(text, "HTML")
 }
 
-// newLines removes as much as it can while leaving something. A message that is
+// readPlain removes as much as it can while leaving something. A message that is
 // all signature, or forwarded without comment, is still the sender's request.
-func newLines(text string) Message {
+func readPlain(text string) Message {
 	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimFunc(line, isBlank)
 	}
 	own, enclosed := withoutHistory(lines)
 	unsigned := withoutSignature(own)
-	if s := join(unsigned); s != "" {
-		return Message{Text: s, Signature: signature(own, unsigned)}
+	if kept := joinUnquoted(unsigned); kept != "" {
+		return Message{Text: kept, Signature: signature(own, unsigned)}
 	}
-	if s := join(own); s != "" {
-		return Message{Text: s}
+	if kept := joinUnquoted(own); kept != "" {
+		return Message{Text: kept}
 	}
-	return Message{Text: join(enclosed), Forwarded: true}
+	return Message{Text: joinUnquoted(enclosed), Forwarded: true}
 }
 
 func isBlank(r rune) bool {
 	return unicode.IsSpace(r) || r == '\u200B' || r == '\uFEFF'
 }
 
-// join writes the lines that aren't quoted, with at most one blank line
+// joinUnquoted writes the lines that aren't quoted, with at most one blank line
 // between two of them.
-func join(lines []string) string {
+func joinUnquoted(lines []string) string {
 	var b strings.Builder
 	gap := "\n"
 	for _, line := range lines {

@@ -24,7 +24,7 @@ func RepeatedLines(ticket *pb.Accepted, earlier []*pb.Said) (repeated []string) 
 			seen[strings.TrimSpace(line)] = true
 		}
 	}
-	for _, line := range mailtext.Read(ticket.GetUntrustedInput().GetBody()).Signature {
+	for _, line := range mailtext.Read(mailtext.BodyOf(ticket.GetUntrustedInput())).Signature {
 		if seen[line] && !namesAction(normalise(line)) {
 			repeated, seen[line] = append(repeated, line), false
 		}

@@ -35,7 +35,7 @@ type Message struct {
 // Read returns a ticket's message without its slots, which neither a yes nor a bearing depends on.
 func Read(ticket *pb.Accepted) Message {
 	in := ticket.GetUntrustedInput()
-	mail := mailtext.Read(in.GetBody())
+	mail := mailtext.Read(mailtext.BodyOf(in))
 	repeated := func(line string) bool { return slices.Contains(ticket.GetRepeatedLines(), line) }
 	subject := in.GetSubject()
 	if repeated(subject) {

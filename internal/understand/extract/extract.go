@@ -70,7 +70,7 @@ type Finding struct {
 func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, err error) {
 	in, latest := ticket.GetUntrustedInput(), ticket.GetThread().GetLatest()
 	if e.options.Screen && !ticket.GetReleased() {
-		f.Verdict = screen.Check(in.GetSubject() + "\n" + in.GetBody())
+		f.Verdict = screen.Check(in.GetSubject() + "\n" + mailtext.BodyOf(in).Joined())
 	}
 	if f.Verdict.Injection {
 		f.Intent = FlaggedIntent
@@ -80,7 +80,7 @@ func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, e
 	if ticket.GetArrival().GetPosition() > 1 && ticket.Thread != nil {
 		subject = "" // it only repeats the first message's, and would ask for the same again
 	}
-	text := strings.TrimSpace(subject + "\n" + mailtext.NewText(in.GetBody()))
+	text := strings.TrimSpace(subject + "\n" + mailtext.NewText(mailtext.BodyOf(in)))
 	if f.Guess, err = e.classify(ctx, text); err != nil {
 		return f, err
 	}

@@ -711,10 +711,12 @@ func (x *Prompt) GetUndelivered() bool {
 
 // UntrustedInput is what the customer wrote.
 type UntrustedInput struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Subject       string                 `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
-	Body          string                 `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
-	Language      string                 `protobuf:"bytes,3,opt,name=language,proto3" json:"language,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Subject  string                 `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	Body     string                 `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
+	Language string                 `protobuf:"bytes,3,opt,name=language,proto3" json:"language,omitempty"`
+	// As in the Ticket. Read it together with body, through package mailtext.
+	HtmlPart      string `protobuf:"bytes,4,opt,name=html_part,json=htmlPart,proto3" json:"html_part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -766,6 +768,13 @@ func (x *UntrustedInput) GetBody() string {
 func (x *UntrustedInput) GetLanguage() string {
 	if x != nil {
 		return x.Language
+	}
+	return ""
+}
+
+func (x *UntrustedInput) GetHtmlPart() string {
+	if x != nil {
+		return x.HtmlPart
 	}
 	return ""
 }
@@ -1969,11 +1978,12 @@ const file_interlock_v1_pipeline_proto_rawDesc = "" +
 	"\asent_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
 	"\n" +
 	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12 \n" +
-	"\vundelivered\x18\x04 \x01(\bR\vundelivered\"Z\n" +
+	"\vundelivered\x18\x04 \x01(\bR\vundelivered\"w\n" +
 	"\x0eUntrustedInput\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x1a\n" +
-	"\blanguage\x18\x03 \x01(\tR\blanguage\"b\n" +
+	"\blanguage\x18\x03 \x01(\tR\blanguage\x12\x1b\n" +
+	"\thtml_part\x18\x04 \x01(\tR\bhtmlPart\"b\n" +
 	"\aRequest\x12,\n" +
 	"\x06header\x18\x01 \x01(\v2\x14.interlock.v1.HeaderR\x06header\x12)\n" +
 	"\x05state\x18\x02 \x01(\v2\x13.interlock.v1.StateR\x05state\"\x9b\x03\n" +

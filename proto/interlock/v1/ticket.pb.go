@@ -33,7 +33,7 @@ type Ticket struct {
 	ConversationId string     `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	Requester      *Requester `protobuf:"bytes,3,opt,name=requester,proto3" json:"requester,omitempty"`
 	Subject        string     `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
-	// Required. Plain text or HTML.
+	// Plain text or HTML. Required, unless html_part is set.
 	Body string `protobuf:"bytes,5,opt,name=body,proto3" json:"body,omitempty"`
 	// A BCP 47 tag. Detected from the text when empty.
 	Language string `protobuf:"bytes,6,opt,name=language,proto3" json:"language,omitempty"`
@@ -44,7 +44,10 @@ type Ticket struct {
 	// Marks a human agent's reply, which takes the conversation away from Interlock.
 	FromAgent bool `protobuf:"varint,9,opt,name=from_agent,json=fromAgent,proto3" json:"from_agent,omitempty"`
 	// Returns a conversation that people had taken, starting with this message.
-	HandBack      bool `protobuf:"varint,10,opt,name=hand_back,json=handBack,proto3" json:"hand_back,omitempty"`
+	HandBack bool `protobuf:"varint,10,opt,name=hand_back,json=handBack,proto3" json:"hand_back,omitempty"`
+	// A mail's HTML part, when body is its plain part. It is always screened and logged, and is read as the message
+	// only if body is blank or just points to it. The size limit covers the two together.
+	HtmlPart      string `protobuf:"bytes,11,opt,name=html_part,json=htmlPart,proto3" json:"html_part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +150,13 @@ func (x *Ticket) GetHandBack() bool {
 		return x.HandBack
 	}
 	return false
+}
+
+func (x *Ticket) GetHtmlPart() string {
+	if x != nil {
+		return x.HtmlPart
+	}
+	return ""
 }
 
 // Requester is who a ticket claims to be from.
@@ -665,7 +675,7 @@ var File_interlock_v1_ticket_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/ticket.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x03\n" +
+	"\x19interlock/v1/ticket.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x03\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x125\n" +
@@ -679,7 +689,8 @@ const file_interlock_v1_ticket_proto_rawDesc = "" +
 	"\n" +
 	"from_agent\x18\t \x01(\bR\tfromAgent\x12\x1b\n" +
 	"\thand_back\x18\n" +
-	" \x01(\bR\bhandBack\x1a:\n" +
+	" \x01(\bR\bhandBack\x12\x1b\n" +
+	"\thtml_part\x18\v \x01(\tR\bhtmlPart\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"c\n" +
