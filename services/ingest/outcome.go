@@ -36,14 +36,7 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 		return nil, stage.Refusef("only the executor reports replies and effects, and %s signed this", d.Signer())
 	}
 	tenant := in.host.Config.Tenants[d.Header.Tenant]
-	var next *pb.Outcome
-	record, err := in.acceptedTicket(ctx, d.Header.Tenant, d.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
-		message := r.Message
-		if next, changed = advance(r, result); changed {
-			err = in.dress(ctx, tenant, message, result, next)
-		}
-		return changed, err
-	})
+	record, next, err := in.storeOutcome(ctx, tenant, result)
 	if err != nil || next == nil {
 		return nil, err
 	}
@@ -56,6 +49,20 @@ func (in *ingest) conclude(ctx context.Context, d *stage.Delivery[*pb.Result]) (
 		return nil, err
 	}
 	return nil, in.passTurn(ctx, result, next, prompt)
+}
+
+// storeOutcome applies a result to its ticket's record, and returns the record and the outcome to publish, if any.
+func (in *ingest) storeOutcome(ctx context.Context, t *compiled.Tenant, result *pb.Result) (*pb.TicketRecord, *pb.Outcome, error) {
+	var next *pb.Outcome
+	record, err := in.acceptedTicket(ctx, t.Name, result.Header.TicketId, func(r *pb.TicketRecord) (changed bool, err error) {
+		message := r.Message
+		next, changed = advance(r, result)
+		if !changed {
+			return false, nil
+		}
+		return true, in.dress(ctx, t, message, result, next)
+	})
+	return record, next, err
 }
 
 // dress adds to a new outcome what the customer and the staff are told.
@@ -72,7 +79,7 @@ func (in *ingest) dress(ctx context.Context, t *compiled.Tenant, m *pb.Accepted,
 		return err
 	}
 	if speak(t, c, h, o); o.Reply != "" {
-		if allowed, err := in.cap.spend(ctx, t, h.Requester, o.ConversationId); err != nil {
+		if allowed, err := in.cap.allow(ctx, t, h.Requester, o); err != nil {
 			return err
 		} else if !allowed {
 			silence(o, outcome.ReplyCap)

@@ -13,6 +13,9 @@ type recordStore struct{ store records.Store }
 
 // ticket lets change edit a ticket's record, and stores it if change returns true.
 // The record of an id that was never seen has format 0.
+//
+// change runs again whenever another instance has stored the record first, and its edit may never be stored.
+// So whatever else it does must be safe to repeat, and safe to have done in vain.
 func (r recordStore) ticket(ctx context.Context, tenant, id string, change func(*pb.TicketRecord) (bool, error)) (*pb.TicketRecord, error) {
 	record := &pb.TicketRecord{}
 	return record, r.store.Update(ctx, tenant, id, record, func() (bool, error) {
@@ -36,4 +39,9 @@ func (r recordStore) conversation(ctx context.Context, tenant, id string, change
 		c.Format = recordFormat
 		return change(c), nil
 	})
+}
+
+// appendKeepingLast appends an item to a list in a record, and drops the oldest items so that at most size remain.
+func appendKeepingLast[T any](list []T, item T, size int) []T {
+	return append(list[max(0, len(list)+1-size):], item)
 }

@@ -40,11 +40,17 @@ func Restore(ctx context.Context, ops *bus.Client, tenant string, erased []strin
 			return 0, err
 		}
 	}
-	err = store.UpdateEach(ctx, tenant, r, func() bool { return !r.Outcome.GetFinal() }, func() (bool, error) {
+	countIfUnfinished := func() bool { // runs once for each record, whereas the change runs again after a conflict
+		if r.Outcome.GetFinal() {
+			return false
+		}
+		unfinished++
+		return true
+	}
+	err = store.UpdateEach(ctx, tenant, r, countIfUnfinished, func() (bool, error) {
 		if err := records.CheckFormat(r.Format, recordFormat); err != nil {
 			return false, err
 		}
-		unfinished++
 		r.SkippedSeq = max(r.SkippedSeq, r.Outcome.GetSeq()) + unseenOutcomes
 		return true, ops.Send(ctx, &pb.Wake{Header: r.Header})
 	})

@@ -467,10 +467,12 @@ func (x *Turn) GetPosition() uint32 {
 
 // ReplyCount is how many replies a sender has had in the hour from `since`.
 type ReplyCount struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	Since         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
-	Replies       uint32                 `protobuf:"varint,3,opt,name=replies,proto3" json:"replies,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Format  uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Since   *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
+	Replies uint32                 `protobuf:"varint,3,opt,name=replies,proto3" json:"replies,omitempty"`
+	// Digests of the latest replies that were counted, oldest first, so that a retry doesn't count its reply again.
+	LatestReplies []uint64 `protobuf:"fixed64,4,rep,packed,name=latest_replies,json=latestReplies,proto3" json:"latest_replies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -524,6 +526,13 @@ func (x *ReplyCount) GetReplies() uint32 {
 		return x.Replies
 	}
 	return 0
+}
+
+func (x *ReplyCount) GetLatestReplies() []uint64 {
+	if x != nil {
+		return x.LatestReplies
+	}
+	return nil
 }
 
 // Job is the ledger's memory of one ticket's plan. The fields fill in order.
@@ -880,12 +889,13 @@ const file_interlock_v1_record_proto_rawDesc = "" +
 	"\x04Turn\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1a\n" +
 	"\bidentity\x18\x02 \x01(\tR\bidentity\x12\x1a\n" +
-	"\bposition\x18\x03 \x01(\rR\bposition\"p\n" +
+	"\bposition\x18\x03 \x01(\rR\bposition\"\x97\x01\n" +
 	"\n" +
 	"ReplyCount\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x18\n" +
-	"\areplies\x18\x03 \x01(\rR\areplies\"\xd0\x05\n" +
+	"\areplies\x18\x03 \x01(\rR\areplies\x12%\n" +
+	"\x0elatest_replies\x18\x04 \x03(\x06R\rlatestReplies\"\xd0\x05\n" +
 	"\x03Job\x12,\n" +
 	"\x06permit\x18\x01 \x01(\v2\x14.interlock.v1.PermitR\x06permit\x128\n" +
 	"\n" +
