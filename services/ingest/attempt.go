@@ -17,46 +17,60 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// reopen makes m the ticket's next attempt. From then on, results and claims of earlier ones no longer count.
+// reopen makes m the ticket's next attempt. From then on, results and claims of earlier attempts no longer count.
 func reopen(r *pb.TicketRecord, m *pb.Accepted) {
 	m.Header.Attempt++
-	m.Thread, m.Arrival.ReceivedAt = nil, timestamppb.Now()
-	r.Message, r.Header, r.Attempt, r.Outcome.Final = m, m.Header, m.Header.Attempt, false
-	r.Stranded, r.Claimed, r.Consent, r.ResultDigest = nil, false, nil, nil
+	m.Thread = nil
+	m.Arrival.ReceivedAt = timestamppb.Now()
+
+	r.Message = m
+	r.Header = m.Header
+	r.Attempt = m.Header.Attempt
+	r.Outcome.Final = false
+	r.Stranded = nil
+	r.Claimed = false
+	r.Consent = nil
+	r.ResultDigest = nil
 }
 
-// restart lets change reopen a ticket, and then sends it. If that was broken off, asking again sends it.
-func (in *ingest) restart(ctx context.Context, tenant, id string, change func(*pb.TicketRecord) (bool, error)) (*pb.ReleaseReceipt, error) {
+// restart lets change reopen a ticket, and then sends the new attempt. If ingest stops between the two, asking again sends it.
+//
+// change logs its event before the record is stored, so that no attempt runs unlogged. The audit log drops a repeated event.
+func (in *ingest) restart(ctx context.Context, tenant, id string, change ticketChange) (*pb.ReleaseReceipt, error) {
 	record, err := in.records.ticket(ctx, tenant, id, change)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ReleaseReceipt{}, in.enter(ctx, record.Message, func(c conversation) bool { return c.rejoin(record.Message.Header) })
+	m := record.Message
+	return &pb.ReleaseReceipt{}, in.sendOrQueue(ctx, m, func(c conversation) bool { return c.rejoin(m.Header) })
 }
 
 var errNotQuarantined = errors.New("none of this supervisor's tenants has such a ticket in quarantine")
 
-// release sends a quarantined ticket past the screen, and past nothing else.
-func (in *ingest) release(ctx context.Context, order seal.Verified[*pb.Release]) (*pb.ReleaseReceipt, error) {
-	r := order.Message()
-	if !in.host.Config.Users.May(order.Signer(), settings.Supervisor, r.Tenant) {
+// release starts a quarantined ticket again. The new attempt skips the injection screen, and no other check.
+func (in *ingest) release(ctx context.Context, verified seal.Verified[*pb.Release]) (*pb.ReleaseReceipt, error) {
+	order := verified.Message()
+	if !in.host.Config.Users.May(verified.Signer(), settings.Supervisor, order.Tenant) {
 		return nil, errNotQuarantined
 	}
-	return in.restart(ctx, r.Tenant, r.TicketId, func(record *pb.TicketRecord) (bool, error) {
-		if record.Outcome.GetStatus() != outcome.Quarantined || record.Erased {
+	return in.restart(ctx, order.Tenant, order.TicketId, func(r *pb.TicketRecord) (bool, error) {
+		if r.Outcome.GetStatus() != outcome.Quarantined || r.Erased {
 			return false, errNotQuarantined
-		} else if record.Message != nil { // released, and perhaps not yet sent
+		}
+		if r.Message != nil { // released already, and perhaps not yet sent
 			return false, nil
 		}
-		stopped, err := seal.Open[*pb.Accepted](in.host.Keys, record.Quarantined)
-		m := stopped.Message()
-		if h := m.GetHeader(); err != nil || h.Tenant != r.Tenant || h.TicketId != r.TicketId {
+		quarantined, err := seal.Open[*pb.Accepted](in.host.Keys, r.Quarantined)
+		m := quarantined.Message()
+		if err != nil || m.GetHeader().GetTenant() != order.Tenant || m.GetHeader().GetTicketId() != order.TicketId {
 			return false, fmt.Errorf("the ticket's text can't be verified, so a person must answer it: %w", cmp.Or(err, errNotQuarantined))
 		}
 		m.Released = true
-		reopen(record, m)
+		reopen(r, m)
 		return true, in.host.Record(ctx, m.Header, event.Event{
-			Kind: event.Released, Facts: event.Facts{"supervisor": order.Signer()}, Personal: event.Personal{"comment": r.Comment},
+			Kind:     event.Released,
+			Facts:    event.Facts{"supervisor": verified.Signer()},
+			Personal: event.Personal{"comment": order.Comment},
 		})
 	})
 }
@@ -67,24 +81,27 @@ func endedByFault(o *pb.Outcome) bool {
 	return o.Status == outcome.Escalated && slices.Contains(faults, outcome.Reason(o.Reason)) && len(o.Effects) == 0
 }
 
-// redrive starts from ingest's own copy, so nothing in the dead letter is trusted and every guard applies afresh.
-func (in *ingest) redrive(ctx context.Context, order seal.Verified[*pb.Redrive]) (*pb.ReleaseReceipt, error) {
-	r := order.Message()
-	return in.restart(ctx, r.Tenant, r.TicketId, func(record *pb.TicketRecord) (bool, error) {
-		switch attempt := record.Header.GetAttempt(); {
-		case record.Format == 0 || record.Erased:
+// redrive starts a ticket again after a fault. It uses ingest's own copy of the ticket, so nothing in the dead letter is
+// trusted, and every check applies again.
+func (in *ingest) redrive(ctx context.Context, verified seal.Verified[*pb.Redrive]) (*pb.ReleaseReceipt, error) {
+	order := verified.Message()
+	return in.restart(ctx, order.Tenant, order.TicketId, func(r *pb.TicketRecord) (bool, error) {
+		attempt := r.Header.GetAttempt()
+		switch {
+		case r.Format == 0 || r.Erased:
 			return false, errors.New("there is no such ticket")
-		case attempt == r.Attempt+1 && record.Message != nil && endedByFault(record.Outcome): // re-driven, and perhaps not yet sent
+		case attempt == order.Attempt+1 && r.Message != nil && endedByFault(r.Outcome): // re-driven already, and perhaps not yet sent
 			return false, nil
-		case attempt != r.Attempt:
+		case attempt != order.Attempt:
 			return false, fmt.Errorf("the ticket is at attempt %d", attempt)
-		case !record.Outcome.GetFinal():
+		case !r.Outcome.GetFinal():
 			return false, errors.New("the ticket has not ended")
-		case record.Stranded == nil:
-			return false, fmt.Errorf("the ticket ended as %s %s; only one that a fault ended before any effect or request for approval can start again",
-				record.Outcome.Status, record.Outcome.Reason)
+		case r.Stranded == nil:
+			const rule = "only one that a fault ended before any effect or request for approval can start again"
+			return false, fmt.Errorf("the ticket ended as %s %s; %s", r.Outcome.Status, r.Outcome.Reason, rule)
 		}
-		reopen(record, record.Stranded)
-		return true, in.host.Record(ctx, record.Header, event.Event{Kind: event.Redriven, Facts: event.Facts{"attempt": strconv.Itoa(int(record.Attempt))}})
+		reopen(r, r.Stranded)
+		facts := event.Facts{"attempt": strconv.Itoa(int(r.Attempt))}
+		return true, in.host.Record(ctx, r.Header, event.Event{Kind: event.Redriven, Facts: facts})
 	})
 }

@@ -13,29 +13,22 @@ import (
 
 // claim promises the executor that from now on only its ledger can end the ticket.
 // Otherwise a duplicate in an earlier stage could report "nothing was done" while money moved.
-// It also says whether the ticket is a yes, and what has happened in the conversation since.
+// The answer also says whether the ticket is a yes, and what has happened in the conversation since.
 func (in *ingest) claim(ctx context.Context, verified seal.Verified[*pb.Claim]) (*pb.ClaimAnswer, error) {
 	claim := verified.Message()
 	h := claim.GetHeader()
-	open := func(r *pb.TicketRecord) bool {
-		same := r.ConversationId == h.GetConversationId() && proto.Equal(r.Header.GetRequester(), h.GetRequester())
-		return r.Format != 0 && same && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
+	record, err := in.markClaimed(ctx, h)
+	if err != nil {
+		return nil, err
 	}
-	record, err := in.records.ticket(ctx, h.GetTenant(), h.GetTicketId(), func(r *pb.TicketRecord) (_ bool, err error) {
-		if r.Claimed || !open(r) {
-			return false, nil
-		}
-		r.Claimed = true
-		r.Consent, err = in.consent(ctx, r)
-		return true, err
-	})
-	answer := &pb.ClaimAnswer{Header: h, Granted: record.Claimed && open(record), Consent: record.Consent}
-	if err != nil || !answer.Granted {
-		return answer, err
+	answer := &pb.ClaimAnswer{Header: h, Granted: record.Claimed && isClaimable(record, h), Consent: record.Consent}
+	if !answer.Granted {
+		return answer, nil
 	}
-	// In this order, a message that moves from the intake to the conversation meanwhile is seen in one of them.
+	// Look at the intake before the conversation, so that a message which moves from one to the other meanwhile is seen.
 	if record.ConversationId != "" {
-		if answer.Unread, err = in.hasUnread(ctx, h.Tenant, record.ConversationId); err != nil {
+		answer.Unread, err = in.hasUnread(ctx, h.Tenant, record.ConversationId)
+		if err != nil {
 			return nil, fmt.Errorf("looking through the intake: %w", err)
 		}
 	}
@@ -46,15 +39,37 @@ func (in *ingest) claim(ctx context.Context, verified seal.Verified[*pb.Claim]) 
 	if claim.ForApproval {
 		answer.Transcript = c.transcript(record.Message)
 	}
-	// A record that has lost the ticket may have lost the messages that followed it too.
+	// A conversation's record that has lost the ticket may have lost the messages that followed it too, so it counts as taken.
 	lost := record.ConversationId != "" && h.Requester.Identity() != "" && !c.awaits(h.TicketId)
 	answer.Taken = c.taken() || lost
 	answer.FollowUps, err = in.followUps(ctx, c, &pb.Request{Header: h, State: claim.State})
 	return answer, err
 }
 
-// consent goes by ingest's own copies of the question and of the message, so that no reader can supply a yes.
-// It is nil for any other ticket.
+// markClaimed stores the first claim of a ticket, together with whether the ticket is a yes, and returns the record.
+func (in *ingest) markClaimed(ctx context.Context, h *pb.Header) (*pb.TicketRecord, error) {
+	return in.records.ticket(ctx, h.GetTenant(), h.GetTicketId(), func(r *pb.TicketRecord) (bool, error) {
+		if r.Claimed || !isClaimable(r, h) {
+			return false, nil
+		}
+		consent, err := in.consent(ctx, r)
+		if err != nil {
+			return false, err
+		}
+		r.Claimed = true
+		r.Consent = consent
+		return true, nil
+	})
+}
+
+// isClaimable reports whether a claim's header names the current attempt of a ticket that hasn't ended.
+func isClaimable(r *pb.TicketRecord, h *pb.Header) bool {
+	sameTicket := r.ConversationId == h.GetConversationId() && proto.Equal(r.Header.GetRequester(), h.GetRequester())
+	return r.Format != 0 && sameTicket && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
+}
+
+// consent returns the confirmation to which a ticket says yes, or nil. It reads ingest's own copies of the question and
+// of the message, so that the extractor can't supply a yes.
 func (in *ingest) consent(ctx context.Context, r *pb.TicketRecord) (*pb.Consent, error) {
 	h := r.Header
 	c, err := in.records.conversation(ctx, h.GetTenant(), r.ConversationId, nil)
@@ -69,13 +84,15 @@ func (in *ingest) consent(ctx context.Context, r *pb.TicketRecord) (*pb.Consent,
 }
 
 // followUps returns the bearing on a request of each later message of its requester that is still in the line.
-func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Request) (all []*pb.FollowUp, err error) {
+func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Request) ([]*pb.FollowUp, error) {
 	h := request.Header
-	identity, place := h.Requester.Identity(), c.place(h.TicketId)
+	identity := h.Requester.Identity()
+	place := c.place(h.TicketId)
 	thread := c.thread(identity)
-	if place >= 0 { // the thread doesn't have the request yet
+	if place >= 0 { // the request has no outcome, so the stored thread doesn't have it yet
 		thread = &pb.Thread{Latest: request}
 	}
+	var followUps []*pb.FollowUp
 	for _, turn := range c.Line[place+1:] {
 		if turn.Identity != identity || identity == "" {
 			continue
@@ -85,18 +102,10 @@ func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Req
 			return nil, err
 		}
 		bearing := dialogue.Read(c.markRepeats(later.Message)).On(thread, request)
-		all = append(all, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
-		if bearing != pb.Bearing_BEARING_NONE { // a "never mind" that follows may be about this message
+		followUps = append(followUps, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
+		if bearing != pb.Bearing_BEARING_NONE { // a "never mind" after this message may be about it, and not about the request
 			thread = &pb.Thread{}
 		}
 	}
-	return all, nil
-}
-
-// knows returns a test of whether a conversation has numbered a ticket.
-func (in *ingest) knows(tenant, id string) func(context.Context, string) (bool, error) {
-	return func(ctx context.Context, ticket string) (bool, error) {
-		c, err := in.records.conversation(ctx, tenant, id, nil)
-		return c.knows(ticket), err
-	}
+	return followUps, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -18,12 +17,12 @@ import (
 // A history is what the audit log has of a ticket. After a crash, the log may have its events in another order than they happened.
 type history struct {
 	tenant, id string
-	// ticket is nil if it was never accepted, as an agent's reply isn't, or if it was erased.
+	// ticket is nil if the ticket was erased or never accepted. An agent's reply, for one, is never accepted.
 	ticket *pb.Ticket
-	from   envelope
-	// outcomes holds each by its seq.
+	origin origin
+	// outcomes holds each outcome by its seq.
 	outcomes map[uint32]*pb.Outcome
-	// found holds the slots of each reading.
+	// found holds the slots that the extractor found in each attempt.
 	found []*pb.State
 	// restarts counts the attempts after the first.
 	restarts         uint32
@@ -37,11 +36,13 @@ func newHistory(tenant, id string) history {
 func readHistory(ctx context.Context, log records.Witness, tenant, id string) (history, error) {
 	h := newHistory(tenant, id)
 	events, err := log(ctx, &pb.EvidenceQuery{Tenant: tenant, About: &pb.EvidenceQuery_TicketId{TicketId: id}})
-	for i := 0; i < len(events) && err == nil; i++ {
-		err = h.add(events[i])
-	}
 	if err != nil {
 		return h, fmt.Errorf("reading a ticket's history in the audit log: %w", err)
+	}
+	for _, e := range events {
+		if err := h.add(e); err != nil {
+			return h, fmt.Errorf("decoding a ticket's history in the audit log: %w", err)
+		}
 	}
 	return h, nil
 }
@@ -54,10 +55,11 @@ func (h *history) add(e *pb.Event) error {
 	case e.Personal == nil:
 		h.erased = true
 	case kind == event.Accepted:
-		if h.ticket != nil || h.erased { // a bus that has lost its records accepts an id again
+		if h.ticket != nil || h.erased { // a bus that has lost its records accepts an id again, and that starts a new history
 			*h = newHistory(h.tenant, h.id)
 		}
-		h.ticket, h.from = &pb.Ticket{}, envelopeOf(e)
+		h.origin = originOfEvent(e)
+		h.ticket = &pb.Ticket{}
 		return decodeLogged(e.Personal, h.ticket)
 	case kind == event.Understood:
 		found := &pb.State{}
@@ -65,18 +67,19 @@ func (h *history) add(e *pb.Event) error {
 		return decodeLogged(e.Personal.Fields["found"], found)
 	case kind == event.Outcome:
 		if h.ticket == nil {
-			h.from = envelopeOf(e)
+			h.origin = originOfEvent(e)
 		}
 		o := &pb.Outcome{}
-		err := decodeLogged(e.Personal.Fields["outcome"], o)
+		if err := decodeLogged(e.Personal.Fields["outcome"], o); err != nil {
+			return err
+		}
 		h.outcomes[o.Seq] = o
-		return err
 	}
 	return nil
 }
 
-// open reports whether an attempt has yet to end. Each has one final outcome.
-func (h history) open() bool {
+// isOpen reports whether an attempt has yet to end. Each attempt has one final outcome.
+func (h history) isOpen() bool {
 	var ended uint32
 	for _, o := range h.outcomes {
 		if o.Final {
@@ -86,18 +89,26 @@ func (h history) open() bool {
 	return ended <= h.restarts
 }
 
-// current returns the outcome that the ticket's record should have, if any. A new attempt keeps the last one, as not final.
-func (h history) current() *pb.Outcome {
+// latestOutcome returns the outcome that the ticket's record should have, if any.
+// During a new attempt, that is the last attempt's outcome, marked as not final.
+func (h history) latestOutcome() *pb.Outcome {
 	if len(h.outcomes) == 0 {
 		return nil
 	}
-	o := proto.CloneOf(h.outcomes[slices.Max(slices.Collect(maps.Keys(h.outcomes)))])
-	o.Final = !h.open()
+	lastSeq := slices.Max(slices.Collect(maps.Keys(h.outcomes)))
+	o := proto.CloneOf(h.outcomes[lastSeq])
+	o.Final = !h.isOpen()
 	return o
 }
 
 func (h history) header(attempt uint32) *pb.Header {
-	return &pb.Header{Tenant: h.tenant, TicketId: h.id, ConversationId: h.ticket.GetConversationId(), Requester: h.ticket.GetRequester(), Attempt: attempt}
+	return &pb.Header{
+		Tenant:         h.tenant,
+		TicketId:       h.id,
+		ConversationId: h.ticket.GetConversationId(),
+		Requester:      h.ticket.GetRequester(),
+		Attempt:        attempt,
+	}
 }
 
 // decodeLogged reads an event's personal data back into the message that it was made from.
@@ -107,21 +118,4 @@ func decodeLogged(logged, into proto.Message) error {
 		return err
 	}
 	return protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(text, into)
-}
-
-// acceptanceFacts say where the ticket's outcomes go, in case its record is lost.
-func (a arrival) acceptanceFacts() event.Facts {
-	facts := event.Facts{"intake": strconv.FormatUint(a.intake, 10), "verified": a.ticket.Requester.Verified}
-	if a.protobuf {
-		facts["encoding"] = "protobuf"
-	}
-	if a.channel != "" {
-		facts["channel"] = a.channel
-	}
-	return facts
-}
-
-func envelopeOf(e *pb.Event) envelope {
-	intake, _ := strconv.ParseUint(e.Facts["intake"], 10, 64) // ingest wrote it
-	return envelope{intake, e.Facts["encoding"] == "protobuf", e.Facts["channel"]}
 }

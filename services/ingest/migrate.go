@@ -15,29 +15,34 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// vouch is the bus.Vouch for the first release's unsigned records.
-func vouch(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
+// The first release didn't sign its records, so anyone with a login on the bus could have written one. Ingest signs such
+// a record only if it agrees with the audit log. This file holds that comparison.
+
+// checkUnsigned returns nil if one of the first release's records agrees with the audit log.
+func checkUnsigned(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name}.run(ctx, m)
 }
 
-// VouchRestored is the bus.Vouch for those in a backup, whose log was copied later and may be ahead of them.
+// VouchRestored returns nil if an unsigned record in a backup agrees with the backup's audit log.
+// The log was copied after the records, so it may have later outcomes than they do.
 func VouchRestored(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name, mayLag: true}.run(ctx, m)
 }
 
 // A recordCheck compares one unsigned record with the audit log.
 type recordCheck struct {
-	log    records.Witness
-	name   records.Name
+	log  records.Witness
+	name records.Name
+	// mayLag allows a record to have an earlier outcome than the log's latest.
 	mayLag bool
 }
 
-func (k recordCheck) run(ctx context.Context, m proto.Message) error {
+func (rc recordCheck) run(ctx context.Context, m proto.Message) error {
 	switch m := m.(type) {
 	case *pb.TicketRecord:
-		return k.ticket(ctx, m)
+		return rc.ticket(ctx, m)
 	case *pb.ConversationRecord:
-		return k.conversation(ctx, m)
+		return rc.conversation(ctx, conversation{m})
 	case *pb.ReplyCount, *pb.DeliveryRecord, *pb.CustodyRecord: // the log has nothing on these, and they can't start a ticket
 		return nil
 	default:
@@ -45,8 +50,8 @@ func (k recordCheck) run(ctx context.Context, m proto.Message) error {
 	}
 }
 
-// allegedID returns the id of the ticket that a record is about, or nothing if that doesn't fit its subject.
-func allegedID(name records.Name, r *pb.TicketRecord) string {
+// ticketIDOf returns the id of the ticket that an unverified record is about, or "" if that id doesn't fit the record's subject.
+func ticketIDOf(name records.Name, r *pb.TicketRecord) string {
 	id := cmp.Or(name.Key, r.Header.GetTicketId(), r.Outcome.GetTicketId(), r.Message.GetHeader().GetTicketId())
 	if records.KeyDigest(id) != name.Digest {
 		return ""
@@ -54,104 +59,128 @@ func allegedID(name records.Name, r *pb.TicketRecord) string {
 	return id
 }
 
-func (k recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
-	id := allegedID(k.name, r)
-	switch {
-	case id == "" || r.Format != 1 || r.Consent != nil:
+func (rc recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
+	id := ticketIDOf(rc.name, r)
+	if id == "" || r.Format != 1 || r.Consent != nil {
 		return records.Disproof("it is no record of the ticket that its subject names")
-	case r.Erased && r.Outcome.GetFinal() && r.Header == nil && r.Message == nil && r.Stranded == nil && r.Quarantined == nil:
-		return nil // all that it can do is reject its id
 	}
-	h, err := readHistory(ctx, k.log, k.name.Tenant, id)
-	switch {
-	case err != nil:
+	holdsMessage := r.Message != nil || r.Stranded != nil
+	if r.Erased && r.Outcome.GetFinal() && r.Header == nil && !holdsMessage && r.Quarantined == nil {
+		return nil // all that an erased record can do is get its id rejected
+	}
+	h, err := readHistory(ctx, rc.log, rc.name.Tenant, id)
+	if err != nil {
 		return err
-	case h.ticket == nil && (r.Outcome.GetStatus() != outcome.Ignored || r.Message != nil || r.Stranded != nil):
+	}
+	onlyIgnored := r.Outcome.GetStatus() == outcome.Ignored && !holdsMessage // such a ticket is never accepted
+	switch {
+	case h.ticket == nil && !onlyIgnored:
 		return records.Disproof("the audit log has no acceptance of its ticket")
-	case h.ticket != nil && !h.bearsOutTicket(r):
+	case h.ticket != nil && !h.matchesTicket(r):
 		return records.Disproof("its ticket is not the one that the audit log has")
-	case !h.bearsOutOutcome(r.Outcome, k.mayLag):
+	case !h.matchesOutcome(r.Outcome, rc.mayLag):
 		return records.Disproof("its outcome is not the latest that the audit log has")
 	default:
 		return nil
 	}
 }
 
-func (h history) bearsOutTicket(r *pb.TicketRecord) bool {
-	sameHeader := func(header *pb.Header) bool {
-		logged := h.header(header.GetAttempt())
-		logged.Traceparent = header.GetTraceparent()
-		return proto.Equal(header, logged) && header.Attempt <= h.restarts+1
+func (h history) matchesTicket(r *pb.TicketRecord) bool {
+	if !bytes.Equal(r.Digest, intake.Digest(h.ticket)) || r.ConversationId != h.ticket.ConversationId {
+		return false
 	}
-	sameMessage := func(m *pb.Accepted) bool {
-		text := m.GetUntrustedInput()
-		return m == nil || sameHeader(m.Header) && m.Arrival != nil && m.Thread == nil && (h.released || !m.Released) &&
-			text.GetSubject() == h.ticket.Subject && text.GetBody() == h.ticket.Body && text.GetHtmlPart() == ""
+	if r.Header != nil && !h.matchesHeader(r.Header) {
+		return false
 	}
-	return bytes.Equal(r.Digest, intake.Digest(h.ticket)) && r.ConversationId == h.ticket.ConversationId &&
-		(r.Header == nil || sameHeader(r.Header)) && sameMessage(r.Message) && sameMessage(r.Stranded)
+	return h.matchesMessage(r.Message) && h.matchesMessage(r.Stranded)
 }
 
-func (h history) bearsOutOutcome(o *pb.Outcome, mayLag bool) bool {
+func (h history) matchesHeader(header *pb.Header) bool {
+	logged := h.header(header.GetAttempt())
+	logged.Traceparent = header.GetTraceparent()
+	return proto.Equal(header, logged) && header.Attempt <= h.restarts+1
+}
+
+// matchesMessage reports whether a record's copy of the message, if it has one, is what ingest would have stored.
+func (h history) matchesMessage(m *pb.Accepted) bool {
+	if m == nil {
+		return true
+	}
+	if !h.matchesHeader(m.Header) || m.Arrival == nil || m.Thread != nil {
+		return false
+	}
+	if m.Released && !h.released {
+		return false
+	}
+	// The first release had no separate HTML part, so a record with one holds text that the log doesn't.
+	text := m.GetUntrustedInput()
+	return text.GetSubject() == h.ticket.Subject && text.GetBody() == h.ticket.Body && text.GetHtmlPart() == ""
+}
+
+func (h history) matchesOutcome(o *pb.Outcome, mayLag bool) bool {
 	if !mayLag {
-		return proto.Equal(o, h.current())
+		return proto.Equal(o, h.latestOutcome())
 	}
 	logged := proto.CloneOf(h.outcomes[o.GetSeq()])
-	if logged != nil && h.restarts > 0 {
+	if logged != nil && h.restarts > 0 { // a new attempt marks the last outcome as not final
 		logged.Final = logged.Final && o.GetFinal()
 	}
 	return proto.Equal(o, logged)
 }
 
-func (k recordCheck) conversation(ctx context.Context, c *pb.ConversationRecord) error {
-	hasPrompt := slices.ContainsFunc(slices.Collect(maps.Values(c.Threads)), func(t *pb.Thread) bool { return t.GetPrompt() != nil })
-	if c.Format != 1 || len(c.Said) > 0 || hasPrompt { // the first release kept neither
+func (rc recordCheck) conversation(ctx context.Context, c conversation) error {
+	threads := slices.Collect(maps.Values(c.Threads))
+	hasPrompt := slices.ContainsFunc(threads, func(thread *pb.Thread) bool { return thread.GetPrompt() != nil })
+	if c.Format != 1 || len(c.Said) > 0 || hasPrompt { // the first release kept neither a transcript nor prompts
 		return records.Disproof("it is no record of a conversation")
 	}
 	for _, turn := range c.Line {
-		if _, err := k.member(ctx, turn.TicketId, turn.Identity); err != nil {
+		if _, err := rc.ticketInConversation(ctx, turn.TicketId, turn.Identity); err != nil {
 			return err
 		}
 	}
-	maps.DeleteFunc(c.Threads, func(_ string, t *pb.Thread) bool { return !current(t) }) // nothing reads those
-	for identity, t := range c.Threads {
-		for _, waiting := range t.Waiting {
-			if err := k.request(ctx, identity, waiting, nil); err != nil {
+	c.dropExpiredThreads() // nothing reads those, so they need no check
+	for identity, thread := range c.Threads {
+		for _, waiting := range thread.Waiting {
+			if err := rc.request(ctx, identity, waiting, nil); err != nil {
 				return err
 			}
 		}
-		if t.Latest == nil && t.Question == nil {
+		if thread.Latest == nil && thread.Question == nil {
 			continue
 		}
-		if err := k.request(ctx, identity, t.Latest, t.Question); err != nil {
+		if err := rc.request(ctx, identity, thread.Latest, thread.Question); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// member returns the history of a ticket, which must be that requester's and of this conversation.
-func (k recordCheck) member(ctx context.Context, id, identity string) (history, error) {
-	h, err := readHistory(ctx, k.log, k.name.Tenant, id)
-	if err == nil && (h.ticket == nil || records.KeyDigest(h.ticket.ConversationId) != k.name.Digest || h.ticket.Requester.Identity() != identity) {
-		err = records.Disproof("it names a ticket that the audit log doesn't have in this conversation, from this requester")
+// ticketInConversation returns the history of a ticket, which must be that requester's and of the conversation being checked.
+func (rc recordCheck) ticketInConversation(ctx context.Context, id, identity string) (history, error) {
+	h, err := readHistory(ctx, rc.log, rc.name.Tenant, id)
+	if err != nil {
+		return h, err
 	}
-	return h, err
+	if h.ticket == nil || records.KeyDigest(h.ticket.ConversationId) != rc.name.Digest || h.ticket.Requester.Identity() != identity {
+		return h, records.Disproof("it names a ticket that the audit log doesn't have in this conversation, from this requester")
+	}
+	return h, nil
 }
 
-// request checks what a later message may take up: the intent, the slots, and the question that was asked, if any.
-func (k recordCheck) request(ctx context.Context, identity string, r *pb.Request, q *pb.Question) error {
-	h, err := k.member(ctx, r.GetHeader().GetTicketId(), identity)
+// request checks what a later message may build on: the intent, the slots, and the question that was asked, if any.
+func (rc recordCheck) request(ctx context.Context, identity string, r *pb.Request, question *pb.Question) error {
+	h, err := rc.ticketInConversation(ctx, r.GetHeader().GetTicketId(), identity)
 	if err != nil {
 		return err
 	}
 	found := &pb.State{UntrustedSlots: r.State.GetUntrustedSlots(), Mentions: r.State.GetMentions()}
-	sameFinding := slices.ContainsFunc(h.found, func(logged *pb.State) bool { return proto.Equal(logged, found) })
+	sameSlots := slices.ContainsFunc(h.found, func(logged *pb.State) bool { return proto.Equal(logged, found) })
 	sameOutcome := slices.ContainsFunc(slices.Collect(maps.Values(h.outcomes)), func(o *pb.Outcome) bool {
-		asked := o.Status == outcome.NeedsInfo && proto.Equal(q, cmp.Or(o.Question, &pb.Question{}))
-		return o.Intent == r.Header.Intent && (q == nil || asked)
+		asked := o.Status == outcome.NeedsInfo && proto.Equal(question, cmp.Or(o.Question, &pb.Question{}))
+		return o.Intent == r.Header.Intent && (question == nil || asked)
 	})
-	if !sameFinding || !sameOutcome || r.Header.Tenant != h.tenant || !proto.Equal(r.Header.Requester, h.ticket.Requester) {
+	if !sameSlots || !sameOutcome || r.Header.Tenant != h.tenant || !proto.Equal(r.Header.Requester, h.ticket.Requester) {
 		return records.Disproof("it holds a request or a question that the audit log doesn't have")
 	}
 	return nil

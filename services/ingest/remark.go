@@ -12,31 +12,36 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// remark puts a message before the approver of each plan in its thread, or ends the plan, before any reader sees the message.
-// A plan that has gone ahead meanwhile counts as acted in the thread that the reader gets.
+// remark shows a message to the approver of each plan that waits in its thread, or ends the plan if the message takes it back.
+// It runs before the extractor sees the message, so the extractor can't hide one. The executor drops a repeated remark.
+//
+// A plan that has gone ahead meanwhile is removed from m's thread, which is then marked as having acted.
 func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
-	var inTime []*pb.Request
+	var reachedInTime []*pb.Request
 	for _, waiting := range m.Thread.Waiting {
-		r := &pb.Remark{Header: waiting.Header, TicketId: m.Header.TicketId, UntrustedInput: inFull(m, limit.RemarkBytes)}
+		remark := &pb.Remark{Header: waiting.Header, TicketId: m.Header.TicketId, UntrustedInput: approverText(m, limit.RemarkBytes)}
 		if dialogue.Read(m).On(m.Thread, waiting).EndsPlan() {
-			r.Ends = string(outcome.Superseded)
+			remark.Ends = string(outcome.Superseded)
 		}
-		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Client, bus.Remarks, r)
+		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Client, bus.Remarks, remark)
 		if bus.Unanswered(err) {
 			return stage.ErrWait
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("showing a message to its plan's approver: %w", err)
 		}
-		if receipt.Ended || receipt.Shown && r.Ends == "" {
-			inTime = append(inTime, waiting)
+		if receipt.Ended || (receipt.Shown && remark.Ends == "") {
+			reachedInTime = append(reachedInTime, waiting)
 		}
 	}
-	m.Thread.Acted = m.Thread.Acted || len(inTime) < len(m.Thread.Waiting)
-	m.Thread.Waiting = inTime
+	if len(reachedInTime) < len(m.Thread.Waiting) {
+		m.Thread.Acted = true
+	}
+	m.Thread.Waiting = reachedInTime
 	return nil
 }
 
-// ensureRemarked repeats remark before a message leaves the line, since the first release may have started it and made none.
+// ensureRemarked repeats remark before a message leaves the line. The first release made no remarks, and may have started the message.
 func (in *ingest) ensureRemarked(ctx context.Context, c conversation, m *pb.Accepted) error {
 	if m == nil || c.place(m.Header.GetTicketId()) != 0 {
 		return nil

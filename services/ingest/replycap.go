@@ -46,7 +46,7 @@ func countKeys(r *pb.Requester, conversation string) (inConversation, claimed, p
 // allow counts an outcome's reply, and reports whether the sender is still within every limit.
 // It is safe to repeat: a reply counts once, through conflicts, crashes and replicas that have the same result.
 func (rc *replyCap) allow(ctx context.Context, t *compiled.Tenant, r *pb.Requester, o *pb.Outcome) (bool, error) {
-	digest := sha256.Sum256([]byte(nameOf(o)))
+	digest := sha256.Sum256([]byte(outcomeKey(o)))
 	reply := binary.BigEndian.Uint64(digest[:])
 	inConversation, claimed, proven := countKeys(r, o.ConversationId)
 	for _, c := range []struct {

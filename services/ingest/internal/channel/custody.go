@@ -8,20 +8,24 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// custody is who has a conversation, as the helpdesk sees it. Its methods do no I/O, and each is safe to repeat.
+// custody says whether people or the bot have a conversation, as the helpdesk sees it. It compares the positions of
+// messages, since webhooks come in any order. Its methods do no I/O, and each is safe to repeat.
 //
-// A message in the bot's care doesn't by itself hand a conversation back: it may have crossed our hand-off.
-// It does only if it is later than one that was written while people had the conversation.
+// A customer's message that the helpdesk gives to the bot doesn't by itself hand a conversation back: it may have been
+// written just before a hand-over. It does only if it is later than a message written while people had the conversation.
 type custody struct{ *pb.CustodyRecord }
 
 func (c custody) withPeople() bool { return c.WithPeopleAt > 0 && c.WithPeopleAt >= c.HandedBackAt }
 
-// observe takes in an event, and reports whether that changed anything.
+// observe applies an event, and reports whether that changed the record.
 func (c custody) observe(e helpdesk.Event) bool {
-	switch later := e.Position > c.WithPeopleAt; {
-	case later && e.WithPeople:
+	if e.Position <= c.WithPeopleAt {
+		return false
+	}
+	switch {
+	case e.WithPeople:
 		c.WithPeopleAt = e.Position
-	case later && e.Author == helpdesk.Customer && c.withPeople():
+	case e.Author == helpdesk.Customer && c.withPeople():
 		c.HandedBackAt = e.Position
 	default:
 		return false
@@ -29,19 +33,23 @@ func (c custody) observe(e helpdesk.Event) bool {
 	return true
 }
 
-// handsBack is asked after observe.
+// handsBack reports whether an event, which observe must have seen, returned the conversation to the bot.
 func (c custody) handsBack(e helpdesk.Event) bool {
 	return e.Position == c.HandedBackAt && !c.withPeople()
 }
 
-// custody lets change edit a conversation's record, and stores it if change returns true.
-func (b *bot) custody(ctx context.Context, conversation string, change func(custody) bool) (custody, error) {
+// custody returns a conversation's record. Unless change is nil, it may edit the record, which is stored if it returns true.
+func (b *helpdeskBot) custody(ctx context.Context, conversationID string, change func(custody) bool) (custody, error) {
 	c := custody{&pb.CustodyRecord{}}
-	return c, b.records.Update(ctx, b.tenant.Name, conversation, c.CustodyRecord, func() (bool, error) {
-		if err := records.CheckFormat(c.Format, format); err != nil || change == nil {
+	err := b.records.Update(ctx, b.tenant.Name, conversationID, c.CustodyRecord, func() (bool, error) {
+		if err := records.CheckFormat(c.Format, format); err != nil {
 			return false, err
+		}
+		if change == nil {
+			return false, nil
 		}
 		c.Format = format
 		return change(c), nil
 	})
+	return c, err
 }

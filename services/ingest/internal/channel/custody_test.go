@@ -29,7 +29,9 @@ func TestCustody(t *testing.T) {
 		for _, e := range c.events {
 			state.observe(e)
 		}
-		if withPeople, handsBack := state.withPeople(), state.handsBack(c.events[len(c.events)-1]); withPeople != c.withPeople || handsBack != c.handsBack {
+		withPeople := state.withPeople()
+		handsBack := state.handsBack(c.events[len(c.events)-1])
+		if withPeople != c.withPeople || handsBack != c.handsBack {
 			t.Errorf("%s: with people is %t, and hands back is %t", name, withPeople, handsBack)
 		}
 	}

@@ -13,11 +13,14 @@ import (
 // somebodyElse is the digest of a verified customer who can't be named. It equals no senderDigest.
 const somebodyElse = "unknown"
 
-// A sender is who is verified in a conversation or a session. Its methods do no I/O themselves, and each is safe to repeat.
+// A sender record says which customer is verified in a conversation, or in a session of the helpdesk's widget. It shows
+// when that changes, as it does when a customer signs out or the helpdesk merges two contacts.
+// Its methods do no I/O themselves, and each is safe to repeat.
 type sender struct{ *pb.SenderRecord }
 
-// begin fills a record that isn't stored yet. The first release stored none, so its conversation may be older than it.
-func (s sender) begin(followsAnother func() (bool, error)) error {
+// initIfNew fills a record that isn't stored yet. The first release stored none, so the conversation may have had another
+// verified customer already: followsAnother says whether it has.
+func (s sender) initIfNew(followsAnother func() (bool, error)) error {
 	if s.Format != 0 {
 		return nil
 	}
@@ -29,7 +32,7 @@ func (s sender) begin(followsAnother func() (bool, error)) error {
 	return err
 }
 
-// observe takes in the senderDigest of a message, and reports whether that changed the record.
+// observe applies the senderDigest of the message at a position, and reports whether that changed the record.
 func (s sender) observe(position uint64, who string) bool {
 	if who == s.Digest || position <= s.Since {
 		return false
@@ -37,25 +40,27 @@ func (s sender) observe(position uint64, who string) bool {
 	if s.Digest != "" {
 		s.ChangedAt = position
 	}
-	s.Digest, s.Since = who, position
+	s.Digest = who
+	s.Since = position
 	return true
 }
 
 func (s sender) hasOnlyBeen(who string) bool { return s.ChangedAt == 0 && s.Digest == who }
 
 // checkSender reports whether a customer's message is the first that is no longer from the verified customer.
-// It unverifies the requester if a contact merge may have given them their identity.
-func (b *bot) checkSender(ctx context.Context, conversation string, e helpdesk.Event) (changed bool, err error) {
+// It also clears the ticket's requester if a merge of contacts may have given them their identity.
+func (b *helpdeskBot) checkSender(ctx context.Context, conversationID string, e helpdesk.Event) (changed bool, err error) {
 	if e.Proof.Refusal != nil {
-		slog.Warn("a customer's token was refused", "tenant", b.tenant.Name, "conversation", conversation, "why", e.Proof.Refusal)
+		slog.Warn("a customer's token was refused", "tenant", b.tenant.Name, "conversation", conversationID, "why", e.Proof.Refusal)
 	}
-	keys := []string{conversation}
-	if e.Proof.Transferable && e.Proof.Session != "" { // or a new conversation would hide the merge
-		keys = append(keys, b.prefix+"session-"+e.Proof.Session)
+	keys := []string{conversationID}
+	if e.Proof.Transferable && e.Proof.Session != "" { // Track the session too, or starting a new conversation would hide a merge.
+		keys = append(keys, b.idPrefix+"session-"+e.Proof.Session)
 	}
-	who, identity := senderDigest(e), e.Ticket.Requester.Identity()
+	who := senderDigest(e)
+	identity := e.Ticket.Requester.Identity()
 	followsAnother := func() (bool, error) {
-		return b.conversations.HasOtherVerified(ctx, b.tenant.Name, conversation, identity)
+		return b.conversations.HasOtherVerified(ctx, b.tenant.Name, conversationID, identity)
 	}
 	for _, key := range keys {
 		s, err := b.observeSender(ctx, key, e.Position, who, followsAnother)
@@ -70,7 +75,8 @@ func (b *bot) checkSender(ctx context.Context, conversation string, e helpdesk.E
 	return changed, nil
 }
 
-// senderDigest is salted with the session's random id, which only the helpdesk keeps. So a record names no customer.
+// senderDigest stands for a message's verified customer, and is empty if there is none.
+// It is salted with the session's random id, which only the helpdesk keeps, so that a record names no customer.
 func senderDigest(e helpdesk.Event) string {
 	identity := e.Ticket.Requester.Identity()
 	if identity == "" {
@@ -79,15 +85,19 @@ func senderDigest(e helpdesk.Event) string {
 	return digest("sender", e.Proof.Session, identity)
 }
 
-func (b *bot) observeSender(ctx context.Context, key string, position uint64, who string, followsAnother func() (bool, error)) (sender, error) {
+// observeSender is sender.observe on the stored record with a key, which it returns.
+func (b *helpdeskBot) observeSender(
+	ctx context.Context, key string, position uint64, who string, followsAnother func() (bool, error),
+) (sender, error) {
 	s := sender{&pb.SenderRecord{}}
-	return s, b.records.Update(ctx, b.tenant.Name, key, s.SenderRecord, func() (bool, error) {
+	err := b.records.Update(ctx, b.tenant.Name, key, s.SenderRecord, func() (bool, error) {
 		if err := records.CheckFormat(s.Format, format); err != nil {
 			return false, err
 		}
-		if err := s.begin(followsAnother); err != nil {
+		if err := s.initIfNew(followsAnother); err != nil {
 			return false, err
 		}
 		return s.observe(position, who), nil
 	})
+	return s, err
 }

@@ -46,7 +46,7 @@ func TestAMissingSenderRecordBeginsWithWhatTheConversationKnows(t *testing.T) {
 		"a stored record decides":  {&pb.SenderRecord{Format: format, Digest: "bob", Since: 1}, true, false},
 	} {
 		s := sender{c.record}
-		err := s.begin(func() (bool, error) { return c.followsAnother, nil })
+		err := s.initIfNew(func() (bool, error) { return c.followsAnother, nil })
 		s.observe(5, "bob")
 		if err != nil || (s.ChangedAt == 5) != c.changed || s.hasOnlyBeen("bob") == c.changed {
 			t.Errorf("%s: got %v and the error %v, want a change: %t", name, s, err, c.changed)

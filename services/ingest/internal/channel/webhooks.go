@@ -21,19 +21,21 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// webhooks is the public contract over HTTP, signed both ways as Standard Webhooks. docs/openapi.yaml describes it.
+// webhooks is the protocol of the channel named "http": the public contract over HTTP, signed both ways as
+// Standard Webhooks. docs/openapi.yaml describes it.
 type webhooks struct {
-	*link
+	*endpoint
 	url  string
 	keys []*standard.Webhook
 }
 
-func openWebhooks(l *link, settings compiled.Channel, secrets []string) (protocol, error) {
-	w := &webhooks{link: l, url: settings.URL}
-	for i, secret := range secrets {
-		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+func openWebhooks(ep *endpoint, config compiled.Channel, secrets []string) (protocol, error) {
+	w := &webhooks{endpoint: ep, url: config.URL}
+	for i, encoded := range secrets {
+		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(encoded, "whsec_"))
 		if err != nil || len(raw) < limit.WebhookKeyBytes {
-			return nil, fmt.Errorf("the secret %s must be at least %d bytes in base64; make one with `openssl rand -base64 32`", settings.Secrets[i], limit.WebhookKeyBytes)
+			return nil, fmt.Errorf("the secret %s must be at least %d bytes in base64; make one with `openssl rand -base64 32`",
+				config.Secrets[i], limit.WebhookKeyBytes)
 		}
 		key, err := standard.NewWebhookRaw(raw)
 		if err != nil {
@@ -48,52 +50,62 @@ func (w *webhooks) receive(ctx context.Context, header http.Header, body []byte)
 	if !slices.ContainsFunc(w.keys, func(key *standard.Webhook) bool { return key.Verify(body, header) == nil }) {
 		return errUnsigned
 	}
-	t, stop := intake.Parse(body, false) // always JSON, as Content-Type is not signed
+	ticket, stop := intake.Parse(body, false) // always JSON, as Content-Type is not signed
 	if stop != nil {
-		return invalid(stop)
+		return refuseInvalid(stop)
 	}
-	return w.admit(ctx, t, header.Get("traceparent"))
+	return w.submit(ctx, ticket, header.Get("traceparent"))
 }
 
-func (w *webhooks) deliver(ctx context.Context, p *pb.Parcel) error {
-	if p.Outcome == nil {
-		return w.send(ctx, p, "conversation.returned", map[string]string{
-			"tenant": p.Tenant, "ticket_id": p.TicketId, "conversation_id": p.ConversationId,
-			"reason": p.Reason, "detail": outcome.Reason(p.Reason).Sentence(),
+// deliver is safe to repeat because each try has the same webhook id, by which the receiver drops a repeat.
+func (w *webhooks) deliver(ctx context.Context, item *pb.Parcel) error {
+	if item.Outcome == nil {
+		return w.post(ctx, item, "conversation.returned", map[string]string{
+			"tenant":          item.Tenant,
+			"ticket_id":       item.TicketId,
+			"conversation_id": item.ConversationId,
+			"reason":          item.Reason,
+			"detail":          outcome.Reason(item.Reason).Sentence(),
 		})
 	}
-	o, err := w.mannered(ctx, p, false)
+	o, err := w.outcomeToDeliver(ctx, item, false)
 	if err != nil {
 		return err
 	}
 	data, err := pb.JSON(o)
 	if err != nil {
-		return err
+		return fmt.Errorf("encoding an outcome: %w", err)
 	}
-	leave, err := w.enter(p)
+	done, err := w.beginReply(item)
 	if err != nil {
 		return err
 	}
-	defer leave()
-	return w.send(ctx, p, "ticket.outcome", json.RawMessage(data))
+	defer done()
+	return w.post(ctx, item, "ticket.outcome", json.RawMessage(data))
 }
 
-// send signs with every key, so that the receiver may change over at any time.
-func (w *webhooks) send(ctx context.Context, p *pb.Parcel, kind string, data any) error {
-	body, err := json.Marshal(map[string]any{"type": kind, "timestamp": p.At.AsTime(), "data": data})
+// post sends one webhook. It signs with every key, so that the receiver may change keys at any time.
+func (w *webhooks) post(ctx context.Context, item *pb.Parcel, kind string, data any) error {
+	body, err := json.Marshal(map[string]any{"type": kind, "timestamp": item.At.AsTime(), "data": data})
 	if err != nil {
-		return err
+		return fmt.Errorf("encoding a webhook: %w", err)
 	}
-	id, now, signatures := "msg_"+p.Id, time.Now(), make([]string, len(w.keys))
+	id := "msg_" + item.Id
+	now := time.Now()
+	signatures := make([]string, len(w.keys))
 	for i, key := range w.keys {
-		if signatures[i], err = key.Sign(id, now, body); err != nil {
-			return err
+		signatures[i], err = key.Sign(id, now, body)
+		if err != nil {
+			return fmt.Errorf("signing a webhook: %w", err)
 		}
 	}
-	_, err = helpdesk.Post(ctx, w.url, http.Header{
+	header := http.Header{
 		standard.HeaderWebhookID:        {id},
 		standard.HeaderWebhookTimestamp: {strconv.FormatInt(now.Unix(), 10)},
 		standard.HeaderWebhookSignature: {strings.Join(signatures, " ")},
-	}, body)
-	return err
+	}
+	if _, err := helpdesk.Post(ctx, w.url, header, body); err != nil {
+		return fmt.Errorf("posting a webhook: %w", err)
+	}
+	return nil
 }

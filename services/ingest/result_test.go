@@ -9,7 +9,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-func TestAdvance(t *testing.T) {
+func TestApplyResult(t *testing.T) {
 	result := func(status string, fromLedger bool) *pb.Result {
 		return &pb.Result{Header: &pb.Header{Tenant: "acme"}, Outcome: &pb.Outcome{Status: status, Tenant: "loja", Seq: 9}, FromLedger: fromLedger}
 	}
@@ -26,7 +26,7 @@ func TestAdvance(t *testing.T) {
 	} {
 		var got []string
 		for _, r := range c.results {
-			switch next, changed := advance(c.record, r); {
+			switch next, changed := applyResult(c.record, r); {
 			case next == nil:
 				got = append(got, "dropped")
 			case next.Tenant != "acme" || next.Final != outcome.IsFinal(next.Status):
