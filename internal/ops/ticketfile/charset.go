@@ -17,7 +17,7 @@ import (
 type charset struct{ encoding.Encoding }
 
 // asUTF8 leaves bad bytes in place to be reported, where unicode.UTF8 would
-// replace them in silence.
+// silently replace them.
 var asUTF8 = charset{encoding.Nop}
 
 func charsetNamed(name string) (charset, error) {
@@ -47,17 +47,18 @@ func (c charset) decode(data []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: name the file's encoding with --encoding", err)
 	}
-	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 {
+	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 { // UTF-16 has a NUL beside each ASCII character
 		return "", errors.New("this is not UTF-8 text: if it is UTF-16, pass --encoding utf-16le or utf-16be")
 	}
 	return unixLines(string(data)), nil
 }
 
 func checkUTF8(text string) error {
-	n := 0
+	number := 0
 	for line := range strings.Lines(text) {
-		if n++; !utf8.ValidString(line) {
-			return fmt.Errorf("line %d is %w", n, errNotUTF8)
+		number++
+		if !utf8.ValidString(line) {
+			return fmt.Errorf("line %d is %w", number, errNotUTF8)
 		}
 	}
 	return nil

@@ -18,21 +18,23 @@ type tableRow struct {
 var errQuote = errors.New(`a quote is out of place: put " at both ends of the cell, and write one inside it as ""`)
 
 // splitTable yields the rows of text that aren't blank. After a broken quote
-// it goes on from the next line, where encoding/csv alone would swallow every
-// row up to the next quote.
+// it goes on from the next line, whereas encoding/csv alone would take every
+// row up to the next quote for one cell.
 func splitTable(text string, delimiter rune) iter.Seq[tableRow] {
 	return func(yield func(tableRow) bool) {
-		s := splitter{delimiter, bufio.NewReader(nil)}
-		for line, text := 1, text; text != ""; {
-			cells, n, err := s.firstRow(text)
+		rows := splitter{delimiter: delimiter, buffer: bufio.NewReader(nil)}
+		line := 1
+		for rest := text; rest != ""; {
+			cells, length, err := rows.firstRow(rest)
 			for i, cell := range cells {
 				cells[i] = strings.TrimSpace(cell)
 			}
-			if (err != nil || filled(cells) > 0) && !yield(tableRow{line, cells, err}) {
+			blank := err == nil && filled(cells) == 0
+			if !blank && !yield(tableRow{line: line, cells: cells, err: err}) {
 				return
 			}
-			line += strings.Count(text[:n], "\n")
-			text = text[n:]
+			line += strings.Count(rest[:length], "\n")
+			rest = rest[length:]
 		}
 	}
 }
@@ -52,20 +54,21 @@ func (s splitter) firstRow(text string) ([]string, int, error) {
 	if quotes == 0 {
 		return strings.Split(line, string(s.delimiter)), lineLength, nil
 	}
-	r := s.reader(text)
-	cells, err := r.Read()
+	reader := s.reader(text)
+	cells, err := reader.Read()
 	if err == nil {
-		return cells, int(r.InputOffset()), nil
+		return cells, int(reader.InputOffset()), nil
 	}
-	// Stray quotes are forgiven within one line, where they can swallow nothing.
+	// Stray quotes are accepted within one line, where they can't merge it with the next row.
 	switch {
-	case errors.Is(err, csv.ErrBareQuote): // my 24" monitor
-		r = s.reader(line + "\n")
-		r.LazyQuotes = true
-		if cells, err = r.Read(); err == nil && !strings.HasSuffix(cells[len(cells)-1], "\n") {
+	case errors.Is(err, csv.ErrBareQuote): // as in: my 24" monitor
+		reader = s.reader(line + "\n")
+		reader.LazyQuotes = true
+		cells, err = reader.Read()
+		if err == nil && !strings.HasSuffix(cells[len(cells)-1], "\n") {
 			return cells, lineLength, nil
 		}
-	case quotes%2 == 0 && (s.delimiter == '\t' || s.delimiter == noDelimiter): // "Urgent" was my subject
+	case quotes%2 == 0 && (s.delimiter == '\t' || s.delimiter == noDelimiter): // as in: "Urgent" was my subject
 		return strings.Split(line, string(s.delimiter)), lineLength, nil
 	}
 	return nil, lineLength, errQuote
@@ -74,7 +77,8 @@ func (s splitter) firstRow(text string) ([]string, int, error) {
 func (s splitter) reader(text string) *csv.Reader {
 	s.buffer.Reset(strings.NewReader(text))
 	r := csv.NewReader(s.buffer)
-	r.Comma, r.TrimLeadingSpace = s.delimiter, s.delimiter != '\t'
+	r.Comma = s.delimiter
+	r.TrimLeadingSpace = s.delimiter != '\t' // trimming tabs would drop empty cells
 	return r
 }
 

@@ -84,40 +84,52 @@ var usualHeaders = [fieldCount][]string{
 
 func (f field) String() string { return usualHeaders[f][0] }
 
-// fieldNames says which headers fill each field.
-type fieldNames struct {
-	folded [fieldCount][]string
-	chosen [fieldCount]string // by Options.Columns
+func (f field) isExpectation() bool {
+	return f == fieldExpectedStatus || f == fieldExpectedIntent || f == fieldExpectedReason
 }
 
+func (f field) isAboutRequester() bool {
+	return f == fieldRequesterID || f == fieldEmail || f == fieldPhone || f == fieldVerified
+}
+
+// fieldNames says which headers fill each field.
+type fieldNames struct {
+	// folded holds the headers that a field accepts, each passed through fold, the most trusted first.
+	folded [fieldCount][]string
+	// chosen holds the header that Options.Columns gives for a field, if any.
+	chosen [fieldCount]string
+}
+
+// namesFor returns the usual headers of each field, as overridden by Options.Columns.
 func namesFor(columns map[string]string) (fieldNames, error) {
-	var n fieldNames
+	var names fieldNames
 	for f, headers := range usualHeaders {
 		for _, h := range headers {
-			n.folded[f] = append(n.folded[f], fold(h))
+			names.folded[f] = append(names.folded[f], fold(h))
 		}
 	}
-	usual := n
+	usual := names
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
-		f := slices.IndexFunc(usual.folded[:], func(names []string) bool { return slices.Contains(names, fold(name)) })
+		f := slices.IndexFunc(usual.folded[:], func(headers []string) bool { return slices.Contains(headers, fold(name)) })
 		if f < 0 {
-			return n, fmt.Errorf("--column names the unknown field %q: use one of %s", name, allFields())
+			return names, fmt.Errorf("--column names the unknown field %q: use one of %s", name, allFields())
 		}
-		n.chosen[f], n.folded[f] = columns[name], nil
+		names.chosen[f] = columns[name]
+		names.folded[f] = nil
 	}
 	// A header chosen for one field is no longer a usual name of another.
-	for f, header := range n.chosen {
+	for f, header := range names.chosen {
 		if header == "" {
 			continue
 		}
-		for other := range n.folded {
-			if n.chosen[other] == "" {
-				n.folded[other] = slices.DeleteFunc(n.folded[other], func(s string) bool { return s == fold(header) })
+		for other := range names.folded {
+			if names.chosen[other] == "" {
+				names.folded[other] = slices.DeleteFunc(names.folded[other], func(s string) bool { return s == fold(header) })
 			}
 		}
-		n.folded[f] = []string{fold(header)}
+		names.folded[f] = []string{fold(header)}
 	}
-	return n, nil
+	return names, nil
 }
 
 func allFields() string {
@@ -132,14 +144,14 @@ func allFields() string {
 type layout map[field]int
 
 // layout matches headers to fields. It returns what it matched even if two
-// columns claim one field, which is an error.
+// columns match one field, which is an error.
 func (n *fieldNames) layout(headers []string) (layout, error) {
 	columns := make(map[string][]int, len(headers))
 	for i, h := range headers {
 		name := fold(h)
 		columns[name] = append(columns[name], i)
 	}
-	l := layout{}
+	matched := layout{}
 	var err error
 	for f := range fieldCount {
 		i := slices.IndexFunc(n.folded[f], func(name string) bool { return columns[name] != nil })
@@ -147,21 +159,21 @@ func (n *fieldNames) layout(headers []string) (layout, error) {
 			continue
 		}
 		found := columns[n.folded[f][i]]
-		l[f] = found[0]
+		matched[f] = found[0]
 		if len(found) == 1 {
 			continue
 		}
 		// Between "id" and "_id", the exact name wins.
-		exact := slices.DeleteFunc(slices.Clone(found), func(c int) bool {
-			return headers[c] != f.String() && headers[c] != n.chosen[f]
+		exact := slices.DeleteFunc(slices.Clone(found), func(column int) bool {
+			return headers[column] != f.String() && headers[column] != n.chosen[f]
 		})
 		if len(exact) == 1 {
-			l[f] = exact[0]
+			matched[f] = exact[0]
 		} else {
 			err = fmt.Errorf("both %q and %q could be the %s: rename one", headers[found[0]], headers[found[1]], f)
 		}
 	}
-	return l, err
+	return matched, err
 }
 
 // fold drops case, accents, spaces and punctuation, so that "E-mail " is "email".

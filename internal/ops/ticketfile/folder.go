@@ -25,6 +25,7 @@ func readFolder(dir string) ([]Row, error) {
 		case hidden && d.IsDir():
 			return fs.SkipDir
 		case hidden, d.IsDir(), !strings.EqualFold(filepath.Ext(name), ".eml"):
+			return nil
 		case len(rows) == MaxRows:
 			return errTooManyRows
 		default:

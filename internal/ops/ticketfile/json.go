@@ -22,18 +22,19 @@ func (s source) parseJSON(text string) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := make([]record, len(values))
-	line, counted := 1, 0
+	raw := make([]rawRow, len(values))
+	line := 1
+	counted := 0 // the offset up to which lines have been counted
 	for i, v := range values {
 		line += strings.Count(text[counted:v.offset], "\n")
 		counted = v.offset
-		records[i] = s.objectRecord(v.text)
-		records[i].where = s.where(line)
+		raw[i] = s.objectRow(v.text)
+		raw[i].where = s.where(line)
 	}
-	if err := s.missingKey(records); err != nil {
+	if err := s.missingKey(raw); err != nil {
 		return nil, err
 	}
-	return rowsOf(records, 0), nil
+	return rowsOf(raw, unknownOrder), nil
 }
 
 // splitJSON returns the rows of well-formed JSON: a sequence of values, an
@@ -41,7 +42,7 @@ func (s source) parseJSON(text string) ([]Row, error) {
 func splitJSON(text string) ([]jsonValue, error) {
 	values, err := decodeAll(json.NewDecoder(strings.NewReader(text)), 0)
 	if err != nil {
-		return nil, locate(err, text)
+		return nil, withLineNumber(err, text)
 	}
 	if len(values) != 1 {
 		return values, nil
@@ -50,21 +51,21 @@ func splitJSON(text string) ([]jsonValue, error) {
 	if !ok {
 		return values, nil
 	}
-	d := json.NewDecoder(strings.NewReader(list.text))
-	if _, err := d.Token(); err != nil {
+	decoder := json.NewDecoder(strings.NewReader(list.text))
+	if _, err := decoder.Token(); err != nil {
 		return nil, err
 	}
-	return decodeAll(d, list.offset)
+	return decodeAll(decoder, list.offset)
 }
 
 // decodeAll returns the values up to the end of the input or of the array
-// that d is in. The input starts at base in the file.
-func decodeAll(d *json.Decoder, base int) ([]jsonValue, error) {
-	inArray := d.InputOffset() > 0
+// that the decoder is in. The input starts at base in the file.
+func decodeAll(decoder *json.Decoder, base int) ([]jsonValue, error) {
+	inArray := decoder.InputOffset() > 0
 	var values []jsonValue
-	for !inArray || d.More() {
+	for !inArray || decoder.More() {
 		var raw json.RawMessage
-		switch err := d.Decode(&raw); {
+		switch err := decoder.Decode(&raw); {
 		case errors.Is(err, io.EOF):
 			return values, nil
 		case err != nil:
@@ -72,7 +73,7 @@ func decodeAll(d *json.Decoder, base int) ([]jsonValue, error) {
 		case len(values) == MaxRows:
 			return nil, errTooManyRows
 		}
-		values = append(values, jsonValue{string(raw), base + int(d.InputOffset()) - len(raw)})
+		values = append(values, jsonValue{text: string(raw), offset: base + int(decoder.InputOffset()) - len(raw)})
 	}
 	return values, nil
 }
@@ -83,19 +84,22 @@ func rowList(v jsonValue) (jsonValue, bool) {
 		return v, true
 	}
 	var page map[string]json.RawMessage
-	if json.Unmarshal([]byte(v.text), &page) != nil || page["id"] != nil || page["body"] != nil || page["text"] != nil {
+	if err := json.Unmarshal([]byte(v.text), &page); err != nil {
+		return v, false
+	}
+	if page["id"] != nil || page["body"] != nil || page["text"] != nil { // a ticket, and not a page of them
 		return v, false
 	}
 	for _, key := range [...]string{"tickets", "results", "data", "rows", "records", "items", "examples"} {
 		if list := string(page[key]); strings.HasPrefix(list, "[") {
-			return jsonValue{list, v.offset + strings.Index(v.text, list)}, true
+			return jsonValue{text: list, offset: v.offset + strings.Index(v.text, list)}, true
 		}
 	}
 	return v, false
 }
 
-// locate adds the line to a syntax error.
-func locate(err error, text string) error {
+// withLineNumber adds the line to a syntax error.
+func withLineNumber(err error, text string) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the JSON ends too early: the file is cut short, or lacks a closing bracket or quote")
 	}
@@ -134,7 +138,7 @@ func splitLines(text string) ([]jsonValue, error) {
 			if len(values) == MaxRows {
 				return nil, errTooManyRows
 			}
-			values = append(values, jsonValue{row, offset})
+			values = append(values, jsonValue{text: row, offset: offset})
 		}
 		offset += len(line)
 	}

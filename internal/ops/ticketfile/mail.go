@@ -27,7 +27,8 @@ func looksLikeMail(data []byte) bool {
 		switch {
 		case name == "from", name == "subject":
 			return true
-		case line[0] == ' ', line[0] == '\t', strings.HasPrefix(line, "from "): // folded, or an mbox's first line
+		case line[0] == ' ', line[0] == '\t', strings.HasPrefix(line, "from "):
+			continue // the rest of a long header, or an mbox's first line
 		case !ok, strings.ContainsAny(name, ` ,;"{[`):
 			return false
 		}
@@ -57,18 +58,18 @@ func parseMail(where string, data []byte) Row {
 		Body:      body.Text,
 		HTMLPart:  body.HTML,
 		Requester: Requester{Email: address(headers["From"])},
-		Headers:   robotHeaders(headers),
+		Headers:   automationHeaders(headers),
 	}
 	if from, err := env.AddressList("From"); err == nil && len(from) > 0 {
 		row.Requester.Email = validText(from[0].Address)
 	}
-	if date, err := env.Date(); err == nil { // the sender's clock is no reason to lose a mail
+	if date, err := env.Date(); err == nil { // a Date that can't be read is no reason to refuse the mail
 		row.CreatedAt = date.UTC()
 	}
 	row.ConversationID = cmp.Or(firstMessageID(headers["References"]), firstMessageID(headers["In-Reply-To"]), id)
 	if id != "" {
-		// Senders choose the Message-ID, and some reuse it. With the digest, a
-		// repeat is still a repeat and a different mail isn't rejected as one.
+		// Senders choose the Message-ID, and some reuse it. With a digest of the content, the same mail
+		// keeps its id, and a different mail isn't rejected for reusing one.
 		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", row.Requester.Email, row.Subject, body.Joined()))
 		row.ID = fmt.Sprintf("%.100s-%x", id, digest[:4])
 	}
@@ -84,7 +85,7 @@ func readEnvelope(data []byte) (*enmime.Envelope, error) {
 		return nil, err
 	}
 	data = bytes.TrimLeft(data, " \t\r\n")
-	if !bytes.Contains(data, []byte("\n")) {
+	if !bytes.Contains(data, []byte("\n")) { // lines end in a bare CR
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	if bytes.HasPrefix(data, []byte("From ")) { // left by an mbox
@@ -93,7 +94,7 @@ func readEnvelope(data []byte) (*enmime.Envelope, error) {
 	env, err := enmime.NewParser(
 		enmime.DisableTextConversion(true),
 		enmime.DisableCharacterDetection(true),
-		enmime.MinCharsetDetectRunes(math.MaxInt), // nor guess for a part that names no charset
+		enmime.MinCharsetDetectRunes(math.MaxInt), // don't guess even for a part that names no charset
 		enmime.SetCustomParseMediaType(parseMediaType),
 		enmime.MultipartWOBoundaryAsSinglePart(true),
 		enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy),
@@ -106,8 +107,8 @@ func readEnvelope(data []byte) (*enmime.Envelope, error) {
 	return env, nil
 }
 
-// parseMediaType widens ASCII, which is also the default, to UTF-8. Scripts
-// and editors write that without saying so.
+// parseMediaType reads a part that says ASCII, which is also the default, as UTF-8.
+// Scripts and editors write UTF-8 without saying so.
 func parseMediaType(header string) (mediaType string, params map[string]string, invalid []string, err error) {
 	mediaType, params, invalid, err = mediatype.Parse(header)
 	if strings.EqualFold(params["charset"], "us-ascii") {
@@ -116,40 +117,48 @@ func parseMediaType(header string) (mediaType string, params map[string]string, 
 	return mediaType, params, invalid, err
 }
 
-// mailBody collects every plain and HTML part, since some programs start a new one after
-// each picture. A mail with no text gets a note, so that it is still a ticket.
+// mailBody returns a mail's plain and HTML parts. A mail with no new text gets a note, so that it is still a ticket.
 func mailBody(root *enmime.Part) mailtext.Body {
-	var plain, html, attached []string
-	for _, p := range root.DepthMatchAll(func(p *enmime.Part) bool { return p.FirstChild == nil }) {
-		// p.Disposition is unset in a part that has no Content-Type.
-		disposition := strings.ToLower(p.Header.Get("Content-Disposition"))
-		switch inline := !strings.HasPrefix(disposition, "attachment"); {
-		case inline && p.ContentType == "text/html":
-			html = append(html, string(p.Content))
-		case inline && (p.ContentType == "text/plain" || p.ContentType == "" || strings.HasPrefix(p.ContentType, "multipart/")):
-			plain = append(plain, string(p.Content))
-		default:
-			attached = append(attached, cmp.Or(p.FileName, p.ContentType))
-		}
-	}
-	text := func(parts []string) string { return unixLines(validText(strings.Join(parts, "\n\n"))) }
-	body := mailtext.Body{Text: strings.TrimSpace(text(plain)), HTML: strings.TrimSpace(text(html))}
+	plain, html, attachments := collectParts(root)
+	body := mailtext.Body{Text: strings.TrimSpace(plain), HTML: strings.TrimSpace(html)}
 	if mailtext.NewText(body) != "" {
 		return body
 	}
 	note := "[No message]"
-	if attached != nil {
-		note = fmt.Sprintf("[No message. Attached: %.200s]", validText(strings.Join(attached, ", ")))
+	if attachments != nil {
+		note = fmt.Sprintf("[No message. Attached: %.200s]", validText(strings.Join(attachments, ", ")))
 	}
-	body.Text = strings.TrimSpace(note + "\n\n" + text(plain))
+	body.Text = strings.TrimSpace(note + "\n\n" + plain)
 	return body
+}
+
+// collectParts returns the text of all plain parts, that of all HTML parts, and the names of the other parts.
+// A mail can have several of each, since some programs start a new part after each picture.
+func collectParts(root *enmime.Part) (plain, html string, attachments []string) {
+	var plainParts, htmlParts []string
+	for _, part := range root.DepthMatchAll(func(part *enmime.Part) bool { return part.FirstChild == nil }) {
+		// Read the header, because part.Disposition is unset in a part that has no Content-Type.
+		inline := !strings.HasPrefix(strings.ToLower(part.Header.Get("Content-Disposition")), "attachment")
+		// A multipart without children has lost its boundary, and its content is all the text there is.
+		isPlain := part.ContentType == "text/plain" || part.ContentType == "" || strings.HasPrefix(part.ContentType, "multipart/")
+		switch {
+		case inline && part.ContentType == "text/html":
+			htmlParts = append(htmlParts, string(part.Content))
+		case inline && isPlain:
+			plainParts = append(plainParts, string(part.Content))
+		default:
+			attachments = append(attachments, cmp.Or(part.FileName, part.ContentType))
+		}
+	}
+	join := func(parts []string) string { return unixLines(validText(strings.Join(parts, "\n\n"))) }
+	return join(plainParts), join(htmlParts), attachments
 }
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
-// robotHeaders keeps the headers that mark mail as automated. The others are
+// automationHeaders keeps the headers that mark mail as automated. The others are
 // personal data that nothing reads.
-func robotHeaders(headers map[string]string) map[string]string {
+func automationHeaders(headers map[string]string) map[string]string {
 	headers = maps.Clone(headers)
 	maps.DeleteFunc(headers, func(name, value string) bool {
 		_, ok := mailtext.Automated(map[string]string{name: value})

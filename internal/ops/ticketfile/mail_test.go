@@ -108,7 +108,7 @@ func TestMailText(t *testing.T) {
 	}
 }
 
-func TestRobotsMailKeepsItsSigns(t *testing.T) {
+func TestAutomatedMailKeepsTheHeadersThatShowIt(t *testing.T) {
 	checkRows(t, mustRead(t, "t.eml", "Return-Path: <>\nSubject: Away\nTo: help@example.com\n\nBack soon", Options{}),
 		Row{Subject: "Away", Body: "Back soon", Headers: map[string]string{"Return-Path": "<>"}})
 }

@@ -12,112 +12,121 @@ import (
 	"unicode/utf8"
 )
 
-// objectRecord reads one JSON row. Its keys are matched as headers are, with
+// objectRow reads one JSON row. Its keys are matched as headers are, with
 // those of an inner object written like "requester.email".
-func (s source) objectRecord(text string) record {
+func (s source) objectRow(text string) rawRow {
 	if !utf8.ValidString(text) {
-		return record{err: fmt.Errorf("the row is %w", errNotUTF8)}
+		return rawRow{err: fmt.Errorf("the row is %w", errNotUTF8)}
 	}
 	object, err := decodeObject(text)
 	if err != nil {
-		return record{err: err}
+		return rawRow{err: err}
 	}
-	var r record
-	r.headers, r.err = objectHeaders(object["headers"])
+	headers, headersErr := objectHeaders(object["headers"])
 	values := flatten(object)
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), s.names.ignoresKey)
-	l, err := s.names.layout(keys)
-	r.err = cmp.Or(r.err, err)
-	_, hasBody := l[fieldBody]
-	_, hasHTML := l[fieldHTMLPart]
-	hasText := hasBody || hasHTML
-	if !hasText {
-		r.otherText = unreadText(values, keys, l)
-	}
+	columns, layoutErr := s.names.layout(keys)
+	row := rawRow{headers: headers, err: cmp.Or(headersErr, layoutErr)}
 	for f := range fieldCount {
-		i, ok := l[f]
+		i, ok := columns[f]
 		if !ok {
 			continue
 		}
-		r.has[f] = true
-		if fieldExpectedStatus <= f && f <= fieldExpectedReason {
-			r.values[f] = expectation(keys[i], values[keys[i]])
-			continue
-		}
-		switch v := values[keys[i]].(type) {
-		case string:
-			r.values[f] = v
-		case json.Number:
-			r.values[f] = v.String()
-		case bool:
-			if slices.Contains([]field{fieldVerified, fieldIntent, fieldFromAgent, fieldHandBack}, f) {
-				r.values[f] = strconv.FormatBool(v)
-				continue
-			}
-			r.err = cmp.Or(r.err, fmt.Errorf("%q is %t: make it a string", keys[i], v))
-		default:
-			if keys[i] == f.String() || keys[i] == s.names.chosen[f] || f == fieldBody || f >= fieldRequesterID {
-				r.err = cmp.Or(r.err, fmt.Errorf("%q is a list or an object: make it a string", keys[i]))
-			}
+		row.has[f] = true
+		row.values[f], err = s.fieldText(f, keys[i], values[keys[i]])
+		row.err = cmp.Or(row.err, err)
+	}
+	if !row.has[fieldBody] && !row.has[fieldHTMLPart] {
+		row.likelyBodyKey = longestUnreadKey(values, keys, columns)
+		if row.values[fieldID] == "" {
+			row.err = cmp.Or(row.err, errNoText)
 		}
 	}
-	if !hasText && r.values[fieldID] == "" {
-		r.err = cmp.Or(r.err, errNoText)
-	}
-	return r
+	return row
 }
 
-// expectation takes any value as text, so that only a command that checks it can refuse it.
+// fieldText returns the JSON value under a key as the text of a field.
+func (s source) fieldText(f field, key string, value any) (string, error) {
+	if f.isExpectation() {
+		return expectation(key, value), nil
+	}
+	switch value := value.(type) {
+	case string:
+		return value, nil
+	case json.Number:
+		return value.String(), nil
+	case bool:
+		if slices.Contains([]field{fieldVerified, fieldIntent, fieldFromAgent, fieldHandBack}, f) {
+			return strconv.FormatBool(value), nil
+		}
+		return "", fmt.Errorf("%q is %t: make it a string", key, value)
+	default:
+		// A list or object under a name such as "conversation" may be something else of the helpdesk's, and is passed over.
+		// That is not safe if the key surely means the field, or if the field is the text or says who wrote it.
+		surelyMeant := key == f.String() || key == s.names.chosen[f]
+		if surelyMeant || f == fieldBody || f.isAboutRequester() {
+			return "", fmt.Errorf("%q is a list or an object: make it a string", key)
+		}
+		return "", nil
+	}
+}
+
+// expectation returns any value as text, so that a bad one is refused only by a command that checks expectations.
 func expectation(key string, value any) string {
-	if _, holdsOthers := value.(map[string]any); holdsOthers && fold(key) == "expected" {
+	if _, isObject := value.(map[string]any); isObject && fold(key) == "expected" {
 		return "" // as in {"expected":{"intent":"faq"}}
 	}
 	return fmt.Sprint(value)
 }
 
-// unreadText returns the key of the longest string that fills no field.
-func unreadText(values map[string]any, keys []string, l layout) (key string) {
-	read, longest := slices.Collect(maps.Values(l)), 0
-	for i, k := range keys {
-		if text, _ := values[k].(string); len(text) > longest && !slices.Contains(read, i) {
-			key, longest = k, len(text)
+// longestUnreadKey returns the key of the longest string that fills no field.
+func longestUnreadKey(values map[string]any, keys []string, columns layout) (longestKey string) {
+	read := slices.Collect(maps.Values(columns))
+	longest := 0
+	for i, key := range keys {
+		text, _ := values[key].(string)
+		if len(text) > longest && !slices.Contains(read, i) {
+			longestKey, longest = key, len(text)
 		}
 	}
-	return key
+	return longestKey
 }
 
-// missingKey does for JSON what a header does for a table. One row may lack a
-// key, but if all do, they would pass for tickets with nothing in them.
-func (s source) missingKey(records []record) error {
-	if !slices.ContainsFunc(records, func(r record) bool { return r.err == nil }) {
+// missingKey returns an error if no row has the body, or a key that --column names. One row may lack a key,
+// but if all do, they would pass for tickets with nothing in them.
+func (s source) missingKey(rows []rawRow) error {
+	if !slices.ContainsFunc(rows, func(r rawRow) bool { return r.err == nil }) {
 		return nil // each row has its own error
 	}
 	for f := range fieldCount {
-		if slices.ContainsFunc(records, func(r record) bool { return r.has[f] }) {
+		if slices.ContainsFunc(rows, func(r rawRow) bool { return r.has[f] }) {
 			continue
 		}
 		if name := s.names.chosen[f]; name != "" {
 			return fmt.Errorf("no row has a value for the key %q: correct --column %s=", name, f)
 		}
-		if i := slices.IndexFunc(records, func(r record) bool { return r.otherText != "" }); f == fieldBody && i >= 0 {
-			return fmt.Errorf(`no row has "body" or "text": name the key that holds it, as in --column body=%.40q`, records[i].otherText)
+		if f != fieldBody {
+			continue
+		}
+		if i := slices.IndexFunc(rows, func(r rawRow) bool { return r.likelyBodyKey != "" }); i >= 0 {
+			return fmt.Errorf(`no row has "body" or "text": name the key that holds it, as in --column body=%.40q`, rows[i].likelyBodyKey)
 		}
 	}
 	return nil
 }
 
 func decodeObject(text string) (map[string]any, error) {
-	d := json.NewDecoder(strings.NewReader(text))
-	d.UseNumber() // a float would round long ids
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber() // a float would round long ids
 	var value any
-	if err := d.Decode(&value); err != nil {
+	if err := decoder.Decode(&value); err != nil {
 		return nil, fmt.Errorf("the row is not valid JSON: %w", err)
 	}
 	object, ok := value.(map[string]any)
 	if !ok {
 		return nil, errors.New(`the row is not a JSON object: write it like {"id":"T-1","body":"…"}`)
 	}
-	if int(d.InputOffset()) < len(text) {
+	if int(decoder.InputOffset()) < len(text) {
 		return nil, errors.New("the row goes on after its closing brace: put one object on each line, with no comma")
 	}
 	return object, nil
@@ -144,7 +153,10 @@ func flatten(object map[string]any) map[string]any {
 // ticket is from, and a loose "date" isn't when it was written.
 func (n *fieldNames) ignoresKey(key string) bool {
 	name := fold(key)
-	for f := fieldCreatedAt; f < fieldCount; f++ {
+	for f := range fieldCount {
+		if f != fieldCreatedAt && !f.isAboutRequester() {
+			continue
+		}
 		if n.chosen[f] == "" && slices.Contains(n.folded[f], name) {
 			return !strings.HasPrefix(name, "requester") && !strings.HasPrefix(name, "created")
 		}
@@ -166,5 +178,5 @@ func objectHeaders(value any) (map[string]string, error) {
 			headers[name] = text
 		}
 	}
-	return robotHeaders(headers), nil
+	return automationHeaders(headers), nil
 }

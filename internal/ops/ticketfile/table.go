@@ -34,25 +34,28 @@ func (s source) parseTable(text string) ([]Row, error) {
 	if h.hasTooManyRows(text) {
 		return nil, errTooManyRows
 	}
-	var records []record
+	var raw []rawRow
 	for row := range h.rows(text) {
-		r := h.record(row)
+		r := h.rawRow(row)
 		r.where = s.where(row.line)
-		records = append(records, r)
+		raw = append(raw, r)
 	}
-	var order dateOrder
+	order := unknownOrder
 	if i, ok := h.layout[fieldCreatedAt]; ok {
 		order = orderImpliedBy(h.cells[i])
 	}
-	return rowsOf(records, order), nil
+	return rowsOf(raw, order), nil
 }
 
 // rows yields the rows of text that hold data.
 func (h header) rows(text string) iter.Seq[tableRow] {
 	return func(yield func(tableRow) bool) {
 		for row := range splitTable(text, h.delimiter) {
-			// Exports that were joined together repeat their header.
-			if row.line > h.line && !slices.Equal(row.cells, h.cells) && !h.isFooter(row) && !yield(row) {
+			repeatsHeader := slices.Equal(row.cells, h.cells) // as in exports that were joined together
+			if row.line <= h.line || repeatsHeader || h.isFooter(row) {
+				continue
+			}
+			if !yield(row) {
 				return
 			}
 		}
@@ -64,9 +67,10 @@ func (h header) hasTooManyRows(text string) bool {
 	if strings.Count(text, "\n") <= MaxRows {
 		return false
 	}
-	n := 0
+	count := 0
 	for range h.rows(text) {
-		if n++; n > MaxRows {
+		count++
+		if count > MaxRows {
 			return true
 		}
 	}
@@ -83,10 +87,11 @@ func (s source) findHeader(text string) (header, error) {
 		for row := range splitTable(text, delimiter) {
 			h := header{cells: row.cells, delimiter: delimiter, line: row.line}
 			h.layout, h.err = s.names.layout(row.cells)
-			if h.beats(best) {
+			if h.isLikelierThan(best) {
 				best = h
 			}
-			if tried++; tried > maxTitleRows {
+			tried++
+			if tried > maxTitleRows {
 				break
 			}
 		}
@@ -95,7 +100,7 @@ func (s source) findHeader(text string) (header, error) {
 		best.delimiter = noDelimiter
 	}
 	for f := range fieldCount {
-		if _, ok := best.layout[f]; !ok && s.names.chosen[f] != "" {
+		if _, found := best.layout[f]; !found && s.names.chosen[f] != "" {
 			return best, fmt.Errorf("no column is named %q: give --column %s= one of %s", s.names.chosen[f], f, best)
 		}
 	}
@@ -105,17 +110,18 @@ func (s source) findHeader(text string) (header, error) {
 	return best, best.err
 }
 
+// delimitersOf returns the delimiters to try, starting with any that Excel names in a first line such as "sep=;".
 func delimitersOf(text string) []rune {
 	first, _, _ := strings.Cut(text, "\n")
-	if d, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep="); ok && d != "" {
-		return []rune{rune(d[0]), ',', ';', '\t', '|'}
+	if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep="); ok && named != "" {
+		return []rune{rune(named[0]), ',', ';', '\t', '|'}
 	}
 	return []rune{',', ';', '\t', '|'}
 }
 
-// beats reports whether h is a likelier header than other. Where neither names
+// isLikelierThan compares two candidates for the header. Where neither names
 // a field, the wider one makes the better error message.
-func (h header) beats(other header) bool {
+func (h header) isLikelierThan(other header) bool {
 	if len(h.layout) != len(other.layout) {
 		return len(h.layout) > len(other.layout)
 	}
@@ -140,11 +146,11 @@ func (h header) isFooter(row tableRow) bool {
 	return body > 0 && body < len(row.cells) && row.cells[body] == "" && strings.EqualFold(row.cells[0], "total")
 }
 
-func (h header) record(row tableRow) record {
+func (h header) rawRow(row tableRow) rawRow {
 	if row.err != nil {
-		return record{err: row.err}
+		return rawRow{err: row.err}
 	}
-	var r record
+	var r rawRow
 	for f, i := range h.layout {
 		if i < len(row.cells) {
 			r.values[f] = row.cells[i]
@@ -176,6 +182,7 @@ func wholeNumber(cell string) string {
 	return cell
 }
 
+// isRounded spots a long number that a spreadsheet has rewritten like 1.2E+11.
 func isRounded(cell string) bool {
 	mantissa, exponent, ok := strings.Cut(strings.ToUpper(cell), "E+")
 	return ok && mantissa != "" && exponent != "" && strings.Trim(mantissa+exponent, "0123456789.,") == ""

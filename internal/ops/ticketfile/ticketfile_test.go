@@ -150,7 +150,7 @@ func fuzzFormat(f *testing.F, name string, seeds ...string) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		rows, _ := source{name, names, asUTF8}.parse(data)
+		rows, _ := source{name: name, names: names, charset: asUTF8}.parse(data)
 		for _, r := range rows {
 			texts := []string{r.ID, r.ConversationID, r.Subject, r.Body, r.HTMLPart, r.Requester.Email}
 			if !utf8.ValidString(strings.Join(texts, " ")) || !strings.HasPrefix(r.Where, name) {

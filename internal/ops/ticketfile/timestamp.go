@@ -10,13 +10,13 @@ import (
 	"time"
 )
 
-// A dateOrder says how to read 03/04/2026. Zero means that nothing tells.
+// A dateOrder says how to read 03/04/2026.
 type dateOrder int
 
 const (
-	dayFirst dateOrder = 1 << iota
-	monthFirst
-	bothOrders = dayFirst | monthFirst // the file contradicts itself
+	unknownOrder dateOrder = 0
+	dayFirst     dateOrder = 1
+	monthFirst   dateOrder = 2
 )
 
 var numericDate = sync.OnceValue(func() *regexp.Regexp {
@@ -25,30 +25,32 @@ var numericDate = sync.OnceValue(func() *regexp.Regexp {
 
 // orderOf returns the order of a numeric date that can be read in one way only.
 func orderOf(value string) dateOrder {
-	m := numericDate().FindStringSubmatch(value)
-	if m == nil {
-		return 0
+	match := numericDate().FindStringSubmatch(value)
+	if match == nil {
+		return unknownOrder
 	}
-	a, _ := strconv.Atoi(m[1])
-	b, _ := strconv.Atoi(m[2])
+	first, _ := strconv.Atoi(match[1]) // the pattern allows only digits
+	second, _ := strconv.Atoi(match[2])
 	switch {
-	case a > 12 && b <= 12:
+	case first > 12 && second <= 12:
 		return dayFirst
-	case b > 12 && a <= 12:
+	case second > 12 && first <= 12:
 		return monthFirst
 	}
-	return 0
+	return unknownOrder
 }
 
-func orderShownBy(records []record) dateOrder {
-	var order dateOrder
-	for i := range records {
-		order |= orderOf(strings.TrimSpace(records[i].values[fieldCreatedAt]))
+// orderShownBy returns the order that a file's dates show. If they contradict each other, it is dayFirst|monthFirst,
+// which equals neither, so that an ambiguous date is reported.
+func orderShownBy(rows []rawRow) dateOrder {
+	order := unknownOrder
+	for i := range rows {
+		order |= orderOf(strings.TrimSpace(rows[i].values[fieldCreatedAt]))
 	}
 	return order
 }
 
-// orderImpliedBy knows that Portuguese and Spanish exports put the day first.
+// orderImpliedBy returns dayFirst for a Portuguese or Spanish header, since those exports put the day first.
 func orderImpliedBy(header string) dateOrder {
 	name := fold(header)
 	for _, word := range [...]string{"cria", "creado", "creacion", "data", "fecha"} {
@@ -56,7 +58,7 @@ func orderImpliedBy(header string) dateOrder {
 			return dayFirst
 		}
 	}
-	return 0
+	return unknownOrder
 }
 
 // parseTime reads a time as exports write it. One with no zone is in UTC.
@@ -81,14 +83,14 @@ func parseTime(value string, order dateOrder) (time.Time, error) {
 
 // yearFirst rewrites a leading 03/04/2026 in ISO order, if that can be known.
 func yearFirst(value string, order dateOrder) (string, bool) {
-	m := numericDate().FindStringSubmatch(value)
-	if m == nil {
+	match := numericDate().FindStringSubmatch(value)
+	if match == nil {
 		return value, true
 	}
-	if own := orderOf(value); own != 0 {
+	if own := orderOf(value); own != unknownOrder {
 		order = own
 	}
-	day, month, year := m[1], m[2], m[3]
+	day, month, year := match[1], match[2], match[3]
 	switch {
 	case order == monthFirst:
 		day, month = month, day
@@ -98,9 +100,10 @@ func yearFirst(value string, order dateOrder) (string, bool) {
 	if len(year) == 2 {
 		year = "20" + year
 	}
-	return year + "-" + month + "-" + day + value[len(m[0]):], true
+	return year + "-" + month + "-" + day + value[len(match[0]):], true
 }
 
+// parseLayouts reads Unix seconds or milliseconds, any of timeLayouts, or the date of a mail.
 func parseLayouts(value string) (time.Time, bool) {
 	if n, err := strconv.ParseInt(value, 10, 64); err == nil && n > 0 {
 		switch len(value) {
@@ -124,7 +127,8 @@ func parseLayouts(value string) (time.Time, bool) {
 // different offsets in different countries.
 var timeLayouts = sync.OnceValue(func() []string {
 	var layouts []string
-	for _, date := range []string{"2006-1-2", "2006/1/2", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"} {
+	dates := []string{"2006-1-2", "2006/1/2", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"}
+	for _, date := range dates {
 		layouts = append(layouts, date)
 		for _, clock := range []string{" 15:04:05", " 15:04", "T15:04:05", "T15:04", " 3:04:05 PM", " 3:04 PM"} {
 			for _, zone := range []string{"", " UTC", " GMT", " Z0700", "Z0700", " Z07:00", "Z07:00", "Z07"} {

@@ -7,43 +7,38 @@ import "strings"
 // any case. Each header is judged alone, and why is a fixed sentence with none
 // of the sender's text.
 func Automated(headers map[string]string) (why string, ok bool) {
-	first := len(signs)
-	for name, value := range headers {
-		for i, s := range signs[:first] {
-			if strings.EqualFold(name, s.header) && s.in(strings.ToLower(strings.TrimSpace(value))) {
-				first = i
-				break
+	for _, sign := range automationSigns {
+		for name, value := range headers {
+			if strings.EqualFold(name, sign.header) && sign.matches(strings.ToLower(strings.TrimSpace(value))) {
+				return sign.kind + ", by its " + sign.header + " header", true
 			}
 		}
 	}
-	if first == len(signs) {
-		return "", false
-	}
-	return signs[first].kind + ", by its " + signs[first].header + " header", true
+	return "", false
 }
 
-// signs are in order of precedence, the most specific first.
+// automationSigns are the headers that mark mail as automated. They are in order of precedence, the most specific first.
 //
-// An ignored customer costs more than an answered robot. So Feedback-ID, which
+// An ignored customer costs more than an answered auto-responder. So Feedback-ID, which
 // relays add to contact forms, is no sign, and neither is an
 // X-Auto-Response-Suppress short of All, which people's mail carries too.
-var signs = [...]struct {
+var automationSigns = [...]struct {
 	header, kind string
-	in           func(value string) bool
+	matches      func(value string) bool
 }{
 	{"Content-Type", "a delivery report", keyword("multipart/report")},
-	{"X-Failed-Recipients", "a bounce", affirmed},
+	{"X-Failed-Recipients", "a bounce", isSet},
 	{"From", "a bounce", lazyPattern(`(?:^|<)(?:mailer-daemon|postmaster)(?:$|[@> ])`)},
-	{"Auto-Submitted", "an automatic message", affirmed},
-	{"X-Autoreply", "an automatic reply", affirmed},
-	{"X-Autorespond", "an automatic reply", affirmed},
+	{"Auto-Submitted", "an automatic message", isSet},
+	{"X-Autoreply", "an automatic reply", isSet},
+	{"X-Autorespond", "an automatic reply", isSet},
 	{"Subject", "an automatic reply", lazyPattern(
 		`^(?:automatic reply|auto-?reply|out of office(?: autoreply)?|res(?:pos|pues)ta autom[aá]tica) ?:`)},
 	{"Return-Path", "a bounce or automatic reply", keyword("<>", "<mailer-daemon>")},
 	{"X-Auto-Response-Suppress", "an automatic message", keyword("all")},
 	{"X-Loop", "an automatic message", keyword("yes", "true")},
-	{"List-Id", "list mail", affirmed},
-	{"List-Unsubscribe", "list mail", affirmed},
+	{"List-Id", "list mail", isSet},
+	{"List-Unsubscribe", "list mail", isSet},
 	{"Precedence", "bulk mail", keyword("bulk", "list", "junk", "auto_reply")},
 }
 
@@ -60,4 +55,5 @@ func keyword(words ...string) func(string) bool {
 	}
 }
 
-func affirmed(value string) bool { return !keyword("", "no", "false")(value) }
+// isSet reports whether a header's value is anything but empty or a denial.
+func isSet(value string) bool { return !keyword("", "no", "false")(value) }

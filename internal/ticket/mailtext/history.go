@@ -7,7 +7,7 @@ import (
 )
 
 // maxMarkerLength is the longest line that can introduce history or a
-// signature. It keeps expressions away from paragraphs.
+// signature. The limit keeps regular expressions from scanning whole paragraphs.
 const maxMarkerLength = 300
 
 // lazyPattern returns a test for short lines that ignores case, and compiles
@@ -28,7 +28,7 @@ var (
 	hasAddress       = lazyPattern(`\w@\w`)
 	hasTimeOfDay     = lazyPattern(`\d[:h]\d\d`)
 	hasMailDate      = lazyPattern(`^on (?:mon|tue|wed|thu|fri|sat|sun), .*\d{4}`)
-	isRule           = lazyPattern(`^(?:_{8,}|-{8,})$`)
+	isHorizontalRule = lazyPattern(`^(?:_{8,}|-{8,})$`)
 )
 
 // isQuoted reports whether a line starts with a quote mark, and not with
@@ -50,17 +50,17 @@ func withoutHistory(lines []string) (own, enclosed []string) {
 			own = append(own, "")
 			continue
 		}
-		n, certain := attribution(lines[i:])
-		divider := n == 0 && isDivider(line)
+		introLines, certain := attribution(lines[i:])
+		divider := introLines == 0 && isDivider(line)
 		if divider {
-			n = 1
+			introLines = 1
 		}
 		switch {
-		case n > 0 && isQuoted(firstText(lines[i+n:])):
-			i += n - 1
+		case introLines > 0 && isQuoted(firstText(lines[i+introLines:])):
+			i += introLines - 1 // skip the introduction; the quoted lines are blanked as they come
 		case certain:
 			return own, nil
-		case divider, isHeaderBlock(lines[i:]), isRule(line) && isHeaderBlock(lines[i+1:]):
+		case divider, isHeaderBlock(lines[i:]), isHorizontalRule(line) && isHeaderBlock(lines[i+1:]):
 			return own, lines[i:]
 		default:
 			own = append(own, line)
@@ -72,7 +72,7 @@ func withoutHistory(lines []string) (own, enclosed []string) {
 // attribution returns how many of the first lines say who wrote what follows,
 // as in "On Monday, Ana wrote:", which mail programs wrap. It is certain only
 // with an address or a program's date, since customers write such sentences too.
-func attribution(lines []string) (n int, certain bool) {
+func attribution(lines []string) (lineCount int, certain bool) {
 	if !opensAttribution(lines[0]) {
 		if strings.HasSuffix(lines[0], ":") && endsAttribution(lines[0]) && hasAddress(lines[0]) {
 			return 1, false
@@ -80,7 +80,8 @@ func attribution(lines []string) (n int, certain bool) {
 		return 0, false
 	}
 	for i, line := range lines[:min(len(lines), 3)] {
-		if line == "" || isQuoted(line) && line[1:] == "" || i > 0 && opensAttribution(line) {
+		startsAnother := i > 0 && opensAttribution(line)
+		if line == "" || line == ">" || startsAnother {
 			break
 		}
 		if !strings.HasSuffix(line, ":") {
@@ -111,17 +112,19 @@ func isHeaderBlock(lines []string) bool {
 	if name := headerName(lines[0]); name != "from" && name != "de" && name != "von" {
 		return false
 	}
-	fields, ofMail := 0, hasAddress(lines[0])
+	fields := 0
+	onlyMailHas := hasAddress(lines[0]) // whether the block has something that an itinerary would not
 	for _, line := range lines[1:] {
 		switch headerName(line) {
 		case "sent", "enviado", "enviada", "enviado em", "enviada em", "enviado el", "envoyé", "gesendet",
 			"subject", "assunto", "asunto", "objet", "betreff":
-			fields, ofMail = fields+1, true
+			fields++
+			onlyMailHas = true
 		case "to", "para", "à", "an", "cc", "date", "data", "fecha", "datum":
 			fields++
 		}
 	}
-	return ofMail && fields >= 2
+	return onlyMailHas && fields >= 2
 }
 
 // headerName returns the name in "Name: value", which may be in *bold*.

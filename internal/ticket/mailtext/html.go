@@ -33,17 +33,19 @@ func isHTML(body string) bool {
 // nesting, or refuses it.
 func visibleText(source string) string {
 	// Without layout tags, the line ends are the only layout there is.
-	p := page{open: []element{{look: look{verbatim: !layoutTag().MatchString(source)}}}, count: map[string]int{}}
-	for z := html.NewTokenizer(strings.NewReader(source)); ; {
-		switch z.Next() {
+	root := element{appearance: appearance{verbatim: !layoutTag().MatchString(source)}}
+	p := page{open: []element{root}, count: map[string]int{}}
+	tokens := html.NewTokenizer(strings.NewReader(source))
+	for {
+		switch tokens.Next() {
 		case html.ErrorToken:
 			return p.out.String()
 		case html.TextToken:
-			p.write(string(z.Text()))
+			p.write(string(tokens.Text()))
 		case html.StartTagToken, html.SelfClosingTagToken:
-			p.start(z.Token())
+			p.start(tokens.Token())
 		case html.EndTagToken:
-			p.end(z.Token())
+			p.end(tokens.Token())
 		case html.CommentToken, html.DoctypeToken:
 		}
 	}
@@ -60,45 +62,46 @@ type page struct {
 
 type element struct {
 	name string
-	look
+	appearance
 }
 
 func (p *page) top() element { return p.open[len(p.open)-1] }
 
-func (p *page) start(t html.Token) {
-	if t.Data == p.top().name && closesSibling(t.DataAtom) {
-		p.end(t)
+func (p *page) start(tag html.Token) {
+	if tag.Data == p.top().name && closesSibling(tag.DataAtom) {
+		p.end(tag)
 	}
-	e := element{t.Data, p.top().within(t)}
+	e := element{name: tag.Data, appearance: p.top().inside(tag)}
 	switch {
 	case e.hidden:
-	case t.DataAtom == atom.Br:
+	case tag.DataAtom == atom.Br:
 		p.newLine()
-	case isBlock(t.DataAtom):
+	case isBlock(tag.DataAtom):
 		p.endLine()
-	case t.DataAtom == atom.Td, t.DataAtom == atom.Th:
+	case tag.DataAtom == atom.Td, tag.DataAtom == atom.Th:
 		p.space = true
 	}
-	if e.signature && !p.top().signature && !e.quoted && !e.hidden {
+	startsSignature := e.signature && !p.top().signature
+	if startsSignature && !e.quoted && !e.hidden {
 		p.endLine()
 		p.out.WriteString("--\n")
 	}
-	if !isVoid(t.DataAtom) {
+	if !isVoid(tag.DataAtom) {
 		p.open = append(p.open, e)
 		p.count[e.name]++
 	}
 }
 
-// end closes the innermost element with t's name, and all within it.
-func (p *page) end(t html.Token) {
-	for p.count[t.Data] > 0 {
+// end closes the innermost element with the tag's name, and all within it.
+func (p *page) end(tag html.Token) {
+	for p.count[tag.Data] > 0 {
 		e := p.top()
 		p.open = p.open[:len(p.open)-1]
 		p.count[e.name]--
-		if e.name != t.Data {
+		if e.name != tag.Data {
 			continue
 		}
-		if isBlock(t.DataAtom) && !e.hidden {
+		if isBlock(tag.DataAtom) && !e.hidden {
 			p.endLine()
 		}
 		return
@@ -124,7 +127,8 @@ func (p *page) write(text string) {
 			p.out.WriteByte(' ')
 		}
 		p.out.WriteRune(r)
-		p.midLine, p.space = true, false
+		p.midLine = true
+		p.space = false
 	}
 }
 

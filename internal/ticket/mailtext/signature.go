@@ -38,32 +38,39 @@ var (
 func withoutSignature(lines []string) []string {
 	lines = slices.DeleteFunc(slices.Clone(lines), isAdvert)
 	end := slices.IndexFunc(lines, func(line string) bool {
-		return line == "--" || line == "—" || isDisclaimer(line[:min(len(line), maxMarkerLength)])
+		return line == "--" || line == "—" || startsDisclaimer(line)
 	})
 	if end < 0 {
 		end = len(lines)
 	}
-	ps := slices.IndexFunc(lines, isPostscript)
-	if ps < 0 {
-		ps = len(lines)
+	postscript := slices.IndexFunc(lines, isPostscript)
+	if postscript < 0 {
+		postscript = len(lines)
 	}
-	own := withoutSignOff(lines[:min(end, ps)])
-	if ps <= end {
-		return slices.Concat(own, []string{""}, withoutSignOff(lines[ps:end]))
+	own := withoutSignOff(lines[:min(end, postscript)])
+	if postscript <= end {
+		return slices.Concat(own, []string{""}, withoutSignOff(lines[postscript:end]))
 	}
-	return slices.Concat(own, []string{""}, lines[ps:])
+	return slices.Concat(own, []string{""}, lines[postscript:])
 }
 
-// signature returns the lines that withoutSignature removed, but for farewells, adverts and the paragraph of a legal footer.
+// startsDisclaimer looks only at the start of a line, since a legal footer is often one long paragraph.
+func startsDisclaimer(line string) bool { return isDisclaimer(line[:min(len(line), maxMarkerLength)]) }
+
+// signature returns the lines that withoutSignature removed, except farewells, adverts and the paragraph of a legal footer.
 func signature(lines, kept []string) (removed []string) {
 	isKept := map[string]bool{}
 	for _, line := range kept {
 		isKept[line] = true
 	}
-	legal := false
+	inDisclaimer := false
 	for _, line := range lines {
-		legal = line != "" && (legal || isDisclaimer(line[:min(len(line), maxMarkerLength)]))
-		if line != "" && !legal && !isKept[line] && !isAdvert(line) && !isFarewell(line) {
+		if line == "" {
+			inDisclaimer = false
+			continue
+		}
+		inDisclaimer = inDisclaimer || startsDisclaimer(line)
+		if !inDisclaimer && !isKept[line] && !isAdvert(line) && !isFarewell(line) {
 			removed = append(removed, line)
 		}
 	}
@@ -72,19 +79,22 @@ func signature(lines, kept []string) (removed []string) {
 
 // withoutSignOff removes a closing like "Regards,", a name and contact details.
 func withoutSignOff(lines []string) []string {
-	below, seen := "", 0
+	below := "" // the next line down that has text
+	seen := 0
 	for i, line := range slices.Backward(lines) {
 		if line == "" {
 			continue
 		}
-		switch named := isName(below); {
+		nameFollows := isName(below)
+		switch {
 		// A comma says that a name follows, however it is typed.
-		case isFarewell(line) && (below == "" || named || strings.Contains(line, ",")):
+		case isFarewell(line) && (below == "" || nameFollows || strings.Contains(line, ",")):
 			return lines[:i]
-		case named && isThanks(line):
+		case nameFollows && isThanks(line):
 			return lines[:i+1]
 		}
-		if seen++; seen > maxSignatureLines || isSentence(line) || isReference(line) {
+		seen++
+		if seen > maxSignatureLines || isSentence(line) || isReference(line) {
 			break
 		}
 		below = line

@@ -42,9 +42,9 @@ type Approval struct {
 	// Why the plan needs sign-off.
 	Grounds   []string               `protobuf:"bytes,12,rep,name=grounds,proto3" json:"grounds,omitempty"`
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
-	// What the requester has written since. The id doesn't depend on it, but an approval holds only while this is all.
+	// What the requester has written since. The id doesn't depend on it, but an approval lapses when another remark is added.
 	Remarks []string `protobuf:"bytes,14,rep,name=remarks,proto3" json:"remarks,omitempty"`
-	// The requester's messages up to the request, in full, but for those that untrusted_input holds whole.
+	// The requester's messages up to the request, in full, except those that untrusted_input holds whole.
 	Transcript []string `protobuf:"bytes,15,rep,name=transcript,proto3" json:"transcript,omitempty"`
 	// Who has approved the plan. Until its first write, a rejection takes that back.
 	ApprovedBy string `protobuf:"bytes,16,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
@@ -211,7 +211,7 @@ type ApprovalQuery struct {
 	AfterId string `protobuf:"bytes,2,opt,name=after_id,json=afterId,proto3" json:"after_id,omitempty"`
 	// Only this tenant's, if set.
 	Tenant string `protobuf:"bytes,3,opt,name=tenant,proto3" json:"tenant,omitempty"`
-	// The answer will be put before the signer, who then counts as having seen its remarks.
+	// The answer will be shown to the signer, who then counts as having seen its remarks.
 	ToShow        bool `protobuf:"varint,4,opt,name=to_show,json=toShow,proto3" json:"to_show,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -347,7 +347,7 @@ func (x *ApprovalPage) GetRemarksSeen() uint32 {
 	return 0
 }
 
-// Decision is a supervisor's word on one approval.
+// Decision is a supervisor's yes or no to one approval.
 type Decision struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Approval      *Approval              `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
@@ -445,7 +445,7 @@ func (*DecisionReceipt) Descriptor() ([]byte, []int) {
 	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{4}
 }
 
-// Unsettled is a write of which only a person can find out whether it happened.
+// Unsettled is a write that may or may not have happened, which only a person can find out.
 type Unsettled struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The idempotency key that the target was given, if it takes one.

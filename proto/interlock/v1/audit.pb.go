@@ -40,10 +40,10 @@ type Event struct {
 	Skill        string `protobuf:"bytes,8,opt,name=skill,proto3" json:"skill,omitempty"`
 	SkillVersion string `protobuf:"bytes,9,opt,name=skill_version,json=skillVersion,proto3" json:"skill_version,omitempty"`
 	Tool         string `protobuf:"bytes,10,opt,name=tool,proto3" json:"tool,omitempty"`
-	// Whatever else may be kept for ever.
+	// Further details. They are kept for ever, so they hold nothing about a customer.
 	Facts       map[string]string `protobuf:"bytes,11,rep,name=facts,proto3" json:"facts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Traceparent string            `protobuf:"bytes,12,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
-	// The last three fields are personal data, kept beside the chain.
+	// The last three fields are personal data, kept outside the hash chain so that they can be erased.
 	Requester     string           `protobuf:"bytes,13,opt,name=requester,proto3" json:"requester,omitempty"`
 	Customer      string           `protobuf:"bytes,14,opt,name=customer,proto3" json:"customer,omitempty"`
 	Personal      *structpb.Struct `protobuf:"bytes,15,opt,name=personal,proto3" json:"personal,omitempty"`
@@ -186,7 +186,7 @@ func (x *Event) GetPersonal() *structpb.Struct {
 	return nil
 }
 
-// Events are those of one tenant that a service signs together.
+// Events is a batch of one tenant's events, which a service signs together.
 type Events struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Events        []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
@@ -483,7 +483,7 @@ func (x *AuditEntry) GetErased() bool {
 	return false
 }
 
-// Heads is the end of every chain, signed by the audit service.
+// Heads holds the last link of every hash chain, signed by the audit service.
 type Heads struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Chains        map[string]*Head       `protobuf:"bytes,1,rep,name=chains,proto3" json:"chains,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`

@@ -79,7 +79,8 @@ func (ReplyState) EnumDescriptor() ([]byte, []int) {
 	return file_interlock_v1_channel_proto_rawDescGZIP(), []int{0}
 }
 
-// Parcel is one piece of a channel's work, about one ticket.
+// Parcel is one item in a channel's queues: an outcome to deliver, a conversation to return to people,
+// or a mark that a customer waits for an answer.
 type Parcel struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Format         uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -88,11 +89,11 @@ type Parcel struct {
 	TicketId       string                 `protobuf:"bytes,4,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	ConversationId string                 `protobuf:"bytes,5,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	At             *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
-	// The same each time that the same thing is said.
+	// The same for every repeat of the item, so that a receiver can drop repeats.
 	Id string `protobuf:"bytes,7,opt,name=id,proto3" json:"id,omitempty"`
 	// What to deliver. Without it, the conversation is to be returned to people.
 	Outcome *Outcome `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// Why it is returned.
+	// Why the conversation is returned.
 	Reason        string `protobuf:"bytes,9,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -191,7 +192,7 @@ func (x *Parcel) GetReason() string {
 	return ""
 }
 
-// DeliveryRecord is how far a parcel has got with a helpdesk, which can't tell a repeat.
+// DeliveryRecord is how far a Parcel's delivery to a helpdesk has got. It is needed because a helpdesk can't tell a repeat.
 type DeliveryRecord struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -252,7 +253,7 @@ func (x *DeliveryRecord) GetDone() bool {
 	return false
 }
 
-// CustodyRecord says who has a conversation in a helpdesk. It counts in the helpdesk's
+// CustodyRecord says whether people or the bot have a conversation in a helpdesk. Its positions are the helpdesk's
 // message ids, because webhooks come in any order and clocks are never compared.
 type CustodyRecord struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -316,7 +317,8 @@ func (x *CustodyRecord) GetHandedBackAt() uint64 {
 	return 0
 }
 
-// SenderRecord says who is verified in a helpdesk's conversation, or in a session of its widget. It counts in message ids too.
+// SenderRecord says who is verified in a helpdesk's conversation, or in a session of its widget.
+// Its positions are message ids too.
 type SenderRecord struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -324,7 +326,7 @@ type SenderRecord struct {
 	Digest string `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
 	// The first message with that digest.
 	Since uint64 `protobuf:"varint,3,opt,name=since,proto3" json:"since,omitempty"`
-	// The latest message at which a verified customer gave way to another, or to nobody.
+	// The latest message at which a verified customer was replaced by another, or by an unverified sender.
 	ChangedAt     uint64 `protobuf:"varint,4,opt,name=changed_at,json=changedAt,proto3" json:"changed_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -126,7 +126,7 @@ func (x *SummaryQuery) GetSince() *timestamppb.Timestamp {
 // Summary counts each ticket once, under its latest status.
 type Summary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Of all time, by status.
+	// The counts since the log began, by status.
 	Totals map[string]int64 `protobuf:"bytes,1,rep,name=totals,proto3" json:"totals,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// By hour of arrival and status.
 	Hours []*Tally `protobuf:"bytes,2,rep,name=hours,proto3" json:"hours,omitempty"`
@@ -388,7 +388,7 @@ func (x *TicketPage) GetCursor() int64 {
 	return 0
 }
 
-// TicketBrief is where one ticket stands.
+// TicketBrief is the summary of one ticket in a list.
 type TicketBrief struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Tenant     string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
@@ -661,7 +661,7 @@ func (x *DryTicket) GetTicket() *Ticket {
 	return nil
 }
 
-// DryRequest asks the sandbox to gate and simulate what the extractor found in a DryTicket.
+// DryRequest asks the sandbox to apply the policy to, and simulate, what the extractor found in a DryTicket.
 type DryRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Request       *Request               `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
@@ -706,10 +706,10 @@ func (x *DryRequest) GetRequest() *Request {
 	return nil
 }
 
-// DryResult answers both.
+// DryResult answers a DryTicket or a DryRequest.
 type DryResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The first that a live tenant would publish.
+	// The first outcome that a live tenant would publish.
 	Outcome    *Outcome    `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	Simulation *Simulation `protobuf:"bytes,2,opt,name=simulation,proto3" json:"simulation,omitempty"`
 	// What the screen caught, if the ticket would be quarantined.

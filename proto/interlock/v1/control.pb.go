@@ -28,7 +28,7 @@ const (
 type Resume struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	HaltSequence uint64                 `protobuf:"varint,1,opt,name=halt_sequence,json=haltSequence,proto3" json:"halt_sequence,omitempty"`
-	// The bus's stamp on that halt. It tells apart two streams that reuse a sequence.
+	// When the bus stored that halt. It tells apart two streams that reuse a sequence.
 	HaltStoredAt  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=halt_stored_at,json=haltStoredAt,proto3" json:"halt_stored_at,omitempty"`
 	By            string                 `protobuf:"bytes,3,opt,name=by,proto3" json:"by,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -86,7 +86,7 @@ func (x *Resume) GetBy() string {
 	return ""
 }
 
-// Instance is one running process's account of itself.
+// Instance is what one running process reports about itself.
 type Instance struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Service string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`

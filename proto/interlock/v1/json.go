@@ -1,4 +1,5 @@
-// Package interlockv1 is Interlock's wire contract. Ticket and Outcome are what ticket systems use.
+// Package interlockv1 is Interlock's wire contract, generated from the .proto files beside it.
+// Ticket and Outcome are what ticket systems use. The other messages pass between Interlock's services, or are stored by them.
 package interlockv1
 
 import (

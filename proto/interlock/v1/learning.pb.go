@@ -77,7 +77,8 @@ func (SkillReport_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_interlock_v1_learning_proto_rawDescGZIP(), []int{7, 0}
 }
 
-// Unskilled goes from the extractor to itself: a request that waits for the planner, out of other tickets' way.
+// Unskilled goes from the extractor to itself: a request that waits for the planner, in a queue of its own
+// so that it holds up no other ticket.
 type Unskilled struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
@@ -252,14 +253,14 @@ func (x *Wanted) GetIntent() string {
 	return ""
 }
 
-// Proposal is a supervisor's wish for a new version of an intent's skill.
+// Proposal is a supervisor's request for a new version of an intent's skill.
 type Proposal struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Tenant string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	Intent string                 `protobuf:"bytes,2,opt,name=intent,proto3" json:"intent,omitempty"`
 	// What the skill should do, in plain language.
 	Description string `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
-	// Of the history that the supervisor saw, so that the message is good only once.
+	// The generation of the SkillHistory that the supervisor saw, so that the message can't be replayed.
 	Generation    uint64 `protobuf:"varint,4,opt,name=generation,proto3" json:"generation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -477,9 +478,9 @@ type Verdict struct {
 	Tenant       string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	SkillVersion string                 `protobuf:"bytes,2,opt,name=skill_version,json=skillVersion,proto3" json:"skill_version,omitempty"`
 	Tickets      uint32                 `protobuf:"varint,3,opt,name=tickets,proto3" json:"tickets,omitempty"`
-	// How many ran to the skill's end.
+	// How many tickets ran to the skill's end.
 	Completed uint32 `protobuf:"varint,4,opt,name=completed,proto3" json:"completed,omitempty"`
-	// On how many a step failed.
+	// On how many tickets a step failed.
 	Failed        uint32 `protobuf:"varint,5,opt,name=failed,proto3" json:"failed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -550,14 +551,14 @@ func (x *Verdict) GetFailed() uint32 {
 	return 0
 }
 
-// SkillReport tells the planner how an active skill fared.
+// SkillReport tells the planner how an active skill did on one ticket.
 type SkillReport struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Tenant       string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	Intent       string                 `protobuf:"bytes,2,opt,name=intent,proto3" json:"intent,omitempty"`
 	SkillVersion string                 `protobuf:"bytes,3,opt,name=skill_version,json=skillVersion,proto3" json:"skill_version,omitempty"`
 	Kind         SkillReport_Kind       `protobuf:"varint,4,opt,name=kind,proto3,enum=interlock.v1.SkillReport_Kind" json:"kind,omitempty"`
-	// Tells customers apart, and names none.
+	// A digest that tells customers apart without naming them.
 	CustomerDigest string `protobuf:"bytes,5,opt,name=customer_digest,json=customerDigest,proto3" json:"customer_digest,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -638,10 +639,10 @@ type SkillHistory struct {
 	Generation uint64 `protobuf:"varint,4,opt,name=generation,proto3" json:"generation,omitempty"`
 	// The oldest is first.
 	Revisions []*Revision `protobuf:"bytes,5,rep,name=revisions,proto3" json:"revisions,omitempty"`
-	// The planner that is at work on the intent, and until when others must believe so.
+	// The planner that is at work on the intent, and when its lease ends.
 	Worker    string                 `protobuf:"bytes,6,opt,name=worker,proto3" json:"worker,omitempty"`
 	BusyUntil *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=busy_until,json=busyUntil,proto3" json:"busy_until,omitempty"`
-	// Why the last attempt gave no skill, and when a ticket may prompt the next.
+	// Why the last attempt gave no skill, and when a ticket may start the next attempt.
 	Setback   string                 `protobuf:"bytes,8,opt,name=setback,proto3" json:"setback,omitempty"`
 	RestUntil *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=rest_until,json=restUntil,proto3" json:"rest_until,omitempty"`
 	// Set once a version has failed in use or been rolled back. No later one activates itself.
@@ -768,11 +769,11 @@ type Revision struct {
 	Verdict *Sealed `protobuf:"bytes,8,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	// A supervisor's signed Activation, unless the skill activated itself.
 	Activation *Sealed `protobuf:"bytes,9,opt,name=activation,proto3" json:"activation,omitempty"`
-	// The last is its present state.
+	// The last change gives the revision's present state.
 	Changes []*Change `protobuf:"bytes,10,rep,name=changes,proto3" json:"changes,omitempty"`
 	// Failed steps since the skill was last tried on its samples.
 	Failures uint32 `protobuf:"varint,11,opt,name=failures,proto3" json:"failures,omitempty"`
-	// The customers whose writes were refused since one was last done.
+	// The customers whose writes were refused since a write last succeeded.
 	RefusedFor    []string `protobuf:"bytes,12,rep,name=refused_for,json=refusedFor,proto3" json:"refused_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

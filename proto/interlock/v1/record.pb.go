@@ -25,34 +25,36 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// TicketRecord is ingest's memory of one ticket id.
+// TicketRecord is what ingest keeps about one ticket id.
 type TicketRecord struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	// Of the content and the requester, to tell a repeat from a reused id.
+	// A digest of the content and the requester, to tell a repeat from a reused id.
 	Digest []byte `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
-	// The intake message that first brought the ticket.
+	// The sequence of the intake message that first brought the ticket.
 	IntakeSequence uint64 `protobuf:"varint,3,opt,name=intake_sequence,json=intakeSequence,proto3" json:"intake_sequence,omitempty"`
+	// The ticket came as protobuf, so its outcomes go back as protobuf.
 	Protobuf       bool   `protobuf:"varint,4,opt,name=protobuf,proto3" json:"protobuf,omitempty"`
 	ConversationId string `protobuf:"bytes,5,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	// Set once the executor may have started to write.
 	Claimed bool `protobuf:"varint,6,opt,name=claimed,proto3" json:"claimed,omitempty"`
 	// The latest outcome.
 	Outcome *Outcome `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// Of the result behind that outcome, to know it when it is delivered again.
+	// A digest of the result behind that outcome, to recognise the result when it is delivered again.
 	ResultDigest []byte `protobuf:"bytes,8,opt,name=result_digest,json=resultDigest,proto3" json:"result_digest,omitempty"`
-	// Kept from the start of each attempt until its first outcome.
-	Message     *Accepted `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
-	Quarantined *Sealed   `protobuf:"bytes,10,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
-	// Results of earlier attempts no longer count.
+	// The message for the extractor. It is kept from the start of each attempt until its first outcome.
+	Message *Accepted `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	// The signed Accepted that the screen stopped, for a supervisor to release.
+	Quarantined *Sealed `protobuf:"bytes,10,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
+	// The current attempt, once there has been more than one. Results of earlier attempts no longer count.
 	Attempt uint32 `protobuf:"varint,11,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	// The channel by which it came, if any.
+	// The channel by which the ticket came, if any.
 	Channel string `protobuf:"bytes,12,opt,name=channel,proto3" json:"channel,omitempty"`
-	// Of the latest attempt.
+	// The header of the latest attempt.
 	Header *Header `protobuf:"bytes,13,opt,name=header,proto3" json:"header,omitempty"`
 	// The message of an attempt that a fault ended before it did anything, for ops to re-drive.
 	Stranded *Accepted `protobuf:"bytes,14,opt,name=stranded,proto3" json:"stranded,omitempty"`
-	// Set once all that concerns the customer is gone. The id stays used.
+	// Set once the customer's data has been erased. The id stays used.
 	Erased bool `protobuf:"varint,15,opt,name=erased,proto3" json:"erased,omitempty"`
 	// After a restore: the next outcome's seq is above this, since others may have gone out after the backup.
 	SkippedSeq uint32 `protobuf:"varint,16,opt,name=skipped_seq,json=skippedSeq,proto3" json:"skipped_seq,omitempty"`
@@ -213,18 +215,19 @@ func (x *TicketRecord) GetConsent() *Consent {
 
 // ConversationRecord numbers one conversation's tickets, and lets one at a time into the pipeline.
 type ConversationRecord struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Format  uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	Tickets uint32                 `protobuf:"varint,2,opt,name=tickets,proto3" json:"tickets,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	// How many tickets have joined.
+	Tickets uint32 `protobuf:"varint,2,opt,name=tickets,proto3" json:"tickets,omitempty"`
 	// The latest tickets, oldest first, so that a redelivery keeps its number.
 	LatestIds []string `protobuf:"bytes,3,rep,name=latest_ids,json=latestIds,proto3" json:"latest_ids,omitempty"`
-	// The tickets that have no outcome yet. Only the first is on its way.
+	// The queue of tickets that have no outcome yet. Only the first is in the pipeline.
 	Line []*Turn `protobuf:"bytes,4,rep,name=line,proto3" json:"line,omitempty"`
-	// The ticket id and seq of the outcome that last shortened the line, and whose result must send the next ticket.
+	// The seq and ticket id of the outcome that last took a ticket out of the line. Handling that outcome starts the next ticket.
 	PassedBy string `protobuf:"bytes,5,opt,name=passed_by,json=passedBy,proto3" json:"passed_by,omitempty"`
-	// When a human agent last replied.
+	// When people last took the conversation, as they do when an agent replies.
 	TakenAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=taken_at,json=takenAt,proto3" json:"taken_at,omitempty"`
-	// By the requester's proven identity. All who have none share one.
+	// Keyed by the requester's proven identity. All unverified requesters share one thread.
 	Threads map[string]*Thread `protobuf:"bytes,7,rep,name=threads,proto3" json:"threads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The intake's last sequence when a channel gave the conversation to people. No message up to it hands it back.
 	ReturnedThrough uint64 `protobuf:"varint,8,opt,name=returned_through,json=returnedThrough,proto3" json:"returned_through,omitempty"`
@@ -327,7 +330,7 @@ func (x *ConversationRecord) GetSaid() []*Said {
 	return nil
 }
 
-// Said is one message as its requester wrote it.
+// Said is one message in a conversation's transcript, as an approver would see it.
 type Said struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	TicketId         string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
@@ -535,7 +538,7 @@ func (x *ReplyCount) GetLatestReplies() []uint64 {
 	return nil
 }
 
-// Job is the ledger's memory of one ticket's plan. The fields fill in order.
+// Job is what the ledger keeps about one ticket's plan. Its fields are set in order as the plan advances.
 type Job struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Permit *Permit                `protobuf:"bytes,1,opt,name=permit,proto3" json:"permit,omitempty"`
@@ -557,7 +560,7 @@ type Job struct {
 	RemarkPlaces map[string]uint32 `protobuf:"bytes,9,rep,name=remark_places,json=remarkPlaces,proto3" json:"remark_places,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// How many of those remarks each user has been shown.
 	RemarksSeen map[string]uint32 `protobuf:"bytes,10,rep,name=remarks_seen,json=remarksSeen,proto3" json:"remarks_seen,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	// The reason for which no further write may begin, if one came after the first had.
+	// Why no further write may begin. It is set if the plan was told to stop after its first write had begun.
 	Stopped string `protobuf:"bytes,11,opt,name=stopped,proto3" json:"stopped,omitempty"`
 	// A remark came while a write was under way, so the approver has not seen it.
 	Overtaken     bool `protobuf:"varint,12,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
@@ -775,7 +778,7 @@ type WriteResult struct {
 	Rows  []*structpb.Struct     `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
 	// Why the write surely changed nothing.
 	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
-	// The write was taken, and may yet succeed or fail.
+	// The target accepted the write, which may yet succeed or fail.
 	Pending string `protobuf:"bytes,3,opt,name=pending,proto3" json:"pending,omitempty"`
 	// The write is done, but its result is not as declared.
 	Unreadable    string `protobuf:"bytes,4,opt,name=unreadable,proto3" json:"unreadable,omitempty"`

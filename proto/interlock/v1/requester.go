@@ -5,7 +5,8 @@ import "cmp"
 // Proven returns the field that the ticket system has verified, and its value.
 // The value is empty if there is none.
 func (r *Requester) Proven() (field, value string) {
-	switch field = r.GetVerified(); field {
+	field = r.GetVerified()
+	switch field {
 	case "id":
 		value = r.GetId()
 	case "email":

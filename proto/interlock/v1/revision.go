@@ -11,7 +11,7 @@ const (
 	Validated = "validated"
 	Simulated = "simulated"
 	Active    = "active"
-	// Retired is for one that a later version has replaced, and that a rollback returns to.
+	// Retired is for a version that a later version has replaced, and that a rollback returns to.
 	Retired   = "retired"
 	Suspended = "suspended"
 	Rejected  = "rejected"

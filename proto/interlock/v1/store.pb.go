@@ -23,12 +23,13 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// StoredRecord is a message in a store. One of format 1 is the bare record, or for learning a Sealed one.
+// StoredRecord is a message in a store. In format 1 there was no such envelope: the message was the record itself,
+// or, for learned skills, the record in a Sealed.
 type StoredRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Where a bare record has its format, so that a release which knows only those refuses this one.
+	// It has the same number as each record's own format field, so that a release which expects no envelope refuses the message.
 	Format uint32 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	// A SignedRecord. Its number is one that no bare record uses.
+	// A SignedRecord. Its number is one that no record uses.
 	Sealed        *Sealed `protobuf:"bytes,100,opt,name=sealed,proto3" json:"sealed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -78,10 +79,10 @@ func (x *StoredRecord) GetSealed() *Sealed {
 	return nil
 }
 
-// SignedRecord is one version of a record, good only in the place for which it was signed.
+// SignedRecord is one version of a record, valid only at the subject and place in the stream for which it was signed.
 type SignedRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The StoredRecord's again, since readers believe only what is signed.
+	// A copy of the StoredRecord's format, since readers believe only what is signed.
 	Format uint32 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	// It names the store, the tenant, the content's type and the key.
 	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
@@ -155,7 +156,7 @@ type SigningMark struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The keys that were trusted then, with the owner's present one first.
 	KeyIds []string `protobuf:"bytes,1,rep,name=key_ids,json=keyIds,proto3" json:"key_ids,omitempty"`
-	// The stream's last sequence when it began.
+	// The stream's last sequence when the signing began.
 	Through       uint64 `protobuf:"varint,2,opt,name=through,proto3" json:"through,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -486,7 +486,7 @@ func (x *Question) GetConfirmation() string {
 	return ""
 }
 
-// Option is one of the customer's own values.
+// Option is one answer that a Question offers, taken from the customer's own records.
 type Option struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Value         string                 `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`

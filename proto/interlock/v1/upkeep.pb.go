@@ -250,7 +250,7 @@ type LoggedRequester struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	TicketId   string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	LooseEvent int64                  `protobuf:"varint,2,opt,name=loose_event,json=looseEvent,proto3" json:"loose_event,omitempty"`
-	// The one name that the events are filed under, without its field.
+	// The one name that the events are stored under. It doesn't say whether it is an id, an address or a phone number.
 	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// Only the event of a ticket's acceptance has this.
 	Requester *Requester `protobuf:"bytes,4,opt,name=requester,proto3" json:"requester,omitempty"`
@@ -451,17 +451,17 @@ func (x *CustomerMatch) GetRefused() bool {
 	return false
 }
 
-// Erasure has a service forget the personal data of some tickets.
+// Erasure has a service erase the personal data of some tickets.
 type Erasure struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Tenant    string                 `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	TicketIds []string               `protobuf:"bytes,2,rep,name=ticket_ids,json=ticketIds,proto3" json:"ticket_ids,omitempty"`
-	// The rest is for the audit service.
+	// This and the next two fields are for the audit service.
 	LooseEvents []int64 `protobuf:"varint,3,rep,packed,name=loose_events,json=looseEvents,proto3" json:"loose_events,omitempty"`
 	// customer or retention.
 	Ground string `protobuf:"bytes,4,opt,name=ground,proto3" json:"ground,omitempty"`
 	By     string `protobuf:"bytes,5,opt,name=by,proto3" json:"by,omitempty"`
-	// Has the executor only say which tickets are open.
+	// If set, the executor erases nothing, and only says which tickets are open.
 	OnlyAsk       bool `protobuf:"varint,6,opt,name=only_ask,json=onlyAsk,proto3" json:"only_ask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

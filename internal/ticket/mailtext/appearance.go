@@ -8,63 +8,63 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// A look is what an element's text inherits.
-type look struct {
+// An appearance is how an element's text shows. Its children inherit it.
+type appearance struct {
 	hidden    bool
 	tiny      bool // font size zero, which a child can undo
 	quoted    bool
 	signature bool
-	verbatim  bool // line ends show
+	verbatim  bool // line ends in the source show, as in <pre>
 }
 
-// within returns the look inside the element that t starts.
-func (l look) within(t html.Token) look {
-	switch t.DataAtom {
+// inside returns the appearance within the child element that tag starts.
+func (a appearance) inside(tag html.Token) appearance {
+	switch tag.DataAtom {
 	case atom.Title, atom.Style, atom.Script, atom.Template, atom.Iframe:
-		l.hidden = true
+		a.hidden = true
 	case atom.Blockquote:
-		l.quoted = true
+		a.quoted = true
 	case atom.Pre:
-		l.verbatim = true
+		a.verbatim = true
 	}
-	for _, a := range t.Attr {
-		switch a.Key {
+	for _, attr := range tag.Attr {
+		switch attr.Key {
 		case "hidden":
-			l.hidden = true
+			a.hidden = true
 		case "style":
-			l = l.styled(a.Val)
+			a = a.styled(attr.Val)
 		case "class", "id":
 			// Gmail's gmail_quote isn't here: it also holds answers between quotes.
-			for name := range strings.FieldsSeq(a.Val) {
+			for name := range strings.FieldsSeq(attr.Val) {
 				switch name {
 				case "yahoo_quoted", "protonmail_quote":
-					l.quoted = true
+					a.quoted = true
 				case "gmail_signature", "moz-signature", "Signature":
-					l.signature = true
+					a.signature = true
 				}
 			}
 		}
 	}
-	return l
+	return a
 }
 
 // styled applies an inline style. Style sheets are not read.
-func (l look) styled(style string) look {
+func (a appearance) styled(style string) appearance {
 	for declaration := range strings.SplitSeq(strings.ToLower(style), ";") {
 		property, value, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(declaration), "!important"), ":")
 		value = strings.TrimSpace(value)
 		switch strings.TrimSpace(property) {
 		case "display", "visibility":
-			l.hidden = l.hidden || value == "none" || value == "hidden"
+			a.hidden = a.hidden || value == "none" || value == "hidden"
 		case "opacity":
-			l.hidden = l.hidden || isZero(value)
+			a.hidden = a.hidden || isZero(value)
 		case "font-size":
-			l.tiny = isZero(value)
+			a.tiny = isZero(value)
 		case "white-space":
-			l.verbatim = strings.HasPrefix(value, "pre")
+			a.verbatim = strings.HasPrefix(value, "pre")
 		}
 	}
-	return l
+	return a
 }
 
 func isZero(length string) bool {

@@ -8,32 +8,32 @@ import (
 	"strings"
 )
 
-// A record is a row of a table or of JSON, with its fields still as text.
-type record struct {
+// A rawRow is a row of a table or of JSON, with its fields still as text.
+type rawRow struct {
 	where   string
 	values  [fieldCount]string
 	headers map[string]string
 	err     error
 
-	// Only JSON rows differ in their keys.
-	has       [fieldCount]bool
-	otherText string // in a row with no body, the key most likely to hold it
+	// The rest is set only for JSON, whose rows can differ in their keys.
+	has           [fieldCount]bool
+	likelyBodyKey string // in a row with no body, the key most likely to hold it
 }
 
 var errNoText = errors.New("the row has no text and no id: give it a body, or name its column with --column body=NAME")
 
-// rowsOf checks and converts records. Dates like 03/04/2026 are read in the
-// order that the file's other dates show, or else in the given one.
-func rowsOf(records []record, order dateOrder) []Row {
-	order = cmp.Or(orderShownBy(records), order)
-	rows := make([]Row, len(records))
-	for i := range records {
-		rows[i] = records[i].row(order)
+// rowsOf checks and converts raw rows. Dates like 03/04/2026 are read in the
+// order that the file's other dates show, or else in the given order.
+func rowsOf(raw []rawRow, order dateOrder) []Row {
+	order = cmp.Or(orderShownBy(raw), order)
+	rows := make([]Row, len(raw))
+	for i := range raw {
+		rows[i] = raw[i].toRow(order)
 	}
 	return rows
 }
 
-func (r *record) row(order dateOrder) Row {
+func (r *rawRow) toRow(order dateOrder) Row {
 	value := func(f field) string { return strings.TrimSpace(r.values[f]) }
 	verified, verifiedErr := verifiedField(value(fieldVerified))
 	createdAt, timeErr := parseTime(value(fieldCreatedAt), order)
@@ -64,7 +64,7 @@ func (r *record) row(order dateOrder) Row {
 	}
 }
 
-func (r *record) flag(f field) (bool, error) {
+func (r *rawRow) flag(f field) (bool, error) {
 	switch fold(r.values[f]) {
 	case "true", "yes", "1", "sim", "si", "verdadeiro", "verdadero":
 		return true, nil
