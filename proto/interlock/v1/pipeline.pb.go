@@ -84,7 +84,7 @@ func (Mode) EnumDescriptor() ([]byte, []int) {
 type Bearing int32
 
 const (
-	// The bearing is not known.
+	// The message fits none of the others, so it may say anything.
 	Bearing_BEARING_UNSPECIFIED Bearing = 0
 	// It only agrees, thanks or greets.
 	Bearing_BEARING_NONE Bearing = 1
@@ -522,7 +522,7 @@ type Thread struct {
 	Superseded bool      `protobuf:"varint,6,opt,name=superseded,proto3" json:"superseded,omitempty"`
 	// The requests whose plans wait for approval.
 	Waiting []*Request `protobuf:"bytes,7,rep,name=waiting,proto3" json:"waiting,omitempty"`
-	// Since the last request that was answered: what Interlock has asked for, and how many of its questions got no usable answer.
+	// Since the last outcome that was not a question: what Interlock has asked for, and how many questions led nowhere.
 	Asked     []string `protobuf:"bytes,8,rep,name=asked,proto3" json:"asked,omitempty"`
 	Fruitless uint32   `protobuf:"varint,9,opt,name=fruitless,proto3" json:"fruitless,omitempty"`
 	// Set while the question is a confirmation.
