@@ -86,7 +86,7 @@ func (a *app) classify(ctx context.Context, file string, opts classifyFlags) err
 
 // textToClassify returns a row's subject and what its sender newly wrote, without quoted mail.
 func textToClassify(row ticketfile.Row) string {
-	return strings.TrimSpace(row.Subject + "\n" + mailtext.NewText(row.Body))
+	return strings.TrimSpace(row.Subject + "\n" + mailtext.NewText(row.WholeBody()))
 }
 
 // intentModel chooses the embedded model, unless dir is an operator's folder that names another.

@@ -40,7 +40,7 @@ func encodeRows(rows []ticketfile.Row) ([][]byte, error) {
 
 // rowDigest must stay the same from release to release, or a file that is run again would get new ticket ids.
 func rowDigest(row ticketfile.Row) [sha256.Size]byte {
-	content := fmt.Appendf(nil, "%+q %+q %+q %+q %d", row.ConversationID, row.Subject, row.Body, row.Requester, row.CreatedAt.Unix())
+	content := fmt.Appendf(nil, "%+q %+q %+q %+q %d", row.ConversationID, row.Subject, row.WholeBody().Joined(), row.Requester, row.CreatedAt.Unix())
 	return sha256.Sum256(content)
 }
 
@@ -60,6 +60,11 @@ func rowToTicket(row ticketfile.Row) *pb.Ticket {
 			Phone:    row.Requester.Phone,
 			Verified: row.Requester.Verified,
 		},
+	}
+	if joined := row.WholeBody().Joined(); len(joined) > limit.BodyBytes { // the two parts share one limit
+		ticket.Body = sendableText(joined, limit.BodyBytes)
+	} else {
+		ticket.HtmlPart = sendableText(row.HTMLPart, limit.BodyBytes)
 	}
 	if !row.CreatedAt.IsZero() {
 		ticket.CreatedAt = timestamppb.New(row.CreatedAt)

@@ -25,11 +25,13 @@ func readFolder(dir string) ([]Row, error) {
 		case hidden && d.IsDir():
 			return fs.SkipDir
 		case hidden, d.IsDir(), !strings.EqualFold(filepath.Ext(name), ".eml"):
+			return nil
 		case len(rows) == MaxRows:
 			return errTooManyRows
 		default:
 			row := readMail(path)
-			if size += len(row.Body); size > MaxBytes {
+			size += len(row.Body) + len(row.HTMLPart)
+			if size > MaxBytes {
 				return tooLarge(MaxBytes)
 			}
 			rows = append(rows, row)
