@@ -1,15 +1,20 @@
-// Package erasure removes tickets' personal data from every store.
+// Package erasure removes tickets' personal data from every store. SelectCustomer or SelectOlder finds the tickets, and
+// changes nothing. Erase then erases that selection.
 //
-// The audit log says which tickets are meant, and is the last to forget them, so a run that is broken off can be repeated.
+// The audit log says which tickets are meant, and is erased last, so a run that is broken off can be repeated.
+//
+// Finding one customer's tickets takes most of the code, and these terms:
+//
+//   - A name is a value that identifies a requester in one field, such as an e-mail address or a phone number.
+//   - The back office is the tenant's own system of customers. A look-up asks it which customer has a name.
+//   - An entry is one ticket, with the names that are stored for its sender. The directory holds a tenant's entries.
+//   - A loose event is an event in the audit log that belongs to no ticket, such as that of a rejected message.
 package erasure
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/runtime/bus"
@@ -18,133 +23,104 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// Services are those that must be running.
+// Services lists those that must be running for an erasure.
 var Services = []string{seal.Ingest, seal.Executor, seal.Audit}
 
-// An order is small enough for its owner to answer in time on a slow disk, and holds up the log's writer only briefly.
-const ticketsPerOrder, eventsPerOrder = 50, 500
+// A batch is small enough for a service to erase in time on a slow disk, and holds up the audit log's writer only briefly.
+const (
+	ticketsPerBatch = 50
+	eventsPerBatch  = 500
+)
 
-// A Selection is what one tenant's log has that matches a query.
-type Selection struct {
-	Tenant string
-	// Tickets is sorted.
-	Tickets []string
-	// Anonymous are those of the Tickets that only their conversation links to the customer.
-	Anonymous []string
-	// Loose are events that belong to no ticket, such as those of rejected messages.
-	Loose []int64
-	// Match is empty unless the selection is a customer's.
-	Match
-
-	ground string
-}
-
-// SelectOlder selects the tickets to which nothing has happened since a time. It changes nothing.
-func SelectOlder(ctx context.Context, ops *bus.Client, tenant string, before time.Time) (Selection, error) {
-	s := Selection{Tenant: tenant, ground: "retention"}
-	err := search(ctx, ops, &pb.ErasureQuery{Tenant: tenant, Before: timestamppb.New(before)}, func(page *pb.ErasurePage) {
-		s.Tickets, s.Loose = append(s.Tickets, page.TicketIds...), append(s.Loose, page.LooseEvents...)
-	})
-	s.Tickets = sortedSet(s.Tickets)
-	return s, err
-}
-
-// SelectCustomer selects what one person sent, under any name. It changes nothing.
-// The sandbox asks the back office about names in the fields that lookups lists. With none, only the log is asked.
-func SelectCustomer(ctx context.Context, ops *bus.Client, tenant string, given Name, lookups []string) (Selection, error) {
-	s := Selection{Tenant: tenant, ground: "customer"}
-	entries, err := readEntries(ctx, ops, tenant)
+// Erase erases a selection, and logs that the operator named in by did so.
+// It leaves the tickets that are still open, and returns their ids.
+func Erase(ctx context.Context, c *settings.Settings, ops *bus.Client, s Selection, by string) (open []string, err error) {
+	account, err := bus.ConnectEdge(c.BusOptions(), s.Tenant)
 	if err != nil {
-		return s, err
+		return nil, fmt.Errorf("logging in to the account of the tenant %s: %w", s.Tenant, err)
 	}
-	d := newDirectory(entries, lookups)
-	if given.Field == Ticket {
-		s.Tickets = []string{given.Value}
-		return s, d.checkAnonymous(given.Value)
+	defer account.Close()
+	e := &eraser{ops: ops, selection: s, by: by, tickets: slices.Clone(s.Tickets)}
+
+	// Ask the executor first, because a ticket with a write in doubt looks ended to ingest, which would erase it.
+	if err := e.sendTickets(ctx, seal.Executor, askOnly); err != nil {
+		return nil, err
 	}
-	meanings := d.meanings(given)
-	if d.backOffice, err = lookUp(ctx, askSandbox(ops, tenant), lookups, append(d.names(), meanings...)); err != nil {
-		return s, err
+	if err := e.sendTickets(ctx, seal.Ingest, erase); err != nil {
+		return nil, err
 	}
-	theirs, match, err := d.find(meanings)
-	for _, e := range theirs {
-		if e.ticket == "" {
-			s.Loose = append(s.Loose, e.looseEvent)
-		} else {
-			s.Tickets = append(s.Tickets, e.ticket)
-		}
-		if e.isAnonymous() {
-			s.Anonymous = append(s.Anonymous, e.ticket)
-		}
+	if err := e.sendTickets(ctx, seal.Executor, erase); err != nil {
+		return nil, err
 	}
-	s.Tickets, s.Match = sortedSet(s.Tickets), match
-	return s, err
+	// The outcome of a ticket that has just ended may not be published yet, and would then be missed among the copies.
+	if err := awaitQueues(ctx, ops, bus.Results); err != nil {
+		return nil, err
+	}
+	if err := deleteCopies(ctx, ops.Conn, account, s.Tenant, e.tickets); err != nil {
+		return nil, err
+	}
+	if err := e.eraseFromLog(ctx); err != nil {
+		return nil, err
+	}
+	return e.open, nil
 }
 
-// search visits each page of the log's answer, once the log has all that has happened so far.
-func search(ctx context.Context, ops *bus.Client, q *pb.ErasureQuery, visit func(*pb.ErasurePage)) error {
-	if err := catchUp(ctx, ops); err != nil {
+// An eraser is one erasure in progress.
+type eraser struct {
+	ops       *bus.Client
+	selection Selection
+	by        string
+	// tickets are the selected ones that no service has reported as open. They stay sorted until eraseFromLog.
+	tickets, open []string
+}
+
+// A mode says what a service is to do with a batch of tickets. In both, it answers which of them are open.
+type mode int
+
+const (
+	erase mode = iota
+	askOnly
+)
+
+// sendTickets sends the remaining tickets to a service, and keeps the open ones from every later step.
+func (e *eraser) sendTickets(ctx context.Context, service string, m mode) error {
+	for batch := range slices.Chunk(e.tickets, ticketsPerBatch) {
+		if err := e.send(ctx, service, &pb.Erasure{TicketIds: batch, OnlyAsk: m == askOnly}); err != nil {
+			return err
+		}
+	}
+	slices.Sort(e.open)
+	e.tickets = slices.DeleteFunc(e.tickets, func(id string) bool { return sortedContains(e.open, id) })
+	return nil
+}
+
+func (e *eraser) send(ctx context.Context, service string, batch *pb.Erasure) error {
+	batch.Tenant = e.selection.Tenant
+	batch.Ground = e.selection.ground
+	batch.By = e.by
+	receipt, err := bus.Ask[*pb.ErasureReceipt](ctx, e.ops, bus.Erasures+service, batch)
+	if err != nil {
+		return fmt.Errorf("erasing in the %s service: %w", service, err)
+	}
+	e.open = append(e.open, receipt.GetOpenTicketIds()...)
+	return nil
+}
+
+func (e *eraser) eraseFromLog(ctx context.Context) error {
+	e.tickets = e.selection.anonymousFirst(e.tickets)
+	if err := e.sendTickets(ctx, seal.Audit, erase); err != nil {
 		return err
 	}
-	for more := true; more; more = q.Cursor != 0 {
-		page, err := bus.Ask[*pb.ErasurePage](ctx, ops, bus.ErasureSearch, q)
-		if err != nil {
-			return fmt.Errorf("searching the audit log: %w", err)
+	for batch := range slices.Chunk(e.selection.Loose, eventsPerBatch) {
+		if err := e.send(ctx, seal.Audit, &pb.Erasure{LooseEvents: batch}); err != nil {
+			return err
 		}
-		visit(page)
-		q.Cursor = page.Cursor
 	}
 	return nil
 }
 
-// Erase erases a selection in somebody's name, except for the tickets that it returns, which are still open.
-func Erase(ctx context.Context, c *settings.Settings, ops *bus.Client, s Selection, by string) (open []string, err error) {
-	edge, err := bus.ConnectEdge(c.BusOptions(), s.Tenant)
-	if err != nil {
-		return nil, err
-	}
-	defer edge.Close()
-	tickets := slices.Clone(s.Tickets)
-	order := func(owner string, e *pb.Erasure) error {
-		e.Tenant, e.Ground, e.By = s.Tenant, s.ground, by
-		receipt, err := bus.Ask[*pb.ErasureReceipt](ctx, ops, bus.Erasures+owner, e)
-		open = append(open, receipt.GetOpenTicketIds()...)
-		return err
-	}
-	orderTickets := func(owner string, onlyAsk bool) error {
-		for some := range slices.Chunk(tickets, ticketsPerOrder) {
-			if err := order(owner, &pb.Erasure{TicketIds: some, OnlyAsk: onlyAsk}); err != nil {
-				return err
-			}
-		}
-		slices.Sort(open)
-		tickets = slices.DeleteFunc(tickets, func(id string) bool { return holds(open, id) })
-		return nil
-	}
-	for _, step := range []func() error{
-		func() error { return orderTickets(seal.Executor, true) }, // ingest takes a ticket with a write in doubt for ended
-		func() error { return orderTickets(seal.Ingest, false) },
-		func() error { return orderTickets(seal.Executor, false) },
-		func() error { return catchUp(ctx, ops, bus.Results) }, // a ticket that has just ended may still be being published
-		func() error { return shredCopies(ctx, ops.Conn, edge, s.Tenant, tickets) },
-		func() error {
-			tickets = s.anonymousFirst(tickets)
-			return orderTickets(seal.Audit, false)
-		},
-	} {
-		if err := step(); err != nil {
-			return nil, err
-		}
-	}
-	for some := range slices.Chunk(s.Loose, eventsPerOrder) {
-		if err := order(seal.Audit, &pb.Erasure{LooseEvents: some}); err != nil {
-			return nil, err
-		}
-	}
-	return open, nil
-}
-
-// anonymousFirst orders tickets so that a run which is broken off leaves none that only an erased one led to.
+// anonymousFirst puts the anonymous tickets before the named ones. An anonymous ticket is found through a named one in its
+// conversation, so a repeated run would miss it if the first run had erased only the named one.
 func (s Selection) anonymousFirst(tickets []string) []string {
 	var anonymous, named []string
 	for _, id := range tickets {
@@ -157,18 +133,20 @@ func (s Selection) anonymousFirst(tickets []string) []string {
 	return append(anonymous, named...)
 }
 
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
-
-func holds(sorted []string, id string) bool {
-	_, found := slices.BinarySearch(sorted, id)
-	return found
-}
-
-func catchUp(ctx context.Context, ops *bus.Client, queues ...bus.Queue) error {
+// awaitQueues returns once the queues, and then the audit log, have dealt with all that they hold now.
+func awaitQueues(ctx context.Context, ops *bus.Client, queues ...bus.Queue) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*limit.BusTimeout)
 	defer cancel()
 	if err := ops.Await(ctx, queues...); err != nil {
-		return fmt.Errorf("outcomes or events wait on the bus, as they may during a halt; try again when `interlock status` shows none: %w", err)
+		return fmt.Errorf("outcomes or events wait on the bus, as they may during a halt; "+
+			"try again when `interlock status` shows none: %w", err)
 	}
 	return nil
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+
+func sortedContains(sorted []string, id string) bool {
+	_, found := slices.BinarySearch(sorted, id)
+	return found
 }

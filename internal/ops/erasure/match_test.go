@@ -18,7 +18,8 @@ func parseName(text string) Name {
 	return Name{Value: text}
 }
 
-// parseEntry reads a name or "-" for none, then any of "verified", "=CUSTOMER" for a match in the log, "#CONVERSATION", and the names beside.
+// parseEntry reads a name or "-" for none, and then any of "verified", "=CUSTOMER" for a match in the log, "#CONVERSATION"
+// and other names.
 func parseEntry(text string) *entry {
 	words := strings.Fields(text)
 	e := &entry{ticket: text, name: parseName(strings.TrimPrefix(words[0], "-"))}
@@ -31,7 +32,7 @@ func parseEntry(text string) *entry {
 		case word == "verified":
 			e.verified = true
 		default:
-			e.beside = append(e.beside, parseName(word))
+			e.otherNames = append(e.otherNames, parseName(word))
 		}
 	}
 	return e

@@ -8,7 +8,7 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// The fields of a name. The first three are a requester's, and so the ticket system's. Customer is the back office's id.
+// The fields of a name. The first three are a requester's, and come from the ticket system. Customer is the back office's id.
 const (
 	ID       = "id"
 	Email    = "email"
@@ -16,7 +16,7 @@ const (
 	Customer = "customer"
 )
 
-// Fields lists them all.
+// Fields lists every field of a name.
 var Fields = []string{ID, Email, Phone, Customer}
 
 // A Name is a value in a field. The same value in another field may be somebody else's. Field is empty if it isn't known.
@@ -24,7 +24,7 @@ type Name struct{ Field, Value string }
 
 func (n Name) String() string { return strings.TrimSpace(n.Field + " " + n.Value) }
 
-// nameIn spells a value as tickets have it in a field.
+// nameIn returns the name with a field and value, spelt as ingest would have stored it.
 func nameIn(field, value string) Name {
 	if field == Email {
 		value = intake.FoldEmail(value)
@@ -33,20 +33,21 @@ func nameIn(field, value string) Name {
 }
 
 // namesOf returns the name that a requester's tickets are filed under, and the others that they gave.
-func namesOf(r *pb.Requester) (filed Name, beside []Name) {
+func namesOf(r *pb.Requester) (filed Name, others []Name) {
 	if field, proven := r.Proven(); proven != "" {
 		filed = Name{field, proven}
 	}
 	for _, n := range []Name{{Email, r.GetEmail()}, {ID, r.GetId()}, {Phone, r.GetPhone()}} {
-		switch {
-		case n.Value == "" || n == filed:
-		case filed.Value == "":
+		if n.Value == "" || n == filed {
+			continue
+		}
+		if filed.Value == "" {
 			filed = n
-		default:
-			beside = append(beside, n)
+		} else {
+			others = append(others, n)
 		}
 	}
-	return filed, beside
+	return filed, others
 }
 
 var (
@@ -68,8 +69,8 @@ func likelyFields(value string) []string {
 	}
 }
 
-// loosely is equal for values that may be two spellings of one.
-func loosely(value string) string {
+// normalise gives the same text for two spellings of one name, such as "+1 555" and "1-555".
+func normalise(value string) string {
 	if phoneNumber.MatchString(value) {
 		return phonePunctuation.ReplaceAllString(value, "")
 	}
