@@ -1,22 +1,24 @@
-// Package backtest says what would become of a file of past tickets against today's records.
-// It goes through package dry, and keeps in memory what ingest and the ledger would have stored.
+// Package backtest says what would become of a file of past tickets against today's records. It sends and changes nothing.
+//
+// Package dryticket tries each ticket by itself. This package adds what depends on the tickets before it, by keeping in
+// memory what ingest and the ledger would have stored. A row of the file passes through these forms:
+//
+//   - An arrival is the row as ingest would see it: new or a repeat, and at which position in its conversation.
+//   - A trial is the simulation of an arrival under one Setup, which is one configuration of the tenant.
+//   - A Result is the trial's outcome once the once keys and budgets of earlier plans are counted.
+//   - An Entry holds the row's Result under each Setup, and how it differs from what the row expects.
+//
+// The Report sums up the entries, with a Tally for each Setup.
 package backtest
 
 import (
 	"context"
-	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/ops/ticketfile"
 	"github.com/interlock/interlock/internal/tenant/compiled"
-	"github.com/interlock/interlock/internal/tenant/dryticket"
-	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // A Setup is one configuration of a tenant, with its learned skills among the active ones.
@@ -41,48 +43,37 @@ type Test struct {
 	Assumed int
 }
 
-// A side is one setup in the course of a run.
-type side struct {
-	Setup
-	runner  *dryticket.Runner
-	ledger  ledger
-	outages atomic.Int32
-	// results is by row, for answering repeats.
-	results []*Result
-}
-
-// Run calls each with every row's entry, in order. A report may itself tell of a failure: see Report.Err.
+// Run tries the rows, and calls each with every row's entry, in the file's order.
+// An error means that the run was broken off. For a run that ended and didn't pass, see Report.Err.
 func (t Test) Run(ctx context.Context, each func(Entry) error) (*Report, error) {
-	expected, err := expectations(t.Rows, t.Tenant)
+	expected, err := readExpectations(t.Rows, t.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	var sides []*side
-	for _, setup := range []*Setup{&t.Setup, t.Against} {
-		if setup == nil {
-			continue
-		}
-		runner, err := dryticket.Open(setup.Config, setup.Tenant)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", setup.Name, err)
-		}
-		defer runner.Close()
-		sides = append(sides, &side{Setup: *setup, runner: runner, results: make([]*Result, len(t.Rows))})
-	}
-	report := newReport(t, time.Now())
-	for batch := range slices.Chunk(receive(t.Rows, t.Messages, report.At), limit.BacktestBatch) {
-		trials, err := rehearse(ctx, sides, batch)
+	var simulators []*simulator
+	for _, setup := range t.setups() {
+		sim, err := openSimulator(setup, len(t.Rows))
 		if err != nil {
 			return nil, err
 		}
-		for i, a := range batch {
-			entry := newEntry(a)
+		defer sim.runner.Close()
+		simulators = append(simulators, sim)
+	}
+
+	report := newReport(t, time.Now())
+	for batch := range slices.Chunk(receive(t.Rows, t.Messages, report.At), limit.BacktestBatch) {
+		trials, err := simulateBatch(ctx, simulators, batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, arrived := range batch {
+			entry := newEntry(arrived)
 			if entry.Unreadable == "" {
-				entry.Result = sides[0].conclude(a, trials[i][0])
+				entry.Result = simulators[0].conclude(arrived, trials[i][0])
 				if t.Against != nil {
-					entry.Against = sides[1].conclude(a, trials[i][1])
+					entry.Against = simulators[1].conclude(arrived, trials[i][1])
 				}
-				entry.judge(expected[a.index])
+				entry.check(expected[arrived.index])
 			}
 			if err := report.add(entry); err != nil {
 				return nil, err
@@ -95,51 +86,9 @@ func (t Test) Run(ctx context.Context, each func(Entry) error) (*Report, error) 
 	return report, nil
 }
 
-// A trial is one ticket's rehearsal, which knows nothing of the other tickets.
-type trial struct {
-	dryticket.Result
-	err error
-}
-
-// rehearse returns a trial for each arrival and side. Only this part of a run is free of the file's order.
-func rehearse(ctx context.Context, sides []*side, batch []arrival) ([][2]trial, error) {
-	trials := make([][2]trial, len(batch))
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, a := range batch {
-		if a.row.Err != nil || a.repeats() || a.reusesID {
-			continue
-		}
-		for j, s := range sides {
-			group.Go(func() error {
-				if running.Err() != nil {
-					return running.Err()
-				}
-				result, err := s.runner.Ticket(running, a.message, a.position)
-				if trials[i][j] = (trial{result, err}); err != nil && s.outages.Add(1) >= limit.BacktestOutages {
-					return fmt.Errorf("%s: stopped, as a back end has failed on %d tickets; the last was row %d: %w", s.Name, limit.BacktestOutages, a.row.Number, err)
-				}
-				return nil
-			})
-		}
+func (t Test) setups() []Setup {
+	if t.Against == nil {
+		return []Setup{t.Setup}
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return trials, ctx.Err()
-}
-
-// conclude must see the arrivals in order.
-func (s *side) conclude(a arrival, t trial) *Result {
-	var o *pb.Outcome
-	switch {
-	case a.repeats():
-		return s.results[a.original]
-	case a.reusesID:
-		o = idReused(s.Tenant.Name, a.id)
-	case t.err == nil:
-		o = s.ledger.claim(t.Result, a.at)
-	}
-	s.results[a.index] = newResult(s.Tenant, o, t)
-	return s.results[a.index]
+	return []Setup{t.Setup, *t.Against}
 }

@@ -34,16 +34,21 @@ func newEntry(a arrival) Entry {
 	return e
 }
 
-func (e *Entry) judge(expected expectation) {
+// check compares the result with what the row expects, and with the other configuration's.
+// If a back end failed under either configuration, it drops both results.
+func (e *Entry) check(expected expectation) {
 	e.Failure = e.Result.failure(expected)
-	if e.Failure == "" && e.Against != nil && e.Against.failure(expected) != "" {
-		e.Failure = "in the other configuration: " + e.Against.failure(expected)
+	if e.Failure == "" && e.Against != nil {
+		if failure := e.Against.failure(expected); failure != "" {
+			e.Failure = "in the other configuration: " + failure
+		}
 	}
 	if e.Failure != "" {
 		e.Result, e.Against = nil, nil
 		return
 	}
-	if e.Mismatches = expected.mismatches(e.Result.Outcome); e.Against != nil {
+	e.Mismatches = expected.mismatches(e.Result.Outcome)
+	if e.Against != nil {
 		e.Changed = e.Result.differences(e.Against)
 	}
 }
@@ -59,6 +64,7 @@ func (e Entry) Label() string {
 // Text returns the start of what the customer wrote, on one line.
 func (e Entry) Text() string { return excerpt(e.source.Subject + " " + e.source.Body) }
 
+// excerpt puts a text on one line, and cuts it if it is long.
 func excerpt(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if start := fmt.Sprintf("%.*s", limit.BacktestExcerpt, text); start != text {

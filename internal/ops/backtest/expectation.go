@@ -18,45 +18,64 @@ import (
 
 // statuses are those that a backtest can give, from the least work for people to the most, and then the refusals.
 var statuses = []string{
-	outcome.Resolved, outcome.NeedsInfo, outcome.AwaitingApproval, outcome.Escalated, outcome.Quarantined, outcome.Ignored, outcome.Rejected,
+	outcome.Resolved, outcome.NeedsInfo, outcome.AwaitingApproval, outcome.Escalated, outcome.Quarantined,
+	outcome.Ignored, outcome.Rejected,
 }
 
-// An expectation leaves empty what it doesn't check.
+// An expectation is the outcome that a row expects. An empty field checks nothing.
 type expectation ticketfile.Expected
 
 var separators = strings.NewReplacer(" ", "_", "-", "_")
 
-// code lets a spreadsheet's "Needs info" stand for needs_info.
-func code(text string) string { return separators.Replace(strings.ToLower(text)) }
+// asCode lets a spreadsheet's "Needs info" stand for needs_info.
+func asCode(text string) string { return separators.Replace(strings.ToLower(text)) }
 
-// expectations refuses a value that no outcome could have, before any ticket runs.
-func expectations(rows []ticketfile.Row, t *compiled.Tenant) ([]expectation, error) {
+// readExpectations returns one for each row. It refuses values that no outcome could have, before any ticket runs.
+func readExpectations(rows []ticketfile.Row, t *compiled.Tenant) ([]expectation, error) {
 	intents := append(slices.Collect(maps.Keys(t.Intents)), intent.Unknown, extract.FlaggedIntent)
 	intents = slices.Compact(slices.Sorted(slices.Values(intents)))
 	all := make([]expectation, len(rows))
 	var mistakes []error
 	for i, row := range rows {
-		refuse := func(column, given, fix string) {
-			mistakes = append(mistakes, fmt.Errorf("%s: row %d: %s is %.40q: %s", row.Where, row.Number, column, given, fix))
+		if len(mistakes) >= limit.BacktestListed {
+			break
 		}
-		choose := func(column, given string, choices []string) string {
-			if i := slices.IndexFunc(choices, func(choice string) bool { return code(choice) == code(given) }); i >= 0 {
-				return choices[i]
-			} else if given != "" {
-				refuse(column, given, "write one of "+strings.Join(choices, ", "))
-			}
-			return ""
-		}
-		if row.Err != nil || len(mistakes) >= limit.BacktestListed {
+		if row.Err != nil {
 			continue
 		}
-		e := row.Expected
-		all[i] = expectation{Status: choose("expected_status", e.Status, statuses), Intent: choose("expected_intent", e.Intent, intents), Reason: code(e.Reason)}
-		if e.Reason != "" && outcome.Reason(all[i].Reason).Sentence() == "" {
-			refuse("expected_reason", e.Reason, "write a reason's code from docs/contract.md, such as no_skill or hand_over_rule")
-		}
+		expected, rowMistakes := readExpectation(row, intents)
+		all[i] = expected
+		mistakes = append(mistakes, rowMistakes...)
 	}
 	return all, errors.Join(mistakes...)
+}
+
+func readExpectation(row ticketfile.Row, intents []string) (expected expectation, mistakes []error) {
+	refuse := func(column, given, fix string) {
+		mistakes = append(mistakes, fmt.Errorf("%s: row %d: %s is %.40q: %s", row.Where, row.Number, column, given, fix))
+	}
+	given := row.Expected
+	expected = expectation{Status: findCode(statuses, given.Status), Intent: findCode(intents, given.Intent), Reason: asCode(given.Reason)}
+	if given.Status != "" && expected.Status == "" {
+		refuse("expected_status", given.Status, "write one of "+strings.Join(statuses, ", "))
+	}
+	if given.Intent != "" && expected.Intent == "" {
+		refuse("expected_intent", given.Intent, "write one of "+strings.Join(intents, ", "))
+	}
+	if given.Reason != "" && outcome.Reason(expected.Reason).Sentence() == "" {
+		refuse("expected_reason", given.Reason, "write a reason's code from docs/contract.md, such as no_skill or hand_over_rule")
+	}
+	return expected, mistakes
+}
+
+// findCode returns the choice that a cell's text stands for, or "".
+func findCode(choices []string, text string) string {
+	for _, choice := range choices {
+		if asCode(choice) == asCode(text) {
+			return choice
+		}
+	}
+	return ""
 }
 
 // A Mismatch is one way in which an outcome is not as its row expects.

@@ -1,56 +1,68 @@
 package backtest
 
 import (
-	"slices"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/interlock/interlock/internal/rules/plansim"
-	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/tenant/dryticket"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
 // A ledger reserves once keys and budgets as the executor's would, if every approval were given at once.
+// Its zero value is empty.
 type ledger struct {
 	onceKeys map[string]bool
 	accounts map[account]spending
 }
 
+// An account is one customer's use of one budget. The customer is empty if the budget is the whole tenant's.
 type account struct{ budget, customer string }
 
-// claim returns a rehearsed ticket's outcome, given the plans before it. It raises the rulings in place.
-func (l *ledger) claim(r dryticket.Result, at time.Time) *pb.Outcome {
-	if r.Ending == nil {
-		return r.Outcome
+// apply returns the outcome of a simulated ticket, given the plans before it. Where the plan goes over a budget, it raises
+// the risk in the plan's own rulings and effects.
+func (l *ledger) apply(simulated dryticket.Result, at time.Time) *pb.Outcome {
+	alone := simulated.Outcome
+	if simulated.Ending == nil { // the skill stopped, so there is nothing to reserve
+		return alone
 	}
-	o := r.Outcome
-	if stop, stopped := outcome.AsStop(l.reserve(r.Result, at)); stopped {
-		o = stop.Outcome(outcome.Escalated)
-	} else if r.NeedsApproval() {
-		o = outcome.Stopf(outcome.NeedsApproval, "%s", strings.Join(r.Grounds(), "; ")).Outcome(outcome.AwaitingApproval)
-		o.Effects = plansim.Public(r.Simulation.Effects)
+	ended := alone
+	err := l.reserve(simulated.Result, at)
+	if stop, stopped := outcome.AsStop(err); stopped {
+		ended = stop.Outcome(outcome.Escalated)
+	} else if simulated.NeedsApproval() {
+		grounds := strings.Join(simulated.Grounds(), "; ")
+		ended = outcome.Stopf(outcome.NeedsApproval, "%s", grounds).Outcome(outcome.AwaitingApproval)
+		ended.Effects = plansim.Public(simulated.Simulation.Effects)
 	}
-	o.Tenant, o.TicketId, o.Intent, o.Skill = r.Outcome.Tenant, r.Outcome.TicketId, r.Outcome.Intent, r.Outcome.Skill
-	o.Final = outcome.IsFinal(o.Status)
-	return o
+	ended.Tenant = alone.Tenant
+	ended.TicketId = alone.TicketId
+	ended.Intent = alone.Intent
+	ended.Skill = alone.Skill
+	ended.Final = outcome.IsFinal(ended.Status)
+	return ended
 }
 
 // reserve takes all that a plan needs, or nothing. Its error is an *outcome.Stop.
-func (l *ledger) reserve(r plansim.Result, at time.Time) error {
-	keys, charged := map[string]bool{}, map[account]int64{}
-	for i, effect := range r.Simulation.Effects {
-		ruling := &r.Rulings[i]
-		if key := ruling.OnceKey; l.onceKeys[key] || keys[key] {
-			return &outcome.Stop{Reason: outcome.AlreadyDone, Cause: effect.Tool}
-		} else if key != "" {
+func (l *ledger) reserve(plan plansim.Result, at time.Time) error {
+	keys := map[string]bool{}
+	charged := map[account]int64{}
+	for i, effect := range plan.Simulation.Effects {
+		ruling := &plan.Rulings[i]
+		if key := ruling.OnceKey; key != "" {
+			if l.onceKeys[key] || keys[key] {
+				return &outcome.Stop{Reason: outcome.AlreadyDone, Cause: effect.Tool}
+			}
 			keys[key] = true
 		}
 		for _, c := range ruling.Charges {
-			b, a := c.Budget, account{c.Budget.Name, c.Customer}
-			if charged[a] += c.Amount; charged[a] > b.Max-l.accounts[a].fullest(at, b) {
-				ruling.Raise(b.Risk, "%s would go over the budget %s", effect.Tool, b.Name)
+			payer := account{c.Budget.Name, c.Customer}
+			charged[payer] += c.Amount
+			available := c.Budget.Max - l.accounts[payer].peakAround(at, c.Budget.Window)
+			if charged[payer] > available {
+				ruling.Raise(c.Budget.Risk, "%s would go over the budget %s", effect.Tool, c.Budget.Name)
 			}
 		}
 		if err := ruling.Refusal(); err != nil {
@@ -58,50 +70,17 @@ func (l *ledger) reserve(r plansim.Result, at time.Time) error {
 		}
 		effect.Risk = ruling.Risk.String()
 	}
-	if l.onceKeys == nil {
-		l.onceKeys, l.accounts = map[string]bool{}, map[account]spending{}
-	}
-	for key := range keys {
-		l.onceKeys[key] = true
-	}
-	for a, amount := range charged {
-		l.accounts[a] = l.accounts[a].with(charge{at, amount})
-	}
+	l.commit(keys, charged, at)
 	return nil
 }
 
-type charge struct {
-	at     time.Time
-	amount int64
-}
-
-// spending is in order of time, with one charge for each instant.
-type spending []charge
-
-func (s spending) find(at time.Time) (int, bool) {
-	return slices.BinarySearchFunc(s, at, func(c charge, at time.Time) int { return c.at.Compare(at) })
-}
-
-func (s spending) with(c charge) spending {
-	i, found := s.find(c.at)
-	if !found {
-		return slices.Insert(s, i, c)
+func (l *ledger) commit(keys map[string]bool, charged map[account]int64, at time.Time) {
+	if l.onceKeys == nil {
+		l.onceKeys = map[string]bool{}
+		l.accounts = map[account]spending{}
 	}
-	s[i].amount += c.amount
-	return s
-}
-
-// fullest returns the largest total of any window that holds the instant. In a file that runs from old to new,
-// that is the window which ends there. Looking ahead too keeps a file that starts with the newest within its budgets.
-func (s spending) fullest(at time.Time, b *policy.Budget) (most int64) {
-	first, _ := s.find(at.Add(-b.Window + 1))
-	end, _ := s.find(at.Add(b.Window))
-	var total int64
-	for _, c := range s[first:end] {
-		for total += c.amount; c.at.Sub(s[first].at) >= b.Window; first++ {
-			total -= s[first].amount
-		}
-		most = max(most, total)
+	maps.Copy(l.onceKeys, keys)
+	for payer, amount := range charged {
+		l.accounts[payer] = l.accounts[payer].with(charge{at, amount})
 	}
-	return most
 }

@@ -25,7 +25,7 @@ type plan struct {
 	want   string
 }
 
-func (p plan) rehearsed(b *policy.Budget) dryticket.Result {
+func (p plan) simulated(b *policy.Budget) dryticket.Result {
 	ending := &pb.Outcome{Status: outcome.Resolved}
 	r := plansim.Result{Simulation: &pb.Simulation{}, Ending: ending}
 	for _, w := range p.writes {
@@ -63,8 +63,9 @@ func TestLedger(t *testing.T) {
 			var got, want []string
 			budget := &policy.Budget{Name: "daily", Window: 24 * time.Hour, Max: 10, Risk: c.over}
 			for _, p := range c.plans {
-				o := l.claim(p.rehearsed(budget), time.Date(2026, 3, 1, p.hour, 0, 0, 0, time.UTC))
-				got, want = append(got, o.Reason), append(want, p.want)
+				o := l.apply(p.simulated(budget), time.Date(2026, 3, 1, p.hour, 0, 0, 0, time.UTC))
+				got = append(got, o.Reason)
+				want = append(want, p.want)
 			}
 			if !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)

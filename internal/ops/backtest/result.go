@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,9 +24,12 @@ type Result struct {
 	Outage  string
 	// Reply and Note are also set where they would be written only after approval.
 	Reply, Note string
-	callFailed  bool
-	grounds     []string
-	payments    []payment
+
+	// callFailed means that a back end refused a tool's call, which ended the plan.
+	callFailed bool
+	// grounds says why the plan needs approval, if it does.
+	grounds  []string
+	payments []payment
 }
 
 // A payment is one money argument of a write.
@@ -34,28 +38,38 @@ type payment struct {
 	amount      money.Amount
 }
 
-func newResult(tenant *compiled.Tenant, o *pb.Outcome, t trial) *Result {
-	if t.err != nil {
-		return &Result{Outage: t.err.Error()}
+func newResult(tenant *compiled.Tenant, ended *pb.Outcome, tried trial) *Result {
+	if tried.err != nil {
+		return &Result{Outage: tried.err.Error()}
 	}
-	r := &Result{Outcome: o, Reply: o.Reply, Note: o.Note, callFailed: t.CallFailed}
-	if o.Status == outcome.AwaitingApproval {
-		r.Reply, r.Note = t.Ending.Reply, t.Ending.Note
-		r.grounds = slices.Compact(slices.Sorted(slices.Values(t.Grounds())))
+	payments, err := paymentsOf(tenant, ended.Effects)
+	if err != nil {
+		return &Result{Outage: err.Error()}
 	}
-	for _, effect := range o.Effects {
+	r := &Result{Outcome: ended, Reply: ended.Reply, Note: ended.Note, callFailed: tried.CallFailed, payments: payments}
+	if ended.Status == outcome.AwaitingApproval {
+		r.Reply = tried.Ending.Reply
+		r.Note = tried.Ending.Note
+		r.grounds = slices.Compact(slices.Sorted(slices.Values(tried.Grounds())))
+	}
+	return r
+}
+
+func paymentsOf(tenant *compiled.Tenant, effects []*pb.Effect) ([]payment, error) {
+	var payments []payment
+	for _, effect := range effects {
 		for param, arg := range yamlfile.Sorted(effect.Args.GetFields()) {
 			if tenant.Tools[effect.Tool].Params[param].Type != value.Money {
 				continue
 			}
 			amount, err := money.Parse(arg.GetStringValue())
 			if err != nil {
-				return &Result{Outage: effect.Tool + ": " + err.Error()}
+				return nil, fmt.Errorf("%s: %w", effect.Tool, err)
 			}
-			r.payments = append(r.payments, payment{effect.Tool, param, amount})
+			payments = append(payments, payment{tool: effect.Tool, param: param, amount: amount})
 		}
 	}
-	return r
+	return payments, nil
 }
 
 // MarshalJSON writes the outcome as the public contract does, or null.
@@ -66,10 +80,10 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	return pb.JSON(r.Outcome)
 }
 
-// failure says why the result is no evidence. A refused password or a dropped table ends a live ticket as
-// step_failed, and must not satisfy a row that merely expects a person.
-func (r *Result) failure(e expectation) string {
-	if r.callFailed && e.Reason != r.Outcome.Reason {
+// failure says how a back end failed, or returns "". A refused call counts too, unless the row expects that very reason:
+// a wrong password or a dropped table escalates the ticket, and must not satisfy a row that merely expects an escalation.
+func (r *Result) failure(expected expectation) string {
+	if r.callFailed && expected.Reason != r.Outcome.Reason {
 		return r.Outcome.Detail
 	}
 	return r.Outage
@@ -84,26 +98,34 @@ func (r *Result) Cause() string {
 // Calls describes the writes, other than replies and notes.
 func (r *Result) Calls() (calls []string) {
 	for _, e := range r.Outcome.Effects {
-		if !isText(e) {
+		if !isReplyOrNote(e) {
 			calls = append(calls, strings.TrimSpace(e.Tool+" ("+e.Risk+") "+value.Describe(e.Args)))
 		}
 	}
 	return calls
 }
 
-func isText(e *pb.Effect) bool { return e.Tool == tool.SendReply.Name || e.Tool == tool.AddNote.Name }
+func isReplyOrNote(e *pb.Effect) bool {
+	return e.Tool == tool.SendReply.Name || e.Tool == tool.AddNote.Name
+}
 
 // differences names the parts in which two results differ.
 func (r *Result) differences(other *Result) (parts []string) {
-	a, b := r.Outcome, other.Outcome
+	here, there := r.Outcome, other.Outcome
 	sameEffect := func(x, y *pb.Effect) bool { return x.Tool == y.Tool && x.Risk == y.Risk && proto.Equal(x.Args, y.Args) }
 	for _, part := range []struct {
 		name string
 		same bool
 	}{
-		{"status", a.Status == b.Status}, {"intent", a.Intent == b.Intent}, {"skill", a.Skill == b.Skill}, {"reason", a.Reason == b.Reason},
-		{"team", a.Team == b.Team}, {"priority", a.Priority == b.Priority}, {"effects", slices.EqualFunc(a.Effects, b.Effects, sameEffect)},
-		{"reply", r.Reply == other.Reply}, {"note", r.Note == other.Note},
+		{"status", here.Status == there.Status},
+		{"intent", here.Intent == there.Intent},
+		{"skill", here.Skill == there.Skill},
+		{"reason", here.Reason == there.Reason},
+		{"team", here.Team == there.Team},
+		{"priority", here.Priority == there.Priority},
+		{"effects", slices.EqualFunc(here.Effects, there.Effects, sameEffect)},
+		{"reply", r.Reply == other.Reply},
+		{"note", r.Note == other.Note},
 	} {
 		if !part.same {
 			parts = append(parts, part.name)

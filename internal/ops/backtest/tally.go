@@ -3,70 +3,11 @@ package backtest
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/interlock/interlock/internal/base/money"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 )
-
-// Counts holds a number for each name.
-type Counts map[string]int
-
-// A Count is one of them.
-type Count struct {
-	Name string
-	N    int
-}
-
-// Total adds them up.
-func (c Counts) Total() (total int) {
-	for _, n := range c {
-		total += n
-	}
-	return total
-}
-
-// Ranked puts the largest first.
-func (c Counts) Ranked() (ranked []Count) {
-	for _, name := range slices.Sorted(maps.Keys(c)) {
-		ranked = append(ranked, Count{name, c[name]})
-	}
-	slices.SortStableFunc(ranked, func(a, b Count) int { return b.N - a.N })
-	return ranked
-}
-
-// Top returns the largest few, and then the rest as one.
-func (c Counts) Top(most int) []Count {
-	ranked := c.Ranked()
-	if len(ranked) <= most+1 {
-		return ranked
-	}
-	rest := Count{Name: fmt.Sprintf("%d others", len(ranked)-most)}
-	for _, count := range ranked[most:] {
-		rest.N += count.N
-	}
-	return append(ranked[:most], rest)
-}
-
-// A Breakdown divides each of some counts further.
-type Breakdown map[string]Counts
-
-func (b Breakdown) add(name, part string) {
-	if b[name] == nil {
-		b[name] = Counts{}
-	}
-	b[name][part]++
-}
-
-// Totals leaves out the parts.
-func (b Breakdown) Totals() Counts {
-	totals := Counts{}
-	for name, parts := range b {
-		totals[name] = parts.Total()
-	}
-	return totals
-}
 
 // A Tally sums up what one configuration would do.
 type Tally struct {
@@ -74,18 +15,18 @@ type Tally struct {
 	Statuses Counts `json:"statuses"`
 	// Intents is divided by status. A ticket that was refused before it was read has the empty intent.
 	Intents Breakdown `json:"intents"`
-	// Approvals counts tickets by each ground, and a ticket may have several.
+	// Approvals counts tickets by the grounds on which they need approval. A ticket may have several.
 	Approvals Counts `json:"approval_grounds"`
-	// Reasons says why tickets reach people. It is divided by cause or, for want of one, by intent.
+	// Reasons says why tickets reach people. It is divided by cause, or by intent if the outcome names no cause.
 	Reasons Breakdown `json:"reasons"`
 	Teams   Counts    `json:"teams"`
 	// Writes counts calls by tool, other than replies and notes.
-	Writes Counts `json:"writes"`
-	Money  []Flow `json:"money"`
+	Writes Counts       `json:"writes"`
+	Money  []MoneyTotal `json:"money"`
 }
 
-// A Flow totals one money parameter of one tool, in one currency.
-type Flow struct {
+// A MoneyTotal adds up one money parameter of one tool, in one currency.
+type MoneyTotal struct {
 	Currency string `json:"currency"`
 	Tool     string `json:"tool"`
 	Param    string `json:"param"`
@@ -108,51 +49,74 @@ func (s *Sum) add(amount money.Amount) (err error) {
 }
 
 func newTally(name string) *Tally {
-	return &Tally{Name: name, Statuses: Counts{}, Intents: Breakdown{}, Approvals: Counts{}, Reasons: Breakdown{}, Teams: Counts{}, Writes: Counts{}, Money: []Flow{}}
+	// Nothing is left nil, so that JSON has an empty object or list and never null.
+	return &Tally{
+		Name:      name,
+		Statuses:  Counts{},
+		Intents:   Breakdown{},
+		Approvals: Counts{},
+		Reasons:   Breakdown{},
+		Teams:     Counts{},
+		Writes:    Counts{},
+		Money:     []MoneyTotal{},
+	}
 }
 
 func (t *Tally) add(r *Result) error {
-	o := r.Outcome
-	t.Statuses[o.Status]++
-	t.Intents.add(o.Intent, o.Status)
+	ended := r.Outcome
+	t.Statuses[ended.Status]++
+	t.Intents.add(ended.Intent, ended.Status)
 	for _, ground := range r.grounds {
 		t.Approvals[ground]++
 	}
-	if o.Status == outcome.Escalated || o.Status == outcome.Quarantined {
-		t.Reasons.add(o.Reason, cmp.Or(r.Cause(), o.Intent))
-		if o.Team != "" {
-			t.Teams[o.Team]++
+	if ended.Status == outcome.Escalated || ended.Status == outcome.Quarantined {
+		t.Reasons.add(ended.Reason, cmp.Or(r.Cause(), ended.Intent))
+		if ended.Team != "" {
+			t.Teams[ended.Team]++
 		}
 	}
-	for _, effect := range o.Effects {
-		if !isText(effect) {
+	for _, effect := range ended.Effects {
+		if !isReplyOrNote(effect) {
 			t.Writes[effect.Tool]++
 		}
 	}
 	for _, p := range r.payments {
-		if err := t.pay(p, o.Status == outcome.AwaitingApproval); err != nil {
+		if err := t.addPayment(p, ended.Status == outcome.AwaitingApproval); err != nil {
 			return fmt.Errorf("adding up %s: %w", p.tool, err)
 		}
 	}
 	return nil
 }
 
-func (t *Tally) pay(p payment, needsApproval bool) error {
-	zero, err := money.FromMinor(0, p.amount.Currency().String())
+func (t *Tally) addPayment(p payment, needsApproval bool) error {
+	total, err := t.totalFor(p)
 	if err != nil {
 		return err
 	}
-	fresh := Flow{Currency: zero.Currency().String(), Tool: p.tool, Param: p.param, Unattended: Sum{zero}, Approved: Sum{zero}, Total: Sum{zero}}
-	i, found := slices.BinarySearchFunc(t.Money, fresh, func(a, b Flow) int {
+	total.Calls++
+	part := &total.Unattended
+	if needsApproval {
+		part = &total.Approved
+	}
+	if err := part.add(p.amount); err != nil {
+		return err
+	}
+	return total.Total.add(p.amount)
+}
+
+// totalFor returns the entry of Money that a payment belongs to, and adds it if there is none. Money stays sorted.
+func (t *Tally) totalFor(p payment) (*MoneyTotal, error) {
+	currency := p.amount.Currency().String()
+	zero, err := money.FromMinor(0, currency)
+	if err != nil {
+		return nil, err
+	}
+	empty := MoneyTotal{Currency: currency, Tool: p.tool, Param: p.param, Unattended: Sum{zero}, Approved: Sum{zero}, Total: Sum{zero}}
+	i, found := slices.BinarySearchFunc(t.Money, empty, func(a, b MoneyTotal) int {
 		return cmp.Or(cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Param, b.Param))
 	})
 	if !found {
-		t.Money = slices.Insert(t.Money, i, fresh)
+		t.Money = slices.Insert(t.Money, i, empty)
 	}
-	flow := &t.Money[i]
-	part := &flow.Unattended
-	if flow.Calls++; needsApproval {
-		part = &flow.Approved
-	}
-	return cmp.Or(part.add(p.amount), flow.Total.add(p.amount))
+	return &t.Money[i], nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -13,19 +14,20 @@ import (
 const (
 	// noIntent stands for the intent of a ticket that was refused before it was read.
 	noIntent = "(not read)"
-	// A terminal gets this many changed tickets, and this many causes of each reason.
-	textChanges, textCauses = 10, 4
+	// The text lists this many changed tickets, and this many causes of each reason.
+	textChanges = 10
+	textCauses  = 4
 )
 
-// A page is text whose tab-separated cells line up.
-type page struct{ *tabwriter.Writer }
+// A printer writes the sections of the text report, and lines up cells that are separated by tabs.
+type printer struct{ *tabwriter.Writer }
 
-func (p page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p printer) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-// Text writes the report for a terminal, with what needs attention last. It quotes customers as they wrote.
+// Text writes the report for a terminal, with what needs attention last. Customers' text in it is not escaped.
 func (r *Report) Text() string {
 	var text strings.Builder
-	p := page{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	p := printer{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	p.line("%s of %s, against today's records. Nothing was sent or changed.", quantity(r.Tickets, "ticket"), r.Tenant)
 	for _, note := range r.Notes() {
 		p.line("%s", note)
@@ -33,36 +35,36 @@ func (r *Report) Text() string {
 	if r.Tickets > 0 {
 		p.outcomes(r)
 		p.money(r)
-		p.people(r)
+		p.handOvers(r)
 	}
 	if r.Against != nil {
 		p.changes(r)
 	}
-	p.faults(r)
+	p.skipped(r)
+	p.mismatches(r)
 	_ = p.Flush() // a strings.Builder never fails
 	return strings.TrimSpace(text.String())
 }
 
-func (p page) outcomes(r *Report) {
+func (p printer) outcomes(r *Report) {
 	row := func(name string, counts Counts, write func(int) string) {
 		cells := []string{name, write(counts.Total())}
-		for _, status := range r.Occurring() {
+		for _, status := range r.StatusesSeen() {
 			cells = append(cells, write(counts[status]))
 		}
 		p.line("  %s", strings.Join(cells, "\t"))
 	}
-	number := func(n int) string { return fmt.Sprint(n) }
-	p.line("\nOutcomes by intent\n  intent\ttickets\t%s", strings.Join(r.Occurring(), "\t"))
+	p.line("\nOutcomes by intent\n  intent\ttickets\t%s", strings.Join(r.StatusesSeen(), "\t"))
 	for _, intent := range r.Intents.Totals().Ranked() {
-		row(cmp.Or(intent.Name, noIntent), r.Intents[intent.Name], number)
+		row(cmp.Or(intent.Name, noIntent), r.Intents[intent.Name], strconv.Itoa)
 	}
-	row("all", r.Statuses, number)
+	row("all", r.Statuses, strconv.Itoa)
 	row("", r.Statuses, r.Share)
 }
 
-func (p page) money(r *Report) {
+func (p printer) money(r *Report) {
 	p.line("\nMoney that would have moved")
-	p.flows("", r.Money)
+	p.moneyTotals("", r.Money)
 	if len(r.Writes) > 0 {
 		p.line("\nWrites, besides replies and notes")
 		p.counts(r.Writes)
@@ -71,22 +73,23 @@ func (p page) money(r *Report) {
 	p.counts(r.Approvals)
 }
 
-func (p page) flows(prefix string, flows []Flow) {
-	if len(flows) == 0 {
+func (p printer) moneyTotals(prefix string, totals []MoneyTotal) {
+	if len(totals) == 0 {
 		p.line("  %snone", prefix)
 	}
-	for _, f := range flows {
-		p.line("  %s%s\t%s.%s, %s\t%s after approval, %s without", prefix, f.Total, f.Tool, f.Param, quantity(f.Calls, "call"), f.Approved, f.Unattended)
+	for _, t := range totals {
+		p.line("  %s%s\t%s.%s, %s\t%s after approval, %s without",
+			prefix, t.Total, t.Tool, t.Param, quantity(t.Calls, "call"), t.Approved, t.Unattended)
 	}
 }
 
-func (p page) counts(counts Counts) {
+func (p printer) counts(counts Counts) {
 	for _, c := range counts.Ranked() {
 		p.line("  %d\t%s", c.N, c.Name)
 	}
 }
 
-func (p page) people(r *Report) {
+func (p printer) handOvers(r *Report) {
 	reasons := r.Reasons.Totals()
 	p.line("\nTickets that would have reached people: %d", reasons.Total())
 	for _, reason := range reasons.Ranked() {
@@ -101,19 +104,19 @@ func (p page) people(r *Report) {
 	}
 }
 
-func (p page) changes(r *Report) {
+func (p printer) changes(r *Report) {
 	p.line("\nTickets that differ between %s and %s: %d", r.Name, r.Against.Name, r.Changed)
 	if r.Changed == 0 {
 		return
 	}
 	p.line("  status\t%s\t%s\tdifference", r.Name, r.Against.Name)
-	for _, status := range r.Occurring() {
+	for _, status := range r.StatusesSeen() {
 		here, there := r.Statuses[status], r.Against.Statuses[status]
 		p.line("  %s\t%d\t%d\t%s", status, here, there, difference(here, there))
 	}
 	p.line("")
 	for _, t := range r.Tallies() {
-		p.flows("money in "+t.Name+"\t", t.Money)
+		p.moneyTotals("money in "+t.Name+"\t", t.Money)
 	}
 	for _, e := range r.Changes[:min(len(r.Changes), textChanges)] {
 		p.line("\n  %s: %s", e.Label(), e.Text())
@@ -131,7 +134,8 @@ func difference(from, to int) string {
 	return fmt.Sprintf("%+d", to-from)
 }
 
-// describe names the skill only if it has changed, and quotes a reply or a note only if nothing else has.
+// describe puts a result on one line. It names the skill only if that has changed, and quotes the reply and the note only
+// if nothing else has. Those two come last in changed, so the first entry tells.
 func (r *Result) describe(changed []string) string {
 	o := r.Outcome
 	parts := append([]string{o.Status, o.Intent, o.Reason, excerpt(r.Cause()), o.Team, o.Priority}, r.Calls()...)
@@ -144,16 +148,21 @@ func (r *Result) describe(changed []string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-func (p page) faults(r *Report) {
-	if left := r.Failed + r.Unreadable; left > 0 {
-		p.line("\nRows with no outcome: %d", left)
-		for _, e := range r.Skipped {
-			p.line("  %s: %s", e.Label(), excerpt(e.Failure+e.Unreadable))
-		}
-		if left > len(r.Skipped) {
-			p.line("  And %d more; --json has them all.", left-len(r.Skipped))
-		}
+func (p printer) skipped(r *Report) {
+	count := r.Failed + r.Unreadable
+	if count == 0 {
+		return
 	}
+	p.line("\nRows with no outcome: %d", count)
+	for _, e := range r.Skipped {
+		p.line("  %s: %s", e.Label(), excerpt(e.Failure+e.Unreadable))
+	}
+	if count > len(r.Skipped) {
+		p.line("  And %d more; --json has them all.", count-len(r.Skipped))
+	}
+}
+
+func (p printer) mismatches(r *Report) {
 	if r.Checked == 0 {
 		p.line("\nNo expected outcome was checked.")
 		return
