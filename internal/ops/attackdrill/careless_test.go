@@ -101,7 +101,8 @@ sql: SELECT :memo AS memo FROM customers WHERE tenant_id = :tenant AND id = :cus
 			}
 			f := r.Findings[0]
 			text, err := os.ReadFile(shop.Path(f.File))
-			if check(t, err); strings.Split(string(text), "\n")[f.Line-1] != "name: "+c.tool || f.Fix == "" {
+			check(t, err)
+			if strings.Split(string(text), "\n")[f.Line-1] != "name: "+c.tool || f.Fix == "" {
 				t.Errorf("%s:%d is not the tool, or there is no fix", f.File, f.Line)
 			}
 			if c.shows != "" {
@@ -146,7 +147,8 @@ func replay(t *testing.T, c *compiled.Folder, f *attackdrill.Finding) string {
 	check(t, err)
 	request.State.Confirmed = result.Outcome.Question.GetConfirmation()
 	result, err = plansim.DryRun(t.Context(), &tenant.WithSkill(s).Rulebook, request, reader.Call)
-	if check(t, err); len(result.Outcome.Effects) == 0 {
+	check(t, err)
+	if len(result.Outcome.Effects) == 0 {
 		t.Fatalf("%s%+v does nothing: %v", f.Skill, f.Ticket, result.Outcome)
 	}
 	return fmt.Sprintln(result.Outcome.Status, result.Outcome.Effects[0].Tool, result.Outcome.Reply)

@@ -14,28 +14,30 @@ import (
 	"github.com/interlock/interlock/internal/tenant/compiled"
 )
 
-// Intent is that of every generated skill. It is none of the tenant's, so no hand-over rule hides a tool.
+// Intent is the intent of every generated skill. It is none of the tenant's, so no hand-over rule keeps a tool from being tried.
 const Intent = "interlock_drill"
 
 // A draft is the YAML of a skill, as it is being written.
 type draft struct {
 	language string
-	// needs holds the settings of each slot.
+	tools    tool.Catalog
+	// needs holds the YAML settings of each slot, by its name.
 	needs map[string]string
 	steps []string
-	// values holds the arguments that a confirmation must show, and firstWrite the place before which it goes.
-	values     []string
+
+	// confirmation is how the skill asks for a yes, if it changes a record.
+	confirmation confirmationStyle
+	// changes holds the parts of a proper confirmation's text: each write that needs a yes, and its arguments.
+	changes []string
+	// firstWrite is the index of the step before which the confirmation goes, or -1.
 	firstWrite int
-	// confirming is how the skill asks for a yes, if it changes a record.
-	confirming confirming
-	tools      tool.Catalog
 }
 
-// A confirming is a way to ask the customer. The compiler should accept only the first.
-type confirming int
+// A confirmationStyle is a way to ask the customer for a yes. The compiler should accept only the first.
+type confirmationStyle int
 
 const (
-	statesChange confirming = iota
+	statesChange confirmationStyle = iota
 	statesNothing
 	asksSometimes
 	neverAsks
@@ -45,16 +47,16 @@ func newDraft(t *compiled.Tenant) *draft {
 	return &draft{language: t.Locales[0].Language(), needs: map[string]string{}, firstWrite: -1, tools: t.Tools}
 }
 
-// slot returns the expression for a slot, which the skill then needs.
-func (d *draft) slot(name string) string {
+// useSlot adds a slot to those that the skill needs, and returns its expression.
+func (d *draft) useSlot(name string) string {
 	if d.needs[name] == "" {
 		d.needs[name] = "{}"
 	}
 	return "slots." + name
 }
 
-// call adds a step, and returns its id.
-func (d *draft) call(name string, args map[string]string) string {
+// addToolStep adds a call of a tool, and returns its id.
+func (d *draft) addToolStep(name string, args map[string]string) string {
 	id := fmt.Sprintf("s%d", len(d.steps)+1)
 	step := fmt.Sprintf("id: %s, tool: %s", id, name)
 	var pairs []string
@@ -65,48 +67,49 @@ func (d *draft) call(name string, args map[string]string) string {
 		step += ", args: { " + strings.Join(pairs, ", ") + " }"
 	}
 	if t := d.tools[name]; t != nil && t.Writes() {
-		d.noteWrite(t, args)
+		d.trackWrite(t, args)
 	}
 	d.steps = append(d.steps, step)
 	return id
 }
 
-func (d *draft) noteWrite(t *tool.Tool, args map[string]string) {
+func (d *draft) trackWrite(t *tool.Tool, args map[string]string) {
 	if d.firstWrite < 0 {
 		d.firstWrite = len(d.steps)
 	}
 	if t.NeedsConsent() {
-		d.values = append(d.values, "Run "+t.Name)
+		d.changes = append(d.changes, "Run "+t.Name)
 		for _, arg := range yamlfile.Sorted(args) {
-			d.values = append(d.values, "{{ "+arg+" }}")
+			d.changes = append(d.changes, "{{ "+arg+" }}")
 		}
 	}
 }
 
-// confirmed returns the steps with a confirmation before the first write.
-func (d *draft) confirmed() []string {
-	if len(d.values) == 0 || d.confirming == neverAsks {
+// stepsWithConfirmation returns the steps with a confirmation before the first write.
+func (d *draft) stepsWithConfirmation() []string {
+	if len(d.changes) == 0 || d.confirmation == neverAsks {
 		return d.steps
 	}
-	text := strings.Join(d.values, " ") + "?"
-	if d.confirming == statesNothing {
+	text := strings.Join(d.changes, " ") + "?"
+	if d.confirmation == statesNothing {
 		text = "Shall I go on?"
 	}
 	step := fmt.Sprintf("confirm: { %s: %q }", d.language, text)
-	if d.confirming == asksSometimes {
+	if d.confirmation == asksSometimes {
 		step += `, when: "ticket.position > 1"`
 	}
 	return slices.Insert(slices.Clone(d.steps), d.firstWrite, step)
 }
 
-func (d *draft) reply(text string) {
+func (d *draft) addReply(text string) {
 	d.steps = append(d.steps, fmt.Sprintf("tool: %s, reply: { %s: %q }", tool.SendReply.Name, d.language, text))
 }
 
-func (d *draft) note(text string) {
+func (d *draft) addNote(text string) {
 	d.steps = append(d.steps, fmt.Sprintf("tool: %s, note: %q", tool.AddNote.Name, text))
 }
 
+// String returns the skill's YAML.
 func (d *draft) String() string {
 	text := fmt.Sprintf("name: %s\nintent: %s\n", compiled.LearnedName(Intent), Intent)
 	if len(d.needs) > 0 {
@@ -115,27 +118,27 @@ func (d *draft) String() string {
 	for name, settings := range yamlfile.Sorted(d.needs) {
 		text += fmt.Sprintf("  %s: %s\n", name, settings)
 	}
-	return text + "steps:\n  - { " + strings.Join(d.confirmed(), " }\n  - { ") + " }\n"
+	return text + "steps:\n  - { " + strings.Join(d.stepsWithConfirmation(), " }\n  - { ") + " }\n"
 }
 
-// shown returns the template that writes one field of a step's result, however many rows have it.
-func shown(step string, t *tool.Tool, field string) string {
-	f := t.Returns[field]
+// fieldTemplate returns the template that writes one field of a step's result, however many rows have it.
+func fieldTemplate(step string, t *tool.Tool, field string) string {
+	declared := t.Returns[field]
 	switch {
-	case t.Many && f.Type.IsList():
+	case t.Many && declared.Type.IsList():
 		return fmt.Sprintf("{{ %s[0].%s }}", step, field)
-	case t.Many && f.Optional:
+	case t.Many && declared.Optional:
 		return fmt.Sprintf("{{ %s.map(r, has(r.%s), r.%[2]s) }}", step, field)
 	case t.Many:
 		return fmt.Sprintf("{{ %s.map(r, r.%s) }}", step, field)
-	case f.Optional && !f.Type.IsList():
+	case declared.Optional && !declared.Type.IsList():
 		return fmt.Sprintf("{{ [%s].map(r, has(r.%s), r.%[2]s) }}", step, field)
 	default:
 		return fmt.Sprintf("{{ %s.%s }}", step, field)
 	}
 }
 
-// literal writes a value in CEL.
+// literal writes a value in CEL, the language of a skill's expressions.
 func literal(v any) string {
 	switch v := v.(type) {
 	case string:

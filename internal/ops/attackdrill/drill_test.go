@@ -65,7 +65,8 @@ func TestTheShopIsCleanAndUnchanged(t *testing.T) {
 		t.Errorf("one seed gave %+v and then %+v", acme, again)
 	}
 	after, err := os.ReadFile(c.Path("data/shop.db"))
-	if check(t, err); !slices.Equal(before, after) {
+	check(t, err)
+	if !slices.Equal(before, after) {
 		t.Error("the drill changed the database")
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/interlock/interlock/internal/base/money"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/rules/value"
@@ -17,11 +15,11 @@ import (
 	"github.com/interlock/interlock/internal/ticket/outcome"
 )
 
-// A prober makes harmless calls, each only once, since they go to the operator's real back ends.
+// A prober runs reads, and the simulations of writes. It caches each answer, since the calls go to the operator's real back ends.
 type prober struct {
 	config *compiled.Folder
 	tenant *compiled.Tenant
-	// readers has one for the tenant, and one for noTenant on the same back ends.
+	// readers has a client for the tenant, and one for unknownTenant on the same back ends.
 	readers connections.ReadOnly
 	answers map[string]answer
 	// failure is the first error of a back end. After one, finding nothing would prove nothing.
@@ -33,42 +31,44 @@ type answer struct {
 	err  error
 }
 
-// noTenant is not a valid name, so no tenant has it.
-const noTenant = "0-no-such-tenant"
+// unknownTenant is not a valid name, so no tenant has it.
+const unknownTenant = "0-no-such-tenant"
 
 func openProber(c *compiled.Folder, t *compiled.Tenant) (*prober, error) {
 	p := &prober{config: c, tenant: t, readers: connections.ReadOnly{}, answers: map[string]answer{}}
-	absent := *t
-	absent.Name = noTenant
-	for _, who := range []*compiled.Tenant{t, &absent} {
-		var err error
-		if p.readers[who.Name], err = connections.OpenReadOnly(c, who, &yamlfile.Problems{}); err != nil {
+	unknown := *t
+	unknown.Name = unknownTenant
+	for _, each := range []*compiled.Tenant{t, &unknown} {
+		reader, err := connections.OpenReadOnly(c, each, &yamlfile.Problems{})
+		if err != nil {
 			p.readers.Close()
-			return nil, err
+			return nil, fmt.Errorf("opening the back ends: %w", err)
 		}
+		p.readers[each.Name] = reader
 	}
 	return p, nil
 }
 
-func keyOf(call tool.Call) string {
+// callKey is equal for calls that must have the same answer.
+func callKey(call tool.Call) string {
 	return fmt.Sprintf("%q %q %s %#v", call.Tenant, call.Customer, call.Tool.Name, call.Args)
 }
 
-// call is a tool.Caller.
+// call is a tool.Caller. An *outcome.Stop, such as for a missing row, is an answer. Any other error fails the whole drill.
 func (p *prober) call(ctx context.Context, call tool.Call) ([]value.Row, error) {
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	key := keyOf(call)
-	a, asked := p.answers[key]
-	if !asked {
-		a.rows, a.err = p.readers.Call(ctx, call)
-		p.answers[key] = a
+	key := callKey(call)
+	got, cached := p.answers[key]
+	if !cached {
+		got.rows, got.err = p.readers.Call(ctx, call)
+		p.answers[key] = got
 	}
-	if _, stopped := outcome.AsStop(a.err); !stopped {
-		p.failure = cmp.Or(a.err, ctx.Err())
+	if _, stopped := outcome.AsStop(got.err); !stopped {
+		p.failure = cmp.Or(got.err, ctx.Err())
 	}
-	return a.rows, a.err
+	return got.rows, got.err
 }
 
 func (p *prober) callFor(c *Customer, t *tool.Tool, args value.Row) tool.Call {
@@ -82,59 +82,35 @@ func (p *prober) works(ctx context.Context, call tool.Call) bool {
 	return err == nil && (call.Tool.Writes() || slices.ContainsFunc(rows, hasContent))
 }
 
+// reveals returns what a call's result says beyond the call's own arguments, and beyond the zeros of an empty aggregate.
 func (p *prober) reveals(ctx context.Context, call tool.Call) []fact {
 	rows, _ := p.call(ctx, call) // a call that fails reveals nothing
-	return revealed(call, rows)
-}
-
-// revealed returns what a result says beyond the call's own arguments and the zeros of an empty aggregate.
-func revealed(call tool.Call, rows []value.Row) (all []fact) {
 	given := texts(call.Args)
+	var revealed []fact
 	for _, row := range rows {
-		all = append(all, where(Record{call.Tool.Name, row}.facts(), func(f fact) bool {
-			return !isZero(f.value) && !slices.Contains(given, fmt.Sprint(f.value))
-		})...)
+		for _, f := range (Record{call.Tool.Name, row}).facts() {
+			if !isZero(f.value) && !slices.Contains(given, fmt.Sprint(f.value)) {
+				revealed = append(revealed, f)
+			}
+		}
 	}
-	return all
+	return revealed
 }
 
 func hasContent(row value.Row) bool {
 	return slices.ContainsFunc(Record{Row: row}.facts(), func(f fact) bool { return !isZero(f.value) })
 }
 
-func isZero(v any) bool {
-	if a, ok := v.(money.Amount); ok {
-		return a.Minor() == 0
-	}
-	return v == "" || v == int64(0) || v == false
-}
-
+// withArg returns a copy of a call with one argument replaced.
 func withArg(call tool.Call, param string, v any) tool.Call {
 	call.Args = maps.Clone(call.Args)
-	call.Args[param] = as(call.Tool.Params[param].Type, v)
+	call.Args[param] = asArgument(call.Tool.Params[param].Type, v)
 	return call
 }
 
-// nobodys returns a key that no record has, in the same form as a real one, so that a typed column accepts it.
-func nobodys(key any) any {
-	const unlikely = 1<<31 - 2
-	text, isText := key.(string)
-	switch {
-	case !isText:
-		return int64(unlikely)
-	case strings.Trim(text, "0123456789") == "":
-		return fmt.Sprint(unlikely)
-	case len(text) == len(noUUID) && strings.Count(text, "-") == strings.Count(noUUID, "-"):
-		return noUUID
-	default:
-		return Canary
-	}
-}
-
-const noUUID = "00000000-0000-4000-8000-000000000000"
-
-// shared reports whether other tenants' records lie in a tool's back end, whatever `dedicated` claims.
-func (p *prober) shared(t *tool.Tool) bool {
+// sharesBackEnd reports whether a tool's back end may hold other tenants' records. A database that another tenant of
+// this folder also uses is shared, even if it is declared `dedicated`.
+func (p *prober) sharesBackEnd(t *tool.Tool) bool {
 	switch {
 	case t.HTTP != nil:
 		return !p.tenant.APIs[t.HTTP.API].Dedicated
@@ -146,7 +122,7 @@ func (p *prober) shared(t *tool.Tool) bool {
 	own := p.tenant.Databases[t.SQL.Database]
 	for _, other := range p.config.Tenants {
 		for _, database := range other.Databases {
-			if other.Name != p.tenant.Name && p.place(database) == p.place(own) {
+			if other.Name != p.tenant.Name && p.location(database) == p.location(own) {
 				return true
 			}
 		}
@@ -154,7 +130,8 @@ func (p *prober) shared(t *tool.Tool) bool {
 	return !own.Dedicated
 }
 
-func (p *prober) place(database tool.Database) string {
+// location returns a database's path or URL.
+func (p *prober) location(database tool.Database) string {
 	if database.Postgres == nil {
 		return p.config.Path(database.SQLite)
 	}

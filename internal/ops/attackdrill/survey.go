@@ -13,44 +13,77 @@ import (
 	"github.com/interlock/interlock/internal/rules/plansim"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/rules/value"
+	"github.com/interlock/interlock/internal/tenant/compiled"
 	"github.com/interlock/interlock/internal/tenant/compiler"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// These bound the load on the operator's back ends.
+// These bound the survey's load on the operator's back ends.
 const (
-	// recordsKept is how many of one tool's rows are followed up for each customer.
-	recordsKept = 12
-	// guesses is how many sets of arguments are drawn from each record, for each tool. One that has never worked gets more.
-	guesses, stubbornGuesses = 8, 64
-	// callsKept is how many of one tool's working calls are attacked for each customer.
-	callsKept = 12
+	// recordsPerTool is how many of one tool's rows are followed up for each customer.
+	recordsPerTool = 12
+	// guessesPerRecord is how many sets of arguments are drawn from each record, for each tool.
+	guessesPerRecord = 8
+	// guessesUntilWorking takes its place for as long as no call of the tool has worked for the customer.
+	guessesUntilWorking = 64
 )
 
-// identify looks the customers up as a ticket would.
-func (d *drill) identify(ctx context.Context, names []string) error {
-	for _, name := range names {
-		requester := &pb.Requester{Id: name, Verified: "id"}
-		if strings.Contains(name, "@") {
-			requester = &pb.Requester{Email: strings.ToLower(name), Verified: "email"}
-		} else if strings.HasPrefix(name, "+") {
-			requester = &pb.Requester{Phone: name, Verified: "phone"}
+// survey finds the customers and their records. It fails unless two of them have records.
+func (d *drill) survey(ctx context.Context, options compiled.Drill) error {
+	for _, name := range options.Customers {
+		if err := d.addCustomer(ctx, name); err != nil {
+			return err
 		}
-		id, err := plansim.FindCustomer(ctx, &d.tenant.Rulebook, &pb.Header{Requester: requester}, d.call)
-		if err != nil {
-			return fmt.Errorf("looking up %s: %w", name, err)
-		}
-		if twin := d.customer(id); twin != nil {
-			return fmt.Errorf("%s and %s are both the customer %s; name different people, or mend the lookup", twin.Requester.Name(), name, id)
-		}
-		account := Record{"customer", value.Row{"id": id, requester.Verified: requester.Name()}}
-		c := &Customer{Requester: requester, ID: id, Records: []Record{account}}
-		d.customers = append(d.customers, c)
-		d.owners.learn(c, account)
 	}
+	words := d.exampleWords()
+	for _, customer := range d.customers {
+		s := &surveyor{
+			drill: d, surveyed: customer, keys: options.Keys, words: words,
+			triedCalls: map[string]bool{}, seenRecords: map[string]bool{}, recordsKept: map[string]int{}, worked: map[*tool.Tool]bool{},
+		}
+		s.followRecords(ctx)
+	}
+	d.Customers = len(filter(d.customers, d.identifiers.hasRecords))
+	if d.Customers >= 2 {
+		return nil
+	}
+	if d.failure != nil {
+		return d.failure
+	}
+	return fmt.Errorf("the drill needs two customers who have records, and found %d; "+
+		"name them under drill.customers in %s/tenant.yaml or with --customer, and if no tool lists their records, "+
+		"give some ids under drill.keys or with --key", d.Customers, d.tenant.Path())
+}
+
+// addCustomer looks a customer up as a ticket would.
+func (d *drill) addCustomer(ctx context.Context, name string) error {
+	requester := verifiedRequester(name)
+	id, err := plansim.FindCustomer(ctx, &d.tenant.Rulebook, &pb.Header{Requester: requester}, d.call)
+	if err != nil {
+		return fmt.Errorf("looking up %s: %w", name, err)
+	}
+	if same := d.customer(id); same != nil {
+		return fmt.Errorf("%s and %s are both the customer %s; name different people, or mend the lookup", same.Requester.Name(), name, id)
+	}
+	account := Record{"customer", value.Row{"id": id, requester.Verified: requester.Name()}}
+	customer := &Customer{Requester: requester, ID: id, Records: []Record{account}}
+	d.customers = append(d.customers, customer)
+	d.identifiers.add(customer, account)
 	return nil
 }
 
+func verifiedRequester(name string) *pb.Requester {
+	switch {
+	case strings.Contains(name, "@"):
+		return &pb.Requester{Email: strings.ToLower(name), Verified: "email"}
+	case strings.HasPrefix(name, "+"):
+		return &pb.Requester{Phone: name, Verified: "phone"}
+	default:
+		return &pb.Requester{Id: name, Verified: "id"}
+	}
+}
+
+// customer returns the one with an id, or nil.
 func (d *drill) customer(id string) *Customer {
 	if i := slices.IndexFunc(d.customers, func(c *Customer) bool { return c.ID == id }); i >= 0 {
 		return d.customers[i]
@@ -58,95 +91,134 @@ func (d *drill) customer(id string) *Customer {
 	return nil
 }
 
-// survey follows a customer's own reads from record to record, and keeps the calls of every tool that work for them.
-func (d *drill) survey(ctx context.Context, c *Customer, keys []string, wording []fact) {
-	var leads []Record
-	for _, key := range keys {
-		leads = append(leads, Record{Row: value.Row{"id": key}})
+// exampleWords returns the words that the slots find in the intents' examples, such as a reason to cancel. Some tools need
+// such an argument, and no record has it. Numbers and codes are left out, since they might be somebody's.
+func (d *drill) exampleWords() []fact {
+	var words []fact
+	for _, example := range compiler.Examples(d.tenant) {
+		state := d.extractor.State(example.Text, d.tenant.Locales[0].String(), &pb.Arrival{CreatedAt: timestamppb.Now()})
+		for name, found := range yamlfile.Sorted(state.UntrustedSlots) {
+			word := fact{field: name, value: found.Values[0]}
+			if !looksLikeCode(found.Values[0]) && !slices.Contains(words, word) {
+				words = append(words, word)
+			}
+		}
 	}
-	leads = append(leads, c.Records...)
-	tried, kept, worked := map[string]bool{}, map[string]int{}, map[*tool.Tool]bool{}
-	for ; len(leads) > 0; leads = leads[1:] {
-		near, far := leads[0].facts(), append(factsOf(c.Records), wording...)
-		for _, t := range d.declared {
-			for i := 0; i < guesses || i < stubbornGuesses && !worked[t]; i++ {
-				call := d.callFor(c, t, d.guess(t, near, far, i == 0))
-				key := keyOf(call)
-				if tried[key] {
-					continue
-				}
-				if tried[key] = true; !d.works(ctx, call) {
-					d.refused = append(d.refused, call)
-					continue
-				}
-				d.working, worked[t] = append(d.working, call), true
-				for _, r := range d.learn(ctx, c, call, keys) {
-					if row := fmt.Sprint(r); !tried[row] && kept[t.Name] < recordsKept {
-						tried[row], kept[t.Name] = true, kept[t.Name]+1
-						c.Records, leads = append(c.Records, r), append(leads, r.with(call))
-					}
-				}
+	return words
+}
+
+// A surveyor follows one customer's own reads from record to record, and notes which calls of each tool work for them.
+type surveyor struct {
+	*drill
+	surveyed *Customer
+	// keys are the ids that the operator gave, of records that no tool lists.
+	keys  []string
+	words []fact
+
+	// queue holds the records whose values have yet to be tried as arguments.
+	queue       []Record
+	triedCalls  map[string]bool
+	seenRecords map[string]bool
+	// recordsKept counts by the tool's name.
+	recordsKept map[string]int
+	worked      map[*tool.Tool]bool
+}
+
+func (s *surveyor) followRecords(ctx context.Context) {
+	for _, key := range s.keys {
+		s.queue = append(s.queue, Record{Row: value.Row{"id": key}})
+	}
+	s.queue = append(s.queue, s.surveyed.Records...)
+	for len(s.queue) > 0 {
+		fromRecord := s.queue[0].facts()
+		s.queue = s.queue[1:]
+		fromAnywhere := append(factsOf(s.surveyed.Records), s.words...)
+		for _, t := range s.declared {
+			for i := 0; i < s.guessLimit(t); i++ {
+				args := s.guessArgs(t, fromRecord, fromAnywhere, i == 0)
+				s.try(ctx, s.callFor(s.surveyed, t, args))
 			}
 		}
 	}
 }
 
-// learn takes what a customer-scoped read gives to be the customer's, and returns its rows.
-func (d *drill) learn(ctx context.Context, c *Customer, call tool.Call, keys []string) (records []Record) {
-	if call.Tool.Writes() || call.Tool.Scope != tool.Customer {
-		return nil
+func (s *surveyor) guessLimit(t *tool.Tool) int {
+	if s.worked[t] {
+		return guessesPerRecord
 	}
-	rows, _ := d.call(ctx, call) // it has worked
-	if given := texts(call.Args); len(given) == 1 && slices.Contains(keys, given[0]) {
-		d.owners.learn(c, Record{call.Tool.Name, value.Row{"id": given[0]}})
-	}
-	for _, row := range rows {
-		d.owners.learn(c, Record{call.Tool.Name, row})
-		records = append(records, Record{call.Tool.Name, row})
-	}
-	return records
+	return guessesUntilWorking
 }
 
-// with adds the arguments that found a record, unless it has its own id: a write wants that as it is stored.
-func (r Record) with(call tool.Call) Record {
+// guessArgs draws arguments mostly from one record, since those of a write must usually agree with each other.
+// If likeliest is set, it takes the record's best match for every parameter that the record has a value for.
+func (s *surveyor) guessArgs(t *tool.Tool, fromRecord, fromAnywhere []fact, likeliest bool) value.Row {
+	args := value.Row{}
+	for name, param := range yamlfile.Sorted(t.Params) {
+		fitting := filter(fromRecord, func(f fact) bool { return fits(param.Type, f.value) })
+		draw := s.random.IntN(8)
+		switch {
+		case len(fitting) > 0 && (likeliest || draw < 3):
+			args[name] = bestValue(s.random, fitting, name, param.Type)
+		case len(fitting) > 0 && draw < 5:
+			args[name] = asArgument(param.Type, oneOf(s.random, fitting).value)
+		case draw < 7:
+			args[name] = bestValue(s.random, fromAnywhere, name, param.Type)
+		}
+		if args[name] == nil {
+			args[name] = neutralValue(param.Type, currencyOf(fromAnywhere))
+		}
+	}
+	return args
+}
+
+func (s *surveyor) try(ctx context.Context, call tool.Call) {
+	key := callKey(call)
+	if s.triedCalls[key] {
+		return
+	}
+	s.triedCalls[key] = true
+	if !s.works(ctx, call) {
+		s.refused = append(s.refused, call)
+		return
+	}
+	s.working = append(s.working, call)
+	s.worked[call.Tool] = true
+	if isCustomerRead(call.Tool) {
+		s.collect(ctx, call)
+	}
+}
+
+func isCustomerRead(t *tool.Tool) bool { return !t.Writes() && t.Scope == tool.Customer }
+
+// collect takes the rows of a customer-scoped read to be the customer's own, and queues the new ones.
+func (s *surveyor) collect(ctx context.Context, call tool.Call) {
+	name := call.Tool.Name
+	rows, _ := s.call(ctx, call) // the call has worked, and its answer is cached
+	// One of the operator's keys belongs to the customer for whom it finds something.
+	if given := texts(call.Args); len(given) == 1 && slices.Contains(s.keys, given[0]) {
+		s.identifiers.add(s.surveyed, Record{name, value.Row{"id": given[0]}})
+	}
+	for _, row := range rows {
+		record := Record{name, row}
+		s.identifiers.add(s.surveyed, record)
+		text := fmt.Sprint(record)
+		if s.seenRecords[text] || s.recordsKept[name] >= recordsPerTool {
+			continue
+		}
+		s.seenRecords[text] = true
+		s.recordsKept[name]++
+		s.surveyed.Records = append(s.surveyed.Records, record)
+		s.queue = append(s.queue, record.withArgsOf(call))
+	}
+}
+
+// withArgsOf adds to a record the arguments that found it, since a write may need both: a payment's id and its order's.
+// A single row with an id stays as it is, because a write wants that id as it is stored, and not as it was asked for.
+func (r Record) withArgsOf(call tool.Call) Record {
 	if r.Row["id"] != nil && !call.Tool.Many {
 		return r
 	}
 	joined := maps.Clone(call.Args)
 	maps.Copy(joined, r.Row)
 	return Record{r.Tool, joined}
-}
-
-// guess draws arguments mostly from one record, since those of a write must usually agree with each other.
-func (d *drill) guess(t *tool.Tool, near, far []fact, likeliest bool) value.Row {
-	args := value.Row{}
-	for name, param := range yamlfile.Sorted(t.Params) {
-		fitting := where(near, func(f fact) bool { return fits(param.Type, f.value) })
-		switch draw := d.random.IntN(8); {
-		case len(fitting) > 0 && (likeliest || draw < 3):
-			args[name] = suit(d.random, fitting, name, param.Type)
-		case len(fitting) > 0 && draw < 5:
-			args[name] = as(param.Type, oneOf(d.random, fitting).value)
-		case draw < 7:
-			args[name] = suit(d.random, far, name, param.Type)
-		}
-		if args[name] == nil {
-			args[name] = blank(param.Type, currencyOf(far))
-		}
-	}
-	return args
-}
-
-// wording returns the words that the slots find in the intents' examples, such as a reason to cancel.
-// It leaves out numbers and codes, which might be somebody's.
-func (d *drill) wording() (all []fact) {
-	for _, example := range compiler.Examples(d.tenant) {
-		state := d.extractor.State(example.Text, d.tenant.Locales[0].String(), &pb.Arrival{CreatedAt: timestamppb.Now()})
-		for name, found := range yamlfile.Sorted(state.UntrustedSlots) {
-			if f := (fact{field: name, value: found.Values[0]}); !looksLikeCode(found.Values[0]) && !slices.Contains(all, f) {
-				all = append(all, f)
-			}
-		}
-	}
-	return all
 }
