@@ -56,7 +56,9 @@ func readEntries(ctx context.Context, ops *bus.Client, tenant string) ([]*entry,
 	record := &pb.TicketRecord{}
 	err = store.ReadEach(ctx, tenant, record, func() {
 		if h := record.Header; h != nil {
-			list.add(&pb.LoggedRequester{TicketId: h.TicketId, Name: h.Requester.Name(), Requester: h.Requester, ConversationId: h.ConversationId})
+			list.add(&pb.LoggedRequester{
+				TicketId: h.TicketId, Name: h.Requester.Name(), Requester: h.Requester, ConversationId: h.ConversationId,
+			})
 		}
 	})
 	if err != nil {
