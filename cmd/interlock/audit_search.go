@@ -26,7 +26,7 @@ func (a *app) auditSearchCommand() *cobra.Command {
 	flags.StringVar(&query.Skill, "skill", "", "a skill's name")
 	flags.StringVar(&query.SkillVersion, "skill-version", "", "a skill's version")
 	flags.StringVar(&query.Kind, "kind", "", "a kind of event, such as effect_done")
-	flags.BoolVar(&query.IncidentsOnly, "incidents", false, "only attacks and forgeries")
+	flags.BoolVar(&query.IncidentsOnly, "incidents", false, "only incidents: attacks, forgeries and contradictions")
 	flags.Func("since", "a `TIME`: 2026-01-31 (UTC), 2026-01-31T09:00:00Z, or 2h for that long ago", timeFlag(&query.Since))
 	flags.Func("until", "a `TIME` before which the events happened", timeFlag(&query.Until))
 	a.addOptionalUserFlag(cmd)
