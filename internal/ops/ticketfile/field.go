@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/interlock/interlock/internal/base/phrase"
 )
 
 // A field is a part of a Row that a column can fill.
@@ -169,7 +169,7 @@ func fold(header string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, norm.NFKD.String(header))
+	}, phrase.StripAccentsAndStyles(header))
 	if folded == "" {
 		return strings.TrimSpace(header)
 	}

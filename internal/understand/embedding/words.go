@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/interlock/interlock/internal/base/phrase"
 )
 
 // Number is the word that stands for every number, so that one order id means
@@ -15,6 +15,8 @@ const Number = "0"
 // Words splits text into lower-case words without accents or apostrophes:
 // "Não, don't!" gives "nao" and "dont". Punctuation is dropped, and each number,
 // date or amount becomes [Number].
+//
+// The table was trained on what train/embedding/text.py makes of a text, so the two must stay alike.
 func Words(text string) []string {
 	words := make([]string, 0, len(text)/4+1)
 	for rest := fold(text); rest != ""; {
@@ -32,25 +34,29 @@ func Words(text string) []string {
 	return words
 }
 
-// fold removes the differences that hurried typing makes.
+// fold returns text in lower case, without apostrophes, accents, other marks or invisible characters.
 func fold(text string) string {
-	if strings.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' || r == '`' }) < 0 {
+	needsMoreThanLowering := func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' || r == '`' }
+	if !strings.ContainsFunc(text, needsMoreThanLowering) {
 		return strings.ToLower(text)
 	}
-	// Apostrophes go first, because decomposition turns ´ into a space.
-	text = strings.Map(func(r rune) rune {
-		switch r {
-		case '\'', '`', '‘', '’', 'ʼ', '´':
-			return -1
-		}
-		return r
-	}, text)
+	// Apostrophes go first, because the next step would turn ´ into a space.
+	text = strings.Map(dropApostrophe, text)
+	text = phrase.StripAccentsAndStyles(text)
 	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf && unicode.In(r, unicode.M, unicode.Cf) {
+		if r >= utf8.RuneSelf && unicode.In(r, unicode.Mc, unicode.Me, unicode.Cf) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFKD.String(text))
+	}, text)
+}
+
+func dropApostrophe(r rune) rune {
+	switch r {
+	case '\'', '`', '‘', '’', 'ʼ', '´':
+		return -1
+	}
+	return r
 }
 
 // skipNumber returns what follows the digits at the start of s, and the

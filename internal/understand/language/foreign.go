@@ -28,7 +28,7 @@ func hasForeignAccents(word string) bool {
 }
 
 func isForeignLetter(r rune) bool {
-	return r >= utf8.RuneSelf && unaccented(r) == r && unicode.Is(unicode.Latin, r) && !strings.ContainsRune("ºªœëï", r)
+	return r >= utf8.RuneSelf && byAccent(r) == 0 && unicode.Is(unicode.Latin, r) && !strings.ContainsRune("ºªœëï", r)
 }
 
 // foreignWords leaves out what a known language also has, such as the Galician

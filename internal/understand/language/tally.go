@@ -32,7 +32,7 @@ func (t *tally) count(word string, capitalised bool) {
 	}
 	plain, accented := word, set(0)
 	if !isASCII(word) {
-		plain, accented = strings.Map(unaccented, word), byAccents(word)
+		plain, accented = strings.Map(stripKnownAccent, word), byAccents(word)
 	}
 	ending := byEnding(plain)
 	languages, points := evidence(word, lexicon()[plain], accented, ending)

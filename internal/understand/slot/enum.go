@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/interlock/interlock/internal/base/phrase"
 )
 
 // An enum maps folded phrases to the values they mean.
@@ -27,8 +27,8 @@ func enumScanner(values map[string][]string) (scanner, error) {
 		if len(value) > MaxLength {
 			return nil, fmt.Errorf("the value %.20q… is over %d bytes: shorten it", value, MaxLength)
 		}
-		for _, phrase := range append([]string{value}, values[value]...) {
-			if err := e.add(phrase, value); err != nil {
+		for _, wording := range append([]string{value}, values[value]...) {
+			if err := e.add(wording, value); err != nil {
 				return nil, err
 			}
 		}
@@ -36,14 +36,14 @@ func enumScanner(values map[string][]string) (scanner, error) {
 	return e.scan, nil
 }
 
-func (e *enum) add(phrase, value string) error {
-	words := foldedWords(phrase)
+func (e *enum) add(wording, value string) error {
+	words := foldedWords(wording)
 	if len(words) == 0 {
-		return fmt.Errorf("%q under the value %q has no letter or digit: replace it with a word", phrase, value)
+		return fmt.Errorf("%q under the value %q has no letter or digit: replace it with a word", wording, value)
 	}
 	key := strings.Join(words, " ")
 	if other, ok := e.meaning[key]; ok && other != value {
-		return fmt.Errorf("%q means both %q and %q: keep it under one of them", phrase, other, value)
+		return fmt.Errorf("%q means both %q and %q: keep it under one of them", wording, other, value)
 	}
 	e.meaning[key] = value
 	e.longest = max(e.longest, len(words))
@@ -78,11 +78,11 @@ func (e *enum) match(words []string) (string, int) {
 func foldedWords(s string) []string {
 	return strings.Fields(strings.Map(func(r rune) rune {
 		switch {
-		case r == '\'', r == '’', unicode.Is(unicode.Mn, r):
+		case r == '\'', r == '’':
 			return -1
 		case unicode.IsLetter(r), unicode.IsDigit(r):
 			return unicode.ToLower(r)
 		}
 		return ' '
-	}, norm.NFD.String(s)))
+	}, phrase.StripAccents(s)))
 }
