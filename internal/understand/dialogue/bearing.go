@@ -1,7 +1,6 @@
 package dialogue
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,18 +8,19 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// On returns the message's bearing on one of a thread's requests.
-func (m Message) On(t *pb.Thread, r *pb.Request) pb.Bearing {
-	latest := t.GetLatest() != nil && t.Latest.Header.GetTicketId() == r.Header.GetTicketId()
-	afterthought := Message{Text: strings.Join(m.Signature, "\n")}
+// BearingOn returns what the message does to one of a thread's requests.
+func (m Message) On(thread *pb.Thread, request *pb.Request) pb.Bearing {
+	isLatest := thread.GetLatest() != nil && thread.Latest.Header.GetTicketId() == request.Header.GetTicketId()
 	switch {
-	case m.refuses(r), latest && m.withdraws(t, r):
+	case m.refuses(request):
 		return pb.Bearing_BEARING_RETRACTS
-	case latest && m.corrects(r):
+	case isLatest && m.withdraws(thread, request):
+		return pb.Bearing_BEARING_RETRACTS
+	case isLatest && m.corrects(request):
 		return pb.Bearing_BEARING_CORRECTS
-	case m.isCourtesy(r):
+	case m.isCourtesy(request):
 		return pb.Bearing_BEARING_NONE
-	case m.mayRetract() || m.mayChange(r) || m.subjectObjects(r) || afterthought.mayRetract() || afterthought.has(corrections):
+	case m.mayRetract() || m.mayChange(request) || m.subjectCastsDoubt(request) || m.signatureCastsDoubt():
 		return pb.Bearing_BEARING_DOUBTS
 	default:
 		return pb.Bearing_BEARING_UNSPECIFIED
@@ -28,54 +28,70 @@ func (m Message) On(t *pb.Thread, r *pb.Request) pb.Bearing {
 }
 
 // refuses is the grammar of a retraction that names the action, as "don't cancel it" does if the request is to cancel.
-func (m Message) refuses(r *pb.Request) bool {
-	return slices.ContainsFunc(actionsOf(r), func(a action) bool {
-		return m.says(r, a.refusals, withdrawals, records, lastMessages)
+func (m Message) refuses(request *pb.Request) bool {
+	return slices.ContainsFunc(actionsOf(request), func(a action) bool {
+		return m.retractsWith(request, a.refusals, withdrawals, recordNouns, lastMessages)
 	})
 }
 
 // withdraws is the grammar of "never mind", which can only be about the latest request.
-func (m Message) withdraws(t *pb.Thread, r *pb.Request) bool {
-	if t.Remarked {
-		return m.says(r, withdrawals)
+func (m Message) withdraws(thread *pb.Thread, request *pb.Request) bool {
+	if thread.Remarked {
+		// "Ignore my last message" would now be about the remark, and not about the request.
+		return m.retractsWith(request, withdrawals)
 	}
-	return m.says(r, withdrawals, lastMessages)
+	return m.retractsWith(request, withdrawals, lastMessages)
 }
 
 // declines is the grammar of a no to a question.
-func (m Message) declines(r *pb.Request) bool { return m.says(r, denials, withdrawals, records) }
-
-// says reports whether the whole message takes a request back with one of the wanted phrases, and none of it is negated.
-func (m Message) says(r *pb.Request, wanted vocabulary, others ...vocabulary) bool {
-	words := spellOutInterjections(m.plainWords(r))
-	others = append(others, courtesies, excuses, objects, valuesOf(r), m.ownName())
-	negated := withdrawals.negatedIn(words)
-	for _, a := range actionsOf(r) {
-		others, negated = append(others, a.refusals, a.nouns), negated || a.refusals.negatedIn(words)
-	}
-	found, unknown := parse(words, wanted, others...)
-	return found && len(unknown) == 0 && !negated
+func (m Message) declines(request *pb.Request) bool {
+	return m.retractsWith(request, denials, withdrawals, recordNouns)
 }
 
-// spellOutInterjections puts "never mind" for each clause that is only an interjection.
-func spellOutInterjections(words []string) (all []string) {
+// retractsWith reports whether the whole message takes a request back. It must have a required phrase and negate no retraction.
+// Its other words must be allowed ones, or ones that may stand beside any retraction.
+func (m Message) retractsWith(request *pb.Request, required vocabulary, allowed ...vocabulary) bool {
+	words := spellOutInterjections(m.grammarWords(request))
+	if withdrawals.negatedIn(words) {
+		return false
+	}
+	allowed = append(allowed, courtesies, excuses, objects, slotValuesOf(request), m.senderNames())
+	for _, a := range actionsOf(request) {
+		if a.refusals.negatedIn(words) {
+			return false
+		}
+		allowed = append(allowed, a.refusals, a.nouns)
+	}
+	found, unknown := parse(words, required, allowed...)
+	return found && len(unknown) == 0
+}
+
+// spellOutInterjections replaces each clause that is only an interjection, such as "please stop", with "never mind".
+func spellOutInterjections(words []string) []string {
+	var spelled []string
 	for len(words) > 0 {
-		end := slices.Index(words, pause)
+		end := slices.Index(words, clauseBreak)
 		clause := words[:end]
-		if interjections[strings.Join(courtesies.without(clause), " ")] {
+		if interjections[strings.Join(courtesies.removeFrom(clause), " ")] {
 			clause = []string{"never", "mind"}
 		}
-		all, words = append(append(all, clause...), pause), words[end+1:]
+		spelled = append(spelled, clause...)
+		spelled = append(spelled, clauseBreak)
+		words = words[end+1:]
 	}
-	return all
+	return spelled
 }
 
 // negatedIn reports whether one of the phrases follows a negation, as in "don't just ignore this".
+// A negation that is part of the phrase, as in "never mind", doesn't count.
 func (v vocabulary) negatedIn(words []string) bool {
 	for i := range words {
 		rest := words[i:]
-		if n := negators.match(rest); n > 0 && v.in(rest[max(n, v.match(rest)):slices.Index(rest, pause)]) {
-			return true
+		if n := negators.match(rest); n > 0 {
+			start, end := max(n, v.match(rest)), slices.Index(rest, clauseBreak)
+			if v.occursIn(rest[start:end]) {
+				return true
+			}
 		}
 		if n := shortNegators.match(rest); n > 0 && v.match(rest) == 0 && v.match(rest[n:]) > 0 {
 			return true
@@ -84,16 +100,51 @@ func (v vocabulary) negatedIn(words []string) bool {
 	return false
 }
 
-// corrects is the grammar of "sorry, I meant 1002": an amendment, and a number as long as one that the request had.
-func (m Message) corrects(r *pb.Request) bool {
-	known := valuesOf(r)
-	around := []vocabulary{courtesies, objects, records, known}
-	for _, a := range actionsOf(r) {
-		around = append(around, a.verbs)
+// corrects is the grammar of "sorry, I meant 1002": an amendment, and a new reference as long as one that the request had.
+func (m Message) corrects(request *pb.Request) bool {
+	oldValues := slotValuesOf(request)
+	allowed := []vocabulary{courtesies, objects, recordNouns, oldValues}
+	for _, a := range actionsOf(request) {
+		allowed = append(allowed, a.verbs)
 	}
-	amended, unknown := parse(m.plainWords(r), amendments, around...)
-	return amended && len(unknown) == 1 && isReference(unknown[0]) &&
-		slices.ContainsFunc(slices.Collect(maps.Keys(known)), func(old string) bool { return isReference(old) && len(old) == len(unknown[0]) })
+	amended, unknown := parse(m.grammarWords(request), amendments, allowed...)
+	if !amended || len(unknown) != 1 || !isReference(unknown[0]) {
+		return false
+	}
+	for old := range oldValues {
+		if isReference(old) && len(old) == len(unknown[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCourtesy is the grammar of a message that only thanks, greets or agrees.
+func (m Message) isCourtesy(request *pb.Request) bool {
+	words := m.grammarWords(request)
+	_, unknown := parse(words, affirmations, courtesies, m.senderNames())
+	return len(words) > 0 && len(unknown) == 0 && !reservations.occursIn(words)
+}
+
+// mayRetract reports whether the message has a hint of a retraction.
+func (m Message) mayRetract() bool {
+	return m.has(retractions) || m.saysOnly(slices.Concat(stops, noes))
+}
+
+// mayChange reports whether the message has a hint of a correction, or a new value with a hedge or with nothing else.
+func (m Message) mayChange(request *pb.Request) bool {
+	if m.has(corrections) {
+		return true
+	}
+	hasNewValue := m.hasNewReference(request) || m.addsSlotValueTo(request)
+	if !hasNewValue || m.hasQuestionMark() || m.has(additions) {
+		return false
+	}
+	if m.has(hedges) {
+		return true
+	}
+	otherWords := slices.DeleteFunc(m.wordsBesides(), isReference)
+	return len(otherWords) == 0
 }
 
 // isReference reports whether a word could be the number of an order or the like.
@@ -101,34 +152,14 @@ func isReference(word string) bool {
 	return len(word) >= 3 && strings.ContainsFunc(word, unicode.IsDigit)
 }
 
-func (m Message) hasNewReference(r *pb.Request) bool {
-	known := valuesOf(r)
+func (m Message) hasNewReference(request *pb.Request) bool {
+	known := slotValuesOf(request)
 	return slices.ContainsFunc(normalise(m.Text), func(word string) bool { return isReference(word) && !known[word] })
 }
 
-// mayRetract and mayChange go by single phrases. They are often wrong, so all they do is bring in a person.
-func (m Message) mayRetract() bool { return m.has(retractions) || m.only(slices.Concat(halts, noes)) }
-
-func (m Message) mayChange(r *pb.Request) bool {
-	newValue := (m.hasNewReference(r) || m.addsTo(r)) && !m.asks() && !m.has(additions)
-	return m.has(corrections) || newValue && (m.has(hedges) || len(slices.DeleteFunc(m.rest(), isReference)) == 0)
-}
-
-// actionsOf returns what a request is to do, by the names that the operator gave its intent and its skill.
-func actionsOf(r *pb.Request) []action {
-	names := normalise(r.GetHeader().GetIntent() + " " + r.GetHeader().GetSkill())
-	return slices.DeleteFunc(slices.Clone(actions()), func(a action) bool { return !a.verbs.in(names) })
-}
-
-// mentions reports whether the message speaks of what a request is to do.
-func (m Message) mentions(r *pb.Request) bool {
-	words := normalise(m.Text)
-	return slices.ContainsFunc(actionsOf(r), func(a action) bool { return a.verbs.in(words) || a.nouns.in(words) })
-}
-
-func valuesOf(r *pb.Request) vocabulary {
+func slotValuesOf(request *pb.Request) vocabulary {
 	var values []string
-	for _, found := range r.GetState().GetUntrustedSlots() {
+	for _, found := range request.GetState().GetUntrustedSlots() {
 		values = append(values, found.Values...)
 	}
 	return vocabularyOf(values...)

@@ -79,7 +79,8 @@ func TestFollow(t *testing.T) {
 				if r.State.Doubt != "" {
 					got = "a person"
 				}
-				if got = cmp.Or(string(ends), got); got != want {
+				got = cmp.Or(string(ends), got)
+				if got != want {
 					t.Errorf("%s, %q: got %s, want %s", name, text, got, want)
 				}
 			}

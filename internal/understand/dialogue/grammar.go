@@ -13,28 +13,30 @@ import (
 // The grammars of a yes and of a retraction account for every word and sign of a message.
 // So a word that they don't know can only cost a question, and never pass for agreement.
 
-// longestPlainBytes bounds a message that a grammar reads. It is far more than any plain answer.
-const longestPlainBytes = 400
+const (
+	// maxGrammarBytes bounds a message that a grammar reads. It is far more than any plain answer.
+	maxGrammarBytes = 400
+	// maxPhraseWords is the most words that a phrase may have.
+	maxPhraseWords = 8
+)
 
 // A vocabulary is a set of phrases, each as normalised words with spaces between.
 type vocabulary map[string]bool
 
-// longestPhrase is the most words that a phrase may have.
-const longestPhrase = 8
-
+// vocabularyOf reads lists that have commas or line ends between their phrases.
 func vocabularyOf(lists ...string) vocabulary {
-	v := vocabulary{}
+	phrases := vocabulary{}
 	for _, list := range lists {
-		for p := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if words := normalise(p); len(words) > 0 {
-				v[strings.Join(words, " ")] = true
+		for entry := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+			if words := normalise(entry); len(words) > 0 {
+				phrases[strings.Join(words, " ")] = true
 			}
 		}
 	}
-	return v
+	return phrases
 }
 
-// pairs returns a list with each first phrase followed by each second.
+// pairs returns a list with each first phrase followed by each second. All three lists are separated by commas alone.
 func pairs(firsts, seconds string) string {
 	var all []string
 	for first := range strings.SplitSeq(firsts, ",") {
@@ -45,6 +47,7 @@ func pairs(firsts, seconds string) string {
 	return strings.Join(all, ",")
 }
 
+// spellings drops apostrophes, and spells out the emoji that mean "ok".
 var spellings = strings.NewReplacer("'", "", "’", "", "´", "", "`", "", "👍", " ok ", "👌", " ok ", "✅", " ok ", "✔", " ok ")
 
 // normalise returns a text's words, in which "That's" and "thats", or "yes" and "yesss", are the same.
@@ -56,17 +59,17 @@ func normalise(text string) []string {
 	return words
 }
 
-// match returns how many of the first words make the vocabulary's longest phrase.
+// match returns the length of the longest phrase that the words start with, or 0 if they start with none.
 func (v vocabulary) match(words []string) int {
-	n := min(len(words), longestPhrase)
+	n := min(len(words), maxPhraseWords)
 	for n > 0 && !v[strings.Join(words[:n], " ")] {
 		n--
 	}
 	return n
 }
 
-// in reports whether one of the phrases is anywhere among the words.
-func (v vocabulary) in(words []string) bool {
+// occursIn reports whether one of the phrases is anywhere among the words.
+func (v vocabulary) occursIn(words []string) bool {
 	for i := range words {
 		if v.match(words[i:]) > 0 {
 			return true
@@ -75,8 +78,8 @@ func (v vocabulary) in(words []string) bool {
 	return false
 }
 
-// without returns the words less the vocabulary's phrases.
-func (v vocabulary) without(words []string) (rest []string) {
+// removeFrom returns the words without the vocabulary's phrases.
+func (v vocabulary) removeFrom(words []string) (rest []string) {
 	for len(words) > 0 {
 		n := v.match(words)
 		if n == 0 {
@@ -87,68 +90,60 @@ func (v vocabulary) without(words []string) (rest []string) {
 	return rest
 }
 
-// parse reads words as phrases, always the longest. It reports whether one was of the wanted kind, and returns the words of no phrase.
-func parse(words []string, wanted vocabulary, others ...vocabulary) (found bool, unknown []string) {
+// parse reads words as a series of phrases, always taking the longest that any of the vocabularies has.
+// It reports whether one of them was a required phrase, and returns the words that belong to no phrase.
+func parse(words []string, required vocabulary, allowed ...vocabulary) (found bool, unknown []string) {
 	for len(words) > 0 {
-		n := wanted.match(words)
-		longest := n
-		for _, v := range others {
+		requiredLength := required.match(words)
+		longest := requiredLength
+		for _, v := range allowed {
 			longest = max(longest, v.match(words))
 		}
-		if longest == 0 && words[0] != pause {
+		if requiredLength > 0 && requiredLength == longest {
+			found = true
+		}
+		if longest == 0 && words[0] != clauseBreak {
 			unknown = append(unknown, words[0])
 		}
-		found, words = found || n > 0 && n == longest, words[max(1, longest):]
+		words = words[max(1, longest):]
 	}
 	return found, unknown
 }
 
-// plainSigns are the signs that don't change what words say. A question mark or a frown would.
-const plainSigns = ".,;:!¡-–—…'’´`\"“”#*$€£%/@&+()👍👌✅✔🙏😊🙂😀😃😄😁☺❤\uFE0F🏻🏼🏽🏾🏿"
+// clauseBreak follows each clause in what grammarWords returns. No phrase spans it, so "não, cancele" is not "não cancele".
+const clauseBreak = ","
 
-var frowns = []string{":(", ":-(", ":/", ":-/", "-1"}
+var clauseEnd = regexp.MustCompile(`[,.;:!…\n]|\s[-–—]+\s`)
 
-// plainWords returns all that the sender wrote, or nothing if a grammar could miss a part of it.
-func (m Message) plainWords(r *pb.Request) (words []string) {
-	odd := func(r rune) bool {
-		return !unicode.In(r, unicode.L, unicode.Nd, unicode.Mn, unicode.White_Space) && !strings.ContainsRune(plainSigns, r)
+// grammarWords returns the message's normalised words, for a grammar to read.
+// If the message may say something that those words don't show, it returns none, which no grammar accepts.
+func (m Message) grammarWords(request *pb.Request) (words []string) {
+	if m.Forwarded || len(m.Text) > maxGrammarBytes || hasMeaningfulSign(m.Text) {
+		return nil
 	}
-	frown := func(field string) bool { return slices.Contains(frowns, field) }
-	if m.Forwarded || len(m.Text) > longestPlainBytes || strings.ContainsFunc(m.Text, odd) || slices.ContainsFunc(strings.Fields(m.Text), frown) ||
-		slices.ContainsFunc(m.Signature, isAfterthought) || m.subjectObjects(r) {
+	if slices.ContainsFunc(m.Signature, isAfterthought) || m.subjectCastsDoubt(request) {
 		return nil
 	}
 	for _, clause := range clauseEnd.Split(m.Text, -1) {
-		if next := normalise(clause); len(next) > 0 {
-			words = append(append(words, next...), pause)
+		if clauseWords := normalise(clause); len(clauseWords) > 0 {
+			words = append(words, clauseWords...)
+			words = append(words, clauseBreak)
 		}
 	}
 	return words
 }
 
-// pause follows each clause among plain words. No phrase spans it, so "não, cancele" is not "não cancele".
-const pause = ","
+// neutralSigns are the signs that don't change what words say. A question mark or a frown would.
+const neutralSigns = ".,;:!¡-–—…'’´`\"“”#*$€£%/@&+()👍👌✅✔🙏😊🙂😀😃😄😁☺❤\uFE0F🏻🏼🏽🏾🏿"
 
-var clauseEnd = regexp.MustCompile(`[,.;:!…\n]|\s[-–—]+\s`)
+// frowns are made of neutral signs and digits, and are not neutral.
+var frowns = []string{":(", ":-(", ":/", ":-/", "-1"}
 
-// ownName holds the ways in which the sender may sign: their address, its words, and a line in capitals that starts with one of those.
-func (m Message) ownName() vocabulary {
-	local, _, _ := strings.Cut(m.Sender, "@")
-	names := strings.FieldsFunc(local, func(r rune) bool { return !unicode.IsLetter(r) })
-	own := vocabularyOf(names...)
-	for line := range strings.Lines(m.Text) {
-		const longestName = 4
-		if words := normalise(line); len(words) > 0 && len(words) <= longestName && own[words[0]] && !isAfterthought(line) && !isReference(line) {
-			names = append(names, line)
-		}
+// hasMeaningfulSign reports whether text has a sign that could change what its words say, as in "yes?" or "ok :(".
+func hasMeaningfulSign(text string) bool {
+	isMeaningful := func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.Nd, unicode.Mn, unicode.White_Space) && !strings.ContainsRune(neutralSigns, r)
 	}
-	names = append(names, strings.Split(m.Sender, ".")...) // as its full stops divide it
-	return vocabularyOf(slices.DeleteFunc(names, func(name string) bool { return reservations.in(normalise(name)) })...)
-}
-
-// isCourtesy reports whether the whole message only thanks, greets or agrees.
-func (m Message) isCourtesy(r *pb.Request) bool {
-	words := m.plainWords(r)
-	_, unknown := parse(words, affirmations, courtesies, m.ownName())
-	return len(words) > 0 && len(unknown) == 0 && !reservations.in(words)
+	isFrown := func(field string) bool { return slices.Contains(frowns, field) }
+	return strings.ContainsFunc(text, isMeaningful) || slices.ContainsFunc(strings.Fields(text), isFrown)
 }

@@ -39,13 +39,15 @@ func TestTheGrammarOfAYes(t *testing.T) {
 		{"¿Quieres cancelar el pedido 1003?", "sí|Sí, por favor|¡Sí, cancélalo!|vale, gracias", "sí, pero mañana|si es gratis|¿sí|si pueden"},
 		{"Move the payment from visa to paypal?", "yes, do that", "yes, paypal to visa|yes, cancel it"},
 	} {
-		for want, texts := range map[bool]string{true: c.yes, false: c.no} {
+		check := func(texts string, want bool) {
 			for text := range strings.SplitSeq(texts, "|") {
 				if got := message(text).Confirms(confirming(c.question)); got != want {
 					t.Errorf("%q is a yes: got %t", text, got)
 				}
 			}
 		}
+		check(c.yes, true)
+		check(c.no, false)
 	}
 }
 
@@ -123,7 +125,7 @@ func TestEveryPhraseCanMatch(t *testing.T) {
 	}
 	for _, v := range all {
 		for p := range v {
-			if n := len(strings.Fields(p)); n == 0 || n > longestPhrase {
+			if n := len(strings.Fields(p)); n == 0 || n > maxPhraseWords {
 				t.Errorf("%q has %d words", p, n)
 			}
 		}

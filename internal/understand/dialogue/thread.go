@@ -10,59 +10,76 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// topic names what a question is for. Only the first about each topic is progress, and one that a skill asks by itself never is.
-func topic(o *pb.Outcome) string {
-	if q := o.Question; q != nil {
-		return o.Intent + " " + q.Slot
+// topicOf names what an outcome's question asks for. It is "" for a question that a skill words by itself.
+func topicOf(o *pb.Outcome) string {
+	if o.Question == nil {
+		return ""
 	}
-	return ""
+	return o.Intent + " " + o.Question.Slot
 }
 
-// fruitless counts the questions that have led nowhere, if the outcome asks one more.
-func fruitless(t *pb.Thread, o *pb.Outcome) uint32 {
-	if len(t.GetAsked()) > 0 && (topic(o) == "" || slices.Contains(t.Asked, topic(o))) {
-		return t.Fruitless + 1
+// countFruitless returns how many questions will have led nowhere once the outcome has asked one more.
+// A question led nowhere if the next one has no topic, or a topic that was asked about before.
+func countFruitless(thread *pb.Thread, o *pb.Outcome) uint32 {
+	topic := topicOf(o)
+	if len(thread.GetAsked()) > 0 && (topic == "" || slices.Contains(thread.Asked, topic)) {
+		return thread.Fruitless + 1
 	}
-	return t.GetFruitless()
+	return thread.GetFruitless()
 }
 
-// Exhausts reports whether an outcome asks a question too many.
-func Exhausts(t *pb.Thread, o *pb.Outcome) bool {
-	return o.Status == outcome.NeedsInfo && o.Reason != string(outcome.Greeting) && fruitless(t, o) >= limit.Fruitless
+// AsksTooOften reports whether an outcome asks a question after so many have led nowhere that a person should take over.
+func Exhausts(thread *pb.Thread, o *pb.Outcome) bool {
+	asks := o.Status == outcome.NeedsInfo && o.Reason != string(outcome.Greeting)
+	return asks && countFruitless(thread, o) >= limit.Fruitless
 }
 
-// Note updates a thread with the first outcome of a request. The prompt is nil unless that asks for a yes.
-func Note(t *pb.Thread, r *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
-	t.Remarked = o.Reason == string(outcome.Remarked)
-	if t.Remarked || o.Reason == string(outcome.Greeting) {
-		return
+// ApplyFirstOutcome updates a thread with the first outcome of a request. The prompt is nil unless that outcome asks for a yes.
+func Note(thread *pb.Thread, request *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
+	thread.Remarked = o.Reason == string(outcome.Remarked)
+	if thread.Remarked || o.Reason == string(outcome.Greeting) {
+		return // neither replaces the latest request
 	}
 	if o.Status == outcome.NeedsInfo {
-		t.Fruitless, t.Asked = fruitless(t, o), append(t.Asked, topic(o))
+		thread.Fruitless = countFruitless(thread, o)
+		thread.Asked = append(thread.Asked, topicOf(o))
 	} else {
-		t.Fruitless, t.Asked = 0, nil
+		thread.Fruitless = 0
+		thread.Asked = nil
 	}
-	t.Latest, t.Question, t.Prompt, t.Acted, t.Superseded = nil, nil, nil, false, false
-	if r.State != nil && r.Header.GetRequester().Identity() != "" && o.Reason != string(outcome.Withdrawn) {
-		t.Latest = r
+
+	forgetLatestRequest(thread)
+	canBeResumed := request.State != nil && request.Header.GetRequester().Identity() != "" && o.Reason != string(outcome.Withdrawn)
+	if canBeResumed {
+		thread.Latest = request
 	}
 	switch {
-	case t.Latest != nil && o.Status == outcome.NeedsInfo:
-		t.Question, t.Prompt = cmp.Or(o.Question, &pb.Question{}), prompt
-	case t.Latest != nil && o.Status == outcome.AwaitingApproval:
-		t.Waiting = append(t.Waiting, r)
+	case canBeResumed && o.Status == outcome.NeedsInfo:
+		thread.Question = cmp.Or(o.Question, &pb.Question{})
+		thread.Prompt = prompt
+	case canBeResumed && o.Status == outcome.AwaitingApproval:
+		thread.Waiting = append(thread.Waiting, request)
 	default:
-		Close(t, o)
+		Close(thread, o)
 	}
 }
 
-// Close updates a thread with a request's final outcome, which may come long after its turn.
-func Close(t *pb.Thread, o *pb.Outcome) {
-	t.Waiting = slices.DeleteFunc(t.Waiting, func(r *pb.Request) bool { return r.Header.GetTicketId() == o.TicketId })
+func forgetLatestRequest(thread *pb.Thread) {
+	thread.Latest = nil
+	thread.Question = nil
+	thread.Prompt = nil
+	thread.Acted = false
+	thread.Superseded = false
+}
+
+// ApplyFinalOutcome updates a thread with a request's final outcome, which may come after later requests have been answered.
+func Close(thread *pb.Thread, o *pb.Outcome) {
+	thread.Waiting = slices.DeleteFunc(thread.Waiting, func(r *pb.Request) bool { return r.Header.GetTicketId() == o.TicketId })
 	if o.Status == outcome.Escalated || o.Status == outcome.Quarantined {
-		t.WithPerson = true
+		thread.WithPerson = true
 	}
-	if t.Latest.GetHeader().GetTicketId() == o.TicketId {
-		t.Acted, t.Superseded = slices.ContainsFunc(o.Effects, tool.ChangesRecords), o.Reason == string(outcome.Superseded)
+	if thread.Latest.GetHeader().GetTicketId() == o.TicketId {
+		thread.Acted = slices.ContainsFunc(o.Effects, tool.ChangesRecords)
+		thread.Superseded = o.Reason == string(outcome.Superseded)
 	}
 }

@@ -7,57 +7,62 @@ import (
 )
 
 // Confirms reports whether the message is a yes to the thread's open confirmation: it arrived after the question went out
-// and before that expired, and the whole of it only agrees. Ingest's answer to this is the only one that lets a write run.
-func (m Message) Confirms(t *pb.Thread) bool {
-	if t.GetQuestion().GetConfirmation() == "" || t.WithPerson {
+// and before the question expired, and the whole of it only agrees.
+//
+// The extractor calls this too, but a write runs only on the result that ingest gets from its own copy of the message.
+func (m Message) Confirms(thread *pb.Thread) bool {
+	if thread.GetQuestion().GetConfirmation() == "" || thread.WithPerson {
 		return false
 	}
-	prompt := t.Prompt
-	if prompt == nil { // stored by a release that kept none
-		return m.ReceivedAt.After(t.UpdatedAt.AsTime()) && m.agrees("", t.Latest)
+	prompt := thread.Prompt
+	if prompt == nil { // the thread was stored by a release that kept no prompts
+		return m.ReceivedAt.After(thread.UpdatedAt.AsTime()) && m.agrees("", thread.Latest)
 	}
 	inTime := !prompt.Undelivered && m.ReceivedAt.After(prompt.SentAt.AsTime()) && m.ReceivedAt.Before(prompt.ExpiresAt.AsTime())
-	return inTime && m.agrees(prompt.Text, t.Latest)
+	return inTime && m.agrees(prompt.Text, thread.Latest)
 }
 
 // agrees is the grammar of a yes: affirmations and courtesies, and perhaps the change as the question put it.
-func (m Message) agrees(question string, r *pb.Request) bool {
-	words := m.plainWords(r)
-	if slices.ContainsFunc(actionsOf(r), func(a action) bool { return a.verbs["cancel"] }) {
-		words = groundsToCancel.without(words)
+func (m Message) agrees(question string, request *pb.Request) bool {
+	words := m.grammarWords(request)
+	isCancellation := slices.ContainsFunc(actionsOf(request), func(a action) bool { return a.verbs["cancel"] })
+	if isCancellation {
+		words = reasonsToCancel.removeFrom(words)
 	}
-	if reservations.in(words) {
+	if reservations.occursIn(words) {
 		return false
 	}
-	if len(words) == 2 && initials.in(words) { // one word and its pause
+	if len(words) == 2 && initials.occursIn(words) { // one word and its clauseBreak
 		return true
 	}
-	affirmed, rest := parse(words, affirmations, courtesies, connectives, m.ownName())
-	asked := connectives.without(normalise(question))
-	namesTarget := len(rest) == 1 && isReference(rest[0]) && slices.Contains(asked, rest[0]) && outrightYeses.in(words) // "yes, 1003"
-	return affirmed && (len(rest) == 0 || namesTarget || restates(rest, asked))
+	affirmed, rest := parse(words, affirmations, courtesies, connectives, m.senderNames())
+	if !affirmed {
+		return false
+	}
+	if len(rest) == 0 {
+		return true
+	}
+	asked := connectives.removeFrom(normalise(question))
+	repeatsReference := len(rest) == 1 && isReference(rest[0]) && slices.Contains(asked, rest[0])
+	if repeatsReference && outrightYeses.occursIn(words) { // "yes, 1003"
+		return true
+	}
+	return restates(rest, asked)
 }
 
-// restates reports whether the words are the question's verb, and perhaps what follows that up to its number, as in
+// restates reports whether the words are the question's verb, and perhaps what follows that verb up to a reference, as in
 // "cancel order 1003". So neither "go ahead with the order" nor "cancel the pens" can pass for "cancel order 1003 (pens and ink)".
 func restates(words, asked []string) bool {
 	verb := slices.IndexFunc(asked, func(word string) bool { return sameAction(word, words[0]) })
 	if verb < 0 {
 		return false
 	}
-	words, target := words[1:], asked[verb+1:]
-	if number := slices.IndexFunc(target, isReference); number >= 0 {
-		if slices.Equal(words, target[number:number+1]) {
+	saidObject, askedObject := words[1:], asked[verb+1:]
+	if reference := slices.IndexFunc(askedObject, isReference); reference >= 0 {
+		if slices.Equal(saidObject, askedObject[reference:reference+1]) { // "cancel 1003"
 			return true
 		}
-		target = target[:number+1]
+		askedObject = askedObject[:reference+1]
 	}
-	return len(words) <= len(target) && slices.Equal(words, target[:len(words)])
-}
-
-// sameAction reports whether two words name one action, as "cancelar", "cancele" and "cancelamento" do.
-func sameAction(a, b string) bool {
-	return slices.ContainsFunc(actions(), func(action action) bool {
-		return (action.verbs[a] || action.nouns[a]) && (action.verbs[b] || action.nouns[b])
-	})
+	return len(saidObject) <= len(askedObject) && slices.Equal(saidObject, askedObject[:len(saidObject)])
 }
