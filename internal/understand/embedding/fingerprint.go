@@ -8,7 +8,7 @@ import (
 
 var fingerprint = sync.OnceValue(func() string {
 	sum := sha256.New()
-	piece := make([]byte, 64<<10) // converting the whole table would copy it to the heap
+	piece := make([]byte, 64<<10) // converting the whole table to []byte at once would copy all of it to the heap
 	for rest := tableFile; rest != ""; {
 		n := copy(piece, rest)
 		sum.Write(piece[:n])
@@ -17,5 +17,5 @@ var fingerprint = sync.OnceValue(func() string {
 	return hex.EncodeToString(sum.Sum(nil)[:12])
 })
 
-// Fingerprint names the [Static] table. Vectors that were stored under another can't be compared with its own.
+// Fingerprint identifies the [Static] table. Vectors that were stored under another fingerprint can't be compared with this table's.
 func Fingerprint() string { return fingerprint() }

@@ -32,12 +32,13 @@ func parse(file string) (*Table, error) {
 	if v := file[len(magic)]; v != version {
 		return nil, fmt.Errorf("the table has version %d, but this build reads version %d", v, version)
 	}
-	rows, dim := uint64(uint32At(file, headerSize-8)), uint64(uint32At(file, headerSize-4))
+	rows := uint64(uint32At(file, headerSize-8))
+	dim := uint64(uint32At(file, headerSize-4))
 	body := file[headerSize:]
 	if rows == 0 || dim == 0 || rows > uint64(len(body))/(4+dim) {
 		return nil, errors.New("the table is cut short")
 	}
-	t := &Table{
+	table := &Table{
 		dim:    int(dim),
 		scales: body[:4*rows],
 		values: body[4*rows : (4+dim)*rows],
@@ -46,31 +47,33 @@ func parse(file string) (*Table, error) {
 	if uint64(strings.Count(keys, "\n")) != rows || !strings.HasSuffix(keys, "\n") {
 		return nil, errors.New("the table's keys don't match its rows")
 	}
-	t.index(keys)
-	return t, nil
+	table.index(keys)
+	return table, nil
 }
 
+// index reads the keys, so that the row of a word or of a pair can be found.
 func (t *Table) index(keys string) {
-	t.words = newVocabulary(keys, strings.Count(keys, " ")+strings.Count(keys, "\n"))
+	t.words = newWordIndex(keys, strings.Count(keys, " ")+strings.Count(keys, "\n"))
 	t.pairs = make(map[[2]row]row, strings.Count(keys, "+"))
-	r, start := row(0), 0
+	current := row(0)
+	offset := 0 // in keys
 	for line := range strings.SplitSeq(keys[:len(keys)-1], "\n") {
-		if a, b, ok := strings.Cut(line, "+"); ok {
-			first, _ := t.words.find(a)
-			second, _ := t.words.find(b)
-			t.pairs[[2]row{first, second}] = r
-			start += len(line) + 1
+		if firstWord, secondWord, isPair := strings.Cut(line, "+"); isPair {
+			first, _ := t.words.find(firstWord)
+			second, _ := t.words.find(secondWord)
+			t.pairs[[2]row{first, second}] = current
+			offset += len(line) + 1
 		} else {
 			for word := range strings.SplitSeq(line, " ") {
-				t.words.add(word, start, r)
-				start += len(word) + 1
+				t.words.add(word, offset, current)
+				offset += len(word) + 1
 			}
 		}
-		r++
+		current++
 	}
 }
 
-// signed holds each byte's value as an int8, since converting is slower.
+// signed holds each byte's value as an int8, since a look-up is faster than converting.
 var signed = func() (values [256]float32) {
 	for b := range values {
 		values[b] = float32(int8(b))
@@ -83,7 +86,8 @@ var signed = func() (values [256]float32) {
 //go:norace
 func (t *Table) add(sum []float32, rows []row) {
 	for ; len(rows) >= 4; rows = rows[4:] {
-		a, b, c, d := t.bytes(rows[0])[:len(sum)], t.bytes(rows[1])[:len(sum)], t.bytes(rows[2])[:len(sum)], t.bytes(rows[3])[:len(sum)]
+		a, b := t.bytes(rows[0])[:len(sum)], t.bytes(rows[1])[:len(sum)]
+		c, d := t.bytes(rows[2])[:len(sum)], t.bytes(rows[3])[:len(sum)]
 		sa, sb, sc, sd := t.scale(rows[0]), t.scale(rows[1]), t.scale(rows[2]), t.scale(rows[3])
 		for i, s := range sum {
 			sum[i] = s + sa*signed[a[i]] + sb*signed[b[i]] + sc*signed[c[i]] + sd*signed[d[i]]

@@ -29,7 +29,7 @@ func Static() *Table { return static() }
 type Table struct {
 	dim            int
 	scales, values string
-	words          *vocabulary
+	words          *wordIndex
 	pairs          map[[2]row]row
 }
 
@@ -44,16 +44,18 @@ func (t *Table) Vector(text string) []float32 { return t.EmbedWords(Words(text))
 
 // EmbedWords returns the [Table.Vector] of texts that are split into [Words] already.
 func (t *Table) EmbedWords(texts ...[]string) [][]float32 {
-	vectors, typos := make([][]float32, len(texts)), corrections{}
+	vectors := make([][]float32, len(texts))
+	typos := corrections{}
 	for i, words := range texts {
 		vectors[i] = t.sum(t.tokenize(words, typos))
 	}
 	return vectors
 }
 
-func (t *Table) sum(rows []row, strange []string) []float32 {
+// sum returns the unit vector of a text, from the rows of its known words, their pairs, and its unknown words.
+func (t *Table) sum(rows []row, unknown []string) []float32 {
 	sum := make([]float32, t.dim)
-	for _, word := range strange {
+	for _, word := range unknown {
 		addSpelling(sum, word)
 	}
 	addends := make([]row, 0, 2*len(rows))
@@ -72,8 +74,8 @@ func (t *Table) sum(rows []row, strange []string) []float32 {
 }
 
 // addSpelling adds a vector for a word that the table lacks, by hashing each three
-// letters in a row. It means nothing, but is close to that of a like spelling:
-// enough for a product's name, or a language that the table doesn't know.
+// adjacent letters. The vector carries no meaning, but is close to that of a similar
+// spelling: enough for a product's name, or a language that the table doesn't know.
 func addSpelling(sum []float32, word string) {
 	const (
 		length = 0.6 // most words' vectors have about 1
@@ -82,10 +84,12 @@ func addSpelling(sum []float32, word string) {
 	letters := []rune(" " + word + " ")
 	step := float32(length / math.Sqrt(float64(spread*(len(letters)-2))))
 	for i := range len(letters) - 2 {
-		h := uint64(letters[i])<<42 | uint64(letters[i+1])<<21 | uint64(letters[i+2])
+		hash := uint64(letters[i])<<42 | uint64(letters[i+1])<<21 | uint64(letters[i+2])
 		for range spread {
-			h = (h ^ h>>29) * 0x9e3779b97f4a7c15
-			sum[h>>32%uint64(len(sum))] += step * (float32(h>>31&1)*2 - 1)
+			hash = (hash ^ hash>>29) * 0x9e3779b97f4a7c15
+			position := (hash >> 32) % uint64(len(sum))
+			sign := float32(hash>>31&1)*2 - 1
+			sum[position] += step * sign
 		}
 	}
 }

@@ -11,7 +11,7 @@ const (
 	maxGuesses = 8
 )
 
-// corrections keeps the guesses of one call, whose texts are often a ticket and its parts.
+// corrections caches the guesses at typos during one call. Its texts are often a ticket and that ticket's parts, so words repeat.
 type corrections map[string]correction
 
 type correction struct {
@@ -21,33 +21,40 @@ type correction struct {
 
 // tokenize returns the rows of words, and the words that have none.
 // It reads an unknown word as a typo or, failing that, by its longest known beginning.
-func (t *Table) tokenize(words []string, typos corrections) (rows []row, strange []string) {
+func (t *Table) tokenize(words []string, typos corrections) (rows []row, unknown []string) {
 	rows = make([]row, 0, len(words))
 	guesses := 0
 	for _, word := range words {
 		if len(word) > maxWordBytes {
-			strange = append(strange, word)
+			unknown = append(unknown, word)
 			continue
 		}
-		r, ok := t.words.find(word)
-		if !ok && len(word) >= minTypoBytes && guesses < maxGuesses {
+		wordRow, found := t.words.find(word)
+		if !found && len(word) >= minTypoBytes && guesses < maxGuesses {
 			guesses++
-			c, tried := typos[word]
-			if !tried {
-				c.row, c.found = t.correct(word)
-				typos[word] = c
-			}
-			r, ok = c.row, c.found
+			wordRow, found = t.correctOnce(word, typos)
 		}
-		if ok {
-			rows = append(rows, r)
-		} else if stems := t.appendStems(rows, word); len(stems) > len(rows) {
-			rows = stems
-		} else {
-			strange = append(strange, word)
+		if found {
+			rows = append(rows, wordRow)
+			continue
+		}
+		before := len(rows)
+		rows = t.appendStems(rows, word)
+		if len(rows) == before {
+			unknown = append(unknown, word)
 		}
 	}
-	return rows, strange
+	return rows, unknown
+}
+
+// correctOnce is correct, with its results cached in typos.
+func (t *Table) correctOnce(word string, typos corrections) (row, bool) {
+	guess, cached := typos[word]
+	if !cached {
+		guess.row, guess.found = t.correct(word)
+		typos[word] = guess
+	}
+	return guess.row, guess.found
 }
 
 // correct finds the most frequent word that is one edit away.
@@ -63,17 +70,17 @@ func (t *Table) correct(word string) (best row, found bool) {
 	// People seldom mistype the first letter.
 	for i := 1; i <= len(word); i++ {
 		head, tail := word[:i], word[i:]
-		for l := range len(letters) {
-			try(head, letters[l:l+1], tail)
+		for j := range len(letters) {
+			try(head, letters[j:j+1], tail) // insert
 			if tail != "" {
-				try(head, letters[l:l+1], tail[1:])
+				try(head, letters[j:j+1], tail[1:]) // replace
 			}
 		}
 		if tail != "" {
-			try(head, "", tail[1:])
+			try(head, "", tail[1:]) // delete
 		}
 		if len(tail) > 1 {
-			try(head, string([]byte{tail[1], tail[0]}), tail[2:])
+			try(head, string([]byte{tail[1], tail[0]}), tail[2:]) // swap
 		}
 	}
 	return best, found

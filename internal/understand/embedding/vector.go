@@ -5,8 +5,8 @@ import "math"
 // Dot returns the dot product of two vectors of one length. For the unit
 // vectors of this package, that is their cosine similarity.
 //
-// It only reads, and is most of the work of learning intents, so the race
-// detector is kept out.
+// It is exempt from the race detector, because it only reads and is most of the
+// work of learning intents.
 //
 //go:norace
 func Dot(a, b []float32) float32 {

@@ -1,5 +1,6 @@
 // Package extract reads what a customer wrote. It screens the text for injection, and
-// finds its language, intent and slots. No guarantee depends on its being right.
+// finds its language, its intent (what it asks for) and its slots (the values in it, such as an order number).
+// Then package dialogue relates the text to the requester's earlier messages. No guarantee depends on the result being right.
 package extract
 
 import (
@@ -30,7 +31,7 @@ const FlaggedIntent = "technical_issue"
 type Options struct {
 	Rules *rulebook.Rulebook
 	Slots map[string]value.SlotSpec
-	// Examples teach the intent model, which Model chooses.
+	// Examples are what the intent model learns from, and Model holds its settings.
 	Examples []intent.Example
 	Model    intent.Options
 	// Screen switches the injection screen on.
@@ -43,7 +44,7 @@ type Extractor struct {
 	finders map[string]*slot.Finder
 
 	mu         sync.Mutex
-	classifier *intent.Classifier
+	classifier *intent.Classifier // nil until the intents have been learned
 }
 
 // New returns an Extractor that learns its intents at its first use,
@@ -66,44 +67,83 @@ type Finding struct {
 	Ending *outcome.Stop
 }
 
-// Read fails only if an embeddings endpoint does.
-func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (f Finding, err error) {
-	in, latest := ticket.GetUntrustedInput(), ticket.GetThread().GetLatest()
+// Read returns what a ticket seems to say. It fails only if an embeddings endpoint does.
+func (e *Extractor) Read(ctx context.Context, ticket *pb.Accepted) (Finding, error) {
+	input := ticket.GetUntrustedInput()
+	var finding Finding
 	if e.options.Screen && !ticket.GetReleased() {
-		f.Verdict = screen.Check(in.GetSubject() + "\n" + in.GetBody())
+		finding.Verdict = screen.Check(input.GetSubject() + "\n" + input.GetBody())
 	}
-	if f.Verdict.Injection {
-		f.Intent = FlaggedIntent
-		return f, nil
+	if finding.Verdict.Injection {
+		finding.Intent = FlaggedIntent
+		return finding, nil
 	}
-	subject := in.GetSubject()
+
+	text := newText(ticket)
+	guess, err := e.classify(ctx, text)
+	if err != nil {
+		return finding, err
+	}
+	finding.Guess = guess
+
+	alone := e.requestAlone(ticket, text, guess)
+	request, reason := e.message(ticket, alone).Follow(ticket.Thread, alone)
+	finding.Intent = request.Header.Intent
+	finding.Language = request.Header.Language
+	finding.State = request.State
+	finding.Ending = e.ending(alone, reason)
+	return finding, nil
+}
+
+// newText returns what the customer wrote in this ticket, without quoted mail.
+func newText(ticket *pb.Accepted) string {
+	input := ticket.GetUntrustedInput()
+	subject := input.GetSubject()
 	if ticket.GetArrival().GetPosition() > 1 && ticket.Thread != nil {
-		subject = "" // it only repeats the first message's, and would ask for the same again
+		subject = "" // a later subject repeats the first message's, and would ask for the same thing again
 	}
-	text := strings.TrimSpace(subject + "\n" + mailtext.NewText(in.GetBody()))
-	if f.Guess, err = e.classify(ctx, text); err != nil {
-		return f, err
+	return strings.TrimSpace(subject + "\n" + mailtext.NewText(input.GetBody()))
+}
+
+// requestAlone returns what a ticket would ask for if no message had come before it.
+func (e *Extractor) requestAlone(ticket *pb.Accepted, text string, guess intent.Prediction) *pb.Request {
+	earlierLanguage := ticket.GetThread().GetLatest().GetHeader().GetLanguage()
+	header := &pb.Header{
+		Intent:   guess.Intent,
+		Language: cmp.Or(ticket.GetUntrustedInput().GetLanguage(), language.Detect(text), earlierLanguage),
 	}
-	h := &pb.Header{Intent: f.Guess.Intent, Language: cmp.Or(in.GetLanguage(), language.Detect(text), latest.GetHeader().GetLanguage())}
-	state := e.State(text, h.Language, ticket.GetArrival())
-	if f.Guess.Abstain {
-		h.Intent, state.Doubt = intent.Unknown, cmp.Or(f.Guess.Reason, intent.ReasonLowConfidence)
+	state := e.State(text, header.Language, ticket.GetArrival())
+	if guess.Abstain {
+		header.Intent = intent.Unknown
+		state.Doubt = cmp.Or(guess.Reason, intent.ReasonLowConfidence)
 	}
-	var message dialogue.Message
-	if latest != nil || len(ticket.GetThread().GetWaiting()) > 0 {
-		message = dialogue.Read(ticket)
-		message.Slots = e.slots(message.Text, latest.GetState()) // with that request's locale and date
-		message.StockReply = onlyReplies(e.options.Rules.Active[h.Intent])
+	return &pb.Request{Header: header, State: state}
+}
+
+// message returns the ticket as package dialogue reads it. It is empty if there is no earlier request for it to follow.
+func (e *Extractor) message(ticket *pb.Accepted, alone *pb.Request) dialogue.Message {
+	latest := ticket.GetThread().GetLatest()
+	if latest == nil && len(ticket.GetThread().GetWaiting()) == 0 {
+		return dialogue.Message{}
 	}
-	request, ends := message.Follow(ticket.Thread, &pb.Request{Header: h, State: state})
-	f.Intent, f.Language, f.State = request.Header.Intent, request.Header.Language, request.State
-	if ends != "" {
-		f.Ending = &outcome.Stop{Reason: ends}
+	message := dialogue.Read(ticket)
+	message.Slots = e.findSlots(message.Text, latest.GetState()) // with the latest request's locale and date
+	message.StockReply = onlyReplies(e.options.Rules.Active[alone.Header.Intent])
+	return message
+}
+
+// ending returns how a ticket ends, given the reason that dialogue found. With no reason, the ticket goes on and the result is nil.
+//
+// A ticket that ends here never reaches the risk service, so the policy's hand-over rules are applied here.
+func (e *Extractor) ending(alone *pb.Request, reason outcome.Reason) *outcome.Stop {
+	if reason == "" {
+		return nil
 	}
-	if stop, ok := outcome.AsStop(e.options.Rules.Policy.HandOver(h, state)); ok && ends != "" && ends != outcome.WithPerson {
-		f.Ending = stop
+	handOver, ok := outcome.AsStop(e.options.Rules.Policy.HandOver(alone.Header, alone.State))
+	if ok && reason != outcome.WithPerson {
+		return handOver
 	}
-	return f, nil
+	return &outcome.Stop{Reason: reason}
 }
 
 func onlyReplies(s *skill.Skill) bool {
@@ -111,22 +151,30 @@ func onlyReplies(s *skill.Skill) bool {
 }
 
 // State returns what can be read from the customer's new text without a model.
-func (e *Extractor) State(text, declaredLanguage string, arrival *pb.Arrival) *pb.State {
-	state := &pb.State{Arrival: arrival, UntrustedInput: dialogue.Excerpt(text), Mentions: e.options.Rules.Policy.Mentions(text), WantsPerson: dialogue.WantsPerson(text)}
-	if declaredLanguage == "" {
-		declaredLanguage = language.Detect(text)
+// If languageCode is empty, the language is detected.
+func (e *Extractor) State(text, languageCode string, arrival *pb.Arrival) *pb.State {
+	state := &pb.State{
+		Arrival:        arrival,
+		UntrustedInput: dialogue.Excerpt(text),
+		Mentions:       e.options.Rules.Policy.Mentions(text),
+		WantsPerson:    dialogue.WantsPerson(text),
 	}
-	if l, ok := e.options.Rules.LocaleFor(declaredLanguage); ok {
-		state.Locale = l.String()
+	if languageCode == "" {
+		languageCode = language.Detect(text)
 	}
-	state.UntrustedSlots = e.slots(text, state)
+	if locale, ok := e.options.Rules.LocaleFor(languageCode); ok {
+		state.Locale = locale.String()
+	}
+	state.UntrustedSlots = e.findSlots(text, state)
 	return state
 }
 
-func (e *Extractor) slots(text string, state *pb.State) map[string]*pb.SlotValues {
+// findSlots returns the slot values in text. It reads dates and amounts by the locale and the time of the given state.
+func (e *Extractor) findSlots(text string, state *pb.State) map[string]*pb.SlotValues {
 	found := map[string]*pb.SlotValues{}
+	writtenAt := state.GetArrival().GetCreatedAt().AsTime()
 	for name, finder := range e.finders {
-		values := finder.Find(text, slot.Context{Locale: state.GetLocale(), Now: state.GetArrival().GetCreatedAt().AsTime().In(e.options.Rules.Zone)})
+		values := finder.Find(text, slot.Context{Locale: state.GetLocale(), Now: writtenAt.In(e.options.Rules.Zone)})
 		if len(values) > 0 {
 			found[name] = &pb.SlotValues{Values: values}
 		}
@@ -134,15 +182,25 @@ func (e *Extractor) slots(text string, state *pb.State) map[string]*pb.SlotValue
 	return found
 }
 
-func (e *Extractor) classify(ctx context.Context, text string) (guess intent.Prediction, err error) {
-	e.mu.Lock()
-	if e.classifier == nil {
-		e.classifier, err = intent.Learn(ctx, e.options.Examples, e.options.Model)
-	}
-	classifier := e.classifier
-	e.mu.Unlock()
+func (e *Extractor) classify(ctx context.Context, text string) (intent.Prediction, error) {
+	classifier, err := e.learnedClassifier(ctx)
 	if err != nil {
-		return guess, err
+		return intent.Prediction{}, err
 	}
 	return classifier.Classify(ctx, text)
+}
+
+// learnedClassifier learns the intents at its first call. If that fails, the next call tries again.
+func (e *Extractor) learnedClassifier(ctx context.Context) (*intent.Classifier, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.classifier != nil {
+		return e.classifier, nil
+	}
+	classifier, err := intent.Learn(ctx, e.options.Examples, e.options.Model)
+	if err != nil {
+		return nil, err
+	}
+	e.classifier = classifier
+	return classifier, nil
 }

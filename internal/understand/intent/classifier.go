@@ -48,13 +48,13 @@ type Prediction struct {
 	Reason     string // why it abstains
 }
 
-// A Classifier is safe for concurrent use.
+// A Classifier finds the intent of a text. It is safe for concurrent use.
 type Classifier struct {
 	intents       []string // sorted; a label is an index into it
 	space         *space
 	model         *model
 	leadWeight    float64
-	stances       []stance // by label
+	negations     []usualNegations // by label
 	mentions      map[mention]bool
 	minConfidence float64
 }
@@ -67,41 +67,44 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Classifier, 
 	if opts.Embedder == nil {
 		opts.Embedder = embedding.Static()
 	}
-	c := &Classifier{minConfidence: cmp.Or(opts.MinConfidence, DefaultMinConfidence)}
-	var texts []string
-	var labels []int
-	c.intents, texts, labels = index(examples)
-	wholes := clausesOf(texts...)
-	c.space = newSpace(opts.Embedder, wholes)
-
-	points, err := c.space.learn(ctx, wholes)
+	intents, texts, labels := labelExamples(examples)
+	wholeTexts := clausesOf(texts...)
+	space := newSpace(opts.Embedder, wholeTexts)
+	points, err := space.learn(ctx, wholeTexts)
 	if err != nil {
 		return nil, err
 	}
-	var trials []trial
-	if c.model, trials, err = fit(ctx, points, labels, len(c.intents)); err != nil {
+	model, trials, err := fit(ctx, points, labels, len(intents))
+	if err != nil {
 		return nil, err
 	}
-	c.leadWeight = calibrate(trials)
+	classifier := &Classifier{
+		intents:       intents,
+		space:         space,
+		model:         model,
+		leadWeight:    calibrate(trials),
+		minConfidence: cmp.Or(opts.MinConfidence, DefaultMinConfidence),
+	}
 
 	tickets := make([]ticket, len(texts))
 	for i, text := range texts {
 		tickets[i] = parse(text)
 	}
-	if err := c.learnStances(ctx, tickets, labels); err != nil {
+	if err := classifier.learnNegations(ctx, tickets, labels); err != nil {
 		return nil, err
 	}
-	if err := c.learnMentions(ctx, tickets, labels); err != nil {
+	if err := classifier.learnMentions(ctx, tickets, labels); err != nil {
 		return nil, err
 	}
-	return c, nil
+	return classifier, nil
 }
 
 func validate(examples []Example, opts Options) error {
 	if len(examples) == 0 {
 		return errors.New("no examples to learn from")
 	}
-	if !(opts.MinConfidence >= 0 && opts.MinConfidence <= 1) {
+	inRange := opts.MinConfidence >= 0 && opts.MinConfidence <= 1 // false for NaN too
+	if !inRange {
 		return fmt.Errorf("the minimum confidence is %v, but must be between 0 and 1", opts.MinConfidence)
 	}
 	for i, e := range examples {
@@ -115,9 +118,9 @@ func validate(examples []Example, opts Options) error {
 	return nil
 }
 
-// index sorts the examples, so that their order can't matter, and drops
-// repeats, which would vouch for each other when left out.
-func index(examples []Example) (intents, texts []string, labels []int) {
+// labelExamples returns the intents, and each example's text and label. It sorts the examples, so that their order
+// can't matter. It drops repeats, because a trial would find the left-out example's copy and seem too sure.
+func labelExamples(examples []Example) (intents, texts []string, labels []int) {
 	sorted := slices.SortedFunc(slices.Values(examples), func(a, b Example) int {
 		return cmp.Or(cmp.Compare(a.Intent, b.Intent), cmp.Compare(a.Text, b.Text))
 	})
@@ -125,35 +128,36 @@ func index(examples []Example) (intents, texts []string, labels []int) {
 		if len(intents) == 0 || intents[len(intents)-1] != e.Intent {
 			intents = append(intents, e.Intent)
 		}
-		texts, labels = append(texts, shorten(e.Text)), append(labels, len(intents)-1)
+		texts = append(texts, shorten(e.Text))
+		labels = append(labels, len(intents)-1)
 	}
 	return intents, texts, labels
 }
 
 // Classify finds the intent of a ticket's text.
 func (c *Classifier) Classify(ctx context.Context, text string) (Prediction, error) {
-	t := parse(text)
-	if len(t.sentences) == 0 && !t.courteous {
+	parsed := parse(text)
+	if len(parsed.sentences) == 0 && !parsed.hasCourtesies {
 		return Prediction{Intent: Unknown, Abstain: true, Reason: ReasonOutOfScope}, nil
 	}
-	r, err := c.read(ctx, t)
+	scored, err := c.score(ctx, parsed)
 	if err != nil {
 		return Prediction{}, err
 	}
 
-	request, odds := c.request(r)
+	request, odds := c.clearestRequest(scored)
 	label := request.best()
-	p := Prediction{Intent: c.intents[label], Confidence: probability(odds)}
+	prediction := Prediction{Intent: c.intents[label], Confidence: probability(odds)}
 	switch {
-	case p.Intent == Unknown || request.closeness < minCloseness:
-		p.Reason = ReasonOutOfScope
-	case c.negated(r, label):
-		p.Reason = ReasonNegated
-	case c.several(r, label):
-		p.Reason = ReasonSeveralRequests
-	case p.Confidence < c.minConfidence:
-		p.Reason = ReasonLowConfidence
+	case prediction.Intent == Unknown || request.closeness < minCloseness:
+		prediction.Reason = ReasonOutOfScope
+	case c.isNegated(scored, label):
+		prediction.Reason = ReasonNegated
+	case c.hasOtherRequest(scored, label):
+		prediction.Reason = ReasonSeveralRequests
+	case prediction.Confidence < c.minConfidence:
+		prediction.Reason = ReasonLowConfidence
 	}
-	p.Abstain = p.Reason != ""
-	return p, nil
+	prediction.Abstain = prediction.Reason != ""
+	return prediction, nil
 }

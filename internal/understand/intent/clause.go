@@ -23,42 +23,49 @@ type clause struct {
 func clausesOf(texts ...string) []clause {
 	clauses := make([]clause, len(texts))
 	for i, text := range texts {
-		clauses[i] = clause{text, embedding.Words(text), strings.Contains(text, "?")}
+		clauses[i] = newClause(text)
 	}
 	return clauses
 }
 
-// sentences splits text at line ends and closing punctuation. A long line that
+func newClause(text string) clause {
+	return clause{text: text, words: embedding.Words(text), question: strings.Contains(text, "?")}
+}
+
+// splitSentences splits text at line ends and closing punctuation. A long line that
 // the next continues in lower case was only wrapped by a mail program.
-func sentences(text string) []string {
-	const wrappedBytes = 55
-	var out []string
-	start, line := 0, 0
+func splitSentences(text string) []string {
+	const minWrappedBytes = 55
+	var sentences []string
+	var sentenceStart, lineStart int
 	for i, r := range text {
-		var ends bool
+		var endsSentence bool
 		switch r {
 		case '\n':
 			next, _ := utf8.DecodeRuneInString(text[i+1:])
-			ends, line = i-line < wrappedBytes || !unicode.IsLower(next), i
+			wrapped := i-lineStart >= minWrappedBytes && unicode.IsLower(next)
+			endsSentence = !wrapped
+			lineStart = i
 		case '.', '!', '?', ';':
+			// A full stop before a letter is part of a name such as shop.example.
 			next, _ := utf8.DecodeRuneInString(text[i+1:])
-			ends = unicode.IsSpace(next) || r != '.' && unicode.IsLetter(next)
+			endsSentence = unicode.IsSpace(next) || (r != '.' && unicode.IsLetter(next))
 		}
-		if ends {
-			out, start = append(out, text[start:i+1]), i+1
+		if endsSentence {
+			sentences = append(sentences, text[sentenceStart:i+1])
+			sentenceStart = i + 1
 		}
 	}
-	return append(out, text[start:])
+	return append(sentences, text[sentenceStart:])
 }
 
-// phrases splits a sentence after commas and before conjunctions.
-func phrases(sentence string) []clause {
+// splitPhrases splits a sentence after commas and before conjunctions.
+func splitPhrases(sentence string) []clause {
 	var out []clause
 	fields := make([]string, 0, 32)
 	flush := func() {
-		text := strings.Join(fields, " ")
-		if words := embedding.Words(text); len(words) > 0 {
-			out = append(out, clause{text, words, strings.Contains(text, "?")})
+		if phrase := newClause(strings.Join(fields, " ")); len(phrase.words) > 0 {
+			out = append(out, phrase)
 		}
 		fields = fields[:0]
 	}
@@ -79,16 +86,18 @@ func phrases(sentence string) []clause {
 // Courtesies stay apart, so that they can be left out.
 func joinShort(phrases []clause) []clause {
 	out := make([]clause, 0, len(phrases))
-	for _, p := range phrases {
-		last := len(out) - 1
-		if last >= 0 && !p.courtesy() && !out[last].courtesy() &&
-			min(len(p.words), len(out[last].words)) < minClauseWords {
-			out[last] = join(out[last], p)
+	for _, phrase := range phrases {
+		if last := len(out) - 1; last >= 0 && belongTogether(out[last], phrase) {
+			out[last] = join(out[last], phrase)
 		} else {
-			out = append(out, p)
+			out = append(out, phrase)
 		}
 	}
 	return out
+}
+
+func belongTogether(a, b clause) bool {
+	return min(len(a.words), len(b.words)) < minClauseWords && !a.isCourtesy() && !b.isCourtesy()
 }
 
 func join(clauses ...clause) clause {
@@ -96,18 +105,22 @@ func join(clauses ...clause) clause {
 		return clauses[0]
 	}
 	var all clause
-	texts, words := make([]string, 0, 8), make([][]string, 0, 8)
+	texts := make([]string, 0, 8)
+	words := make([][]string, 0, 8)
 	for _, c := range clauses {
-		texts, words = append(texts, c.text), append(words, c.words)
+		texts = append(texts, c.text)
+		words = append(words, c.words)
 		all.question = all.question || c.question
 	}
-	all.text, all.words = strings.Join(texts, " "), slices.Concat(words...)
+	all.text = strings.Join(texts, " ")
+	all.words = slices.Concat(words...)
 	return all
 }
 
-// regroup joins neighbours until there are at most n, unless that leaves them in one piece.
+// regroup joins neighbouring clauses until there are at most n. It returns nothing if that would leave fewer than two.
 func regroup(clauses []clause, n int) []clause {
-	if n = min(n, len(clauses)); n < 2 {
+	n = min(n, len(clauses))
+	if n < 2 {
 		return nil
 	}
 	groups := make([]clause, n)

@@ -12,8 +12,8 @@ const (
 	baseOdds        = -2.6
 	closenessWeight = 4.0
 	usualLeadWeight = 8.0
-	// priorStrength holds a tenant near usualLeadWeight: a few clean examples
-	// never err, and would otherwise make every answer certain.
+	// priorStrength keeps a tenant's weight near usualLeadWeight. With a few clean
+	// examples every trial is right, which would otherwise make every answer certain.
 	priorStrength = 30.0
 
 	// A text further than this from every example is out of scope, whatever its
@@ -27,13 +27,16 @@ type evidence struct {
 	closeness float64   // to the nearest landmark: 1 on it, 0 as far as intents are apart
 }
 
+// top returns the highest score.
 func (e evidence) top() float64 { return slices.Max(e.scores) }
 
+// best returns the label with the highest score.
 func (e evidence) best() int { return slices.Index(e.scores, e.top()) }
 
-// lead is how far the best intent is ahead of the next, or of nothing.
+// lead is how far the best intent is ahead of the next, or of zero if no other score is positive.
 func (e evidence) lead() float64 {
-	best, next := e.best(), 0.0
+	best := e.best()
+	next := 0.0
 	for label, s := range e.scores {
 		if label != best {
 			next = max(next, s)
@@ -45,17 +48,17 @@ func (e evidence) lead() float64 {
 // odds returns the log-odds that the best intent is right.
 func (e evidence) odds(leadWeight float64) float64 {
 	lead := leadWeight * e.lead()
-	// No closeness settles a tie.
+	// Closeness adds no more than the lead does, so a tie is never more than an even chance.
 	return lead + min(baseOdds+closenessWeight*e.closeness, lead)
 }
 
 func probability(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 
-// calibrate finds the weight of the lead that best foretells which trials are right.
+// calibrate finds the weight of the lead that best predicts which trials are right.
 func calibrate(trials []trial) float64 {
-	// Any one label may be a mistake, which mustn't blunt all the rest.
+	// Any example may have the wrong intent. This bounds its loss, so that it can't lower the confidence of every answer.
 	const mislabelled = 1e-3
-	best, least := usualLeadWeight, math.Inf(1)
+	bestWeight, leastLoss := usualLeadWeight, math.Inf(1)
 	for weight := 2.0; weight < 30; weight *= 1.1 {
 		away := math.Log(weight / usualLeadWeight)
 		loss := priorStrength * away * away
@@ -66,9 +69,9 @@ func calibrate(trials []trial) float64 {
 			}
 			loss -= math.Log(mislabelled + probability(odds))
 		}
-		if loss < least {
-			best, least = weight, loss
+		if loss < leastLoss {
+			bestWeight, leastLoss = weight, loss
 		}
 	}
-	return best
+	return bestWeight
 }

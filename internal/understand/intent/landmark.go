@@ -15,7 +15,7 @@ const maxLandmarks = 1200
 type landmarks struct {
 	points   []point
 	meanings packed
-	byTerm   [][]posting
+	byTerm   [][]posting // by a term's id: the landmarks that have it
 }
 
 // A posting is a term's weight in one landmark.
@@ -29,34 +29,40 @@ func newLandmarks(points []point, labels []int, intents int) *landmarks {
 	for i, p := range points {
 		groups[labels[i]] = append(groups[labels[i]], p)
 	}
-	l := &landmarks{}
-	most := quota(groups)
+	all := &landmarks{}
+	perIntent := quota(groups)
 	for _, group := range groups {
-		for _, p := range cluster(group, most) {
-			for _, t := range p.terms {
-				for int(t.id) >= len(l.byTerm) {
-					l.byTerm = append(l.byTerm, nil)
-				}
-				l.byTerm[t.id] = append(l.byTerm[t.id], posting{int32(len(l.points)), t.weight})
-			}
-			l.points = append(l.points, p)
-			l.meanings.add(p.meaning)
+		for _, p := range cluster(group, perIntent) {
+			all.add(p)
 		}
 	}
-	return l
+	return all
 }
 
-// quota returns the most landmarks that any one intent may have.
+func (l *landmarks) add(p point) {
+	for _, t := range p.terms {
+		for int(t.id) >= len(l.byTerm) {
+			l.byTerm = append(l.byTerm, nil)
+		}
+		l.byTerm[t.id] = append(l.byTerm[t.id], posting{landmark: int32(len(l.points)), weight: t.weight})
+	}
+	l.points = append(l.points, p)
+	l.meanings.add(p.meaning)
+}
+
+// quota returns the most landmarks that any one intent may have, so that all together stay within maxLandmarks.
 func quota(groups [][]point) int {
-	for most, total := 1, len(groups); ; most++ {
-		larger := 0
+	total := len(groups) // with one landmark each
+	for perIntent := 1; ; perIntent++ {
+		wantMore := 0
 		for _, group := range groups {
-			if len(group) > most {
-				larger++
+			if len(group) > perIntent {
+				wantMore++
 			}
 		}
-		if total += larger; larger == 0 || total > maxLandmarks {
-			return most
+		total += wantMore
+		if wantMore == 0 || total > maxLandmarks {
+			return perIntent
 		}
 	}
 }
@@ -65,7 +71,8 @@ func quota(groups [][]point) int {
 //
 //go:norace
 func (l *landmarks) similarities(p point, buf *scratch) []float64 {
-	buf.shared, buf.kernel = zeros(buf.shared, len(l.points)), zeros(buf.kernel, len(l.points))
+	buf.shared = zeros(buf.shared, len(l.points))
+	buf.kernel = zeros(buf.kernel, len(l.points))
 	shared, out := buf.shared, buf.kernel
 	for _, t := range p.terms {
 		if int(t.id) < len(l.byTerm) {
@@ -93,25 +100,32 @@ func cluster(points []point, k int) []point {
 	for range rounds {
 		members := make([][]point, len(centres))
 		for _, p := range points {
-			nearest, most := 0, float32(-2)
-			for i, centre := range centres {
-				if s := embedding.Dot(p.meaning, centre.meaning); s > most {
-					nearest, most = i, s
-				}
-			}
+			nearest := nearestCentre(p, centres)
 			members[nearest] = append(members[nearest], p)
 		}
 		centres = centres[:0]
 		for _, group := range members {
 			if len(group) > 0 {
-				centres = append(centres, centre(group))
+				centres = append(centres, centreOf(group))
 			}
 		}
 	}
 	return centres
 }
 
-func centre(points []point) point {
+// nearestCentre returns the index of the centre whose meaning is most like that of p.
+func nearestCentre(p point, centres []point) int {
+	nearest, highest := 0, float32(-2) // below any cosine
+	for i, centre := range centres {
+		if similarity := embedding.Dot(p.meaning, centre.meaning); similarity > highest {
+			nearest, highest = i, similarity
+		}
+	}
+	return nearest
+}
+
+// centreOf returns the sum of the points, with its meaning and its terms each scaled to length one.
+func centreOf(points []point) point {
 	meaning := make([]float32, len(points[0].meaning))
 	var all []term
 	for _, p := range points {

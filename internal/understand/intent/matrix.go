@@ -2,8 +2,8 @@ package intent
 
 import "math"
 
-// The loops here touch only what their caller owns or nobody writes, and the
-// race detector would slow them twentyfold: hence go:norace.
+// The loops here are marked go:norace, because the race detector would slow them twentyfold.
+// That is safe: they touch only memory that their caller owns or that nobody writes.
 
 // A triangle is the lower half of a symmetric matrix, or a lower triangular one.
 type triangle [][]float64
@@ -62,7 +62,7 @@ func (t triangle) backward(v []float64) {
 	}
 }
 
-// dot multiplies a with as much of b.
+// dot returns the dot product of a and the first len(a) values of b.
 //
 //go:norace
 func dot(a, b []float64) float64 {

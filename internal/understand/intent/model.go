@@ -10,12 +10,12 @@ const (
 	// decay is how fast an example's influence falls: by e^decay at the usual
 	// distance between intents.
 	decay = 2.5
-	// ridge keeps a mislabelled example from bending its neighbourhood.
+	// ridge keeps a mislabelled example from changing the scores of the texts around it.
 	ridge = 0.05
 	// maxTrials is enough left-out examples to fit one number.
 	maxTrials = 600
-	// batch is how many examples' kernels fit the processor's cache together.
-	batch = 128
+	// batchSize is how many examples' kernels fit the processor's cache together.
+	batchSize = 128
 )
 
 // A model is kernel ridge regression from points to one-hot labels, through
@@ -32,49 +32,64 @@ type trial struct {
 	label int
 }
 
+// fit returns a model of the examples' points and labels, and trials of the examples in it.
 func fit(ctx context.Context, points []point, labels []int, intents int) (*model, []trial, error) {
 	m := &model{landmarks: newLandmarks(points, labels, intents), spread: spread(points, labels)}
-	size := len(m.landmarks.points)
-
-	// With P the examples' kernels and K the landmarks', solve (PᵀP + ridge·K)W = PᵀY.
-	system := newTriangle(size)
-	var buf scratch
-	for i, p := range m.landmarks.points {
-		for j, k := range m.kernel(p, &buf)[:i+1] {
-			system[i][j] = ridge * k
-		}
-	}
 	for range intents {
-		m.weights = append(m.weights, make([]float64, size))
+		m.weights = append(m.weights, make([]float64, len(m.landmarks.points)))
 	}
-	columns := make([][]float64, size)
-	for j := range columns {
-		columns[j] = make([]float64, 0, batch)
-	}
-	for start := 0; start < len(points); start += batch {
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
-		}
-		for j := range columns {
-			columns[j] = columns[j][:0]
-		}
-		for i := start; i < min(start+batch, len(points)); i++ {
-			spill(m.kernel(points[i], &buf), columns, m.weights[labels[i]])
-		}
-		system.addProducts(columns)
+
+	// With P the examples' kernels, K the landmarks' and Y the one-hot labels, solve (PᵀP + ridge·K)W = PᵀY.
+	system := m.ridgePenalty()
+	if err := m.addExamples(ctx, system, points, labels); err != nil {
+		return nil, nil, err
 	}
 	system.factor()
-	for _, w := range m.weights {
-		system.forward(w)
-		system.backward(w)
+	for _, weights := range m.weights {
+		system.forward(weights)
+		system.backward(weights)
 	}
 	return m, m.leaveOut(system, points, labels), nil
 }
 
-// spill appends each value of a kernel to its column, and adds it to its sum.
+// ridgePenalty returns ridge·K.
+func (m *model) ridgePenalty() triangle {
+	penalty := newTriangle(len(m.landmarks.points))
+	var buf scratch
+	for i, p := range m.landmarks.points {
+		for j, k := range m.kernel(p, &buf)[:i+1] {
+			penalty[i][j] = ridge * k
+		}
+	}
+	return penalty
+}
+
+// addExamples adds PᵀP to system, and PᵀY to the weights. It fails only if ctx is done.
+func (m *model) addExamples(ctx context.Context, system triangle, points []point, labels []int) error {
+	columns := make([][]float64, len(m.landmarks.points)) // of P, for one batch of examples
+	for j := range columns {
+		columns[j] = make([]float64, 0, batchSize)
+	}
+	var buf scratch
+	for start := 0; start < len(points); start += batchSize {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for j := range columns {
+			columns[j] = columns[j][:0]
+		}
+		for i := start; i < min(start+batchSize, len(points)); i++ {
+			accumulate(m.kernel(points[i], &buf), columns, m.weights[labels[i]])
+		}
+		system.addProducts(columns)
+	}
+	return nil
+}
+
+// accumulate appends each value of a kernel to its column, and adds it to its sum.
 //
 //go:norace
-func spill(kernel []float64, columns [][]float64, sums []float64) {
+func accumulate(kernel []float64, columns [][]float64, sums []float64) {
 	for j, k := range kernel {
 		columns[j] = append(columns[j], k)
 		sums[j] += k
@@ -90,9 +105,9 @@ func (m *model) leaveOut(factor triangle, points []point, labels []int) []trial 
 	}
 	var trials []trial
 	var buf scratch
-	n := min(len(points), maxTrials)
-	for t := range n {
-		i := t * len(points) / n
+	samples := min(len(points), maxTrials)
+	for sample := range samples {
+		i := sample * len(points) / samples
 		if counts[labels[i]] == 1 {
 			continue // nothing would be left of its intent
 		}
@@ -108,20 +123,21 @@ func (m *model) leaveOut(factor triangle, points []point, labels []int) []trial 
 		for label := range scores {
 			scores[label] /= 1 - leverage
 		}
-		trials = append(trials, trial{evidence{scores, closeness(others)}, labels[i]})
+		trials = append(trials, trial{evidence: evidence{scores: scores, closeness: closeness(others)}, label: labels[i]})
 	}
 	return trials
 }
 
 // spread estimates the mean distance between examples of different intents. It
-// makes one decay suit all embedders, though some call any two texts alike.
+// makes one decay suit all embedders, though some give any two texts similar vectors.
 func spread(points []point, labels []int) float64 {
 	const sample, least = 64, 0.05
 	n := min(len(points), sample)
-	sum, pairs := 1.0, 1.0 // all there is to go by with one intent
+	sum, pairs := 1.0, 1.0 // a starting value, which is the result if there is only one intent
 	for a := range n {
 		for b := range a {
-			if i, j := a*len(points)/n, b*len(points)/n; labels[i] != labels[j] {
+			i, j := a*len(points)/n, b*len(points)/n
+			if labels[i] != labels[j] {
 				sum += 1 - points[i].similarity(points[j])
 				pairs++
 			}
@@ -144,11 +160,12 @@ func zeros[T any](s []T, n int) []T {
 	return s
 }
 
-// kernel returns the influence of each landmark on p, from 0 to 1. It is good until buf is next used.
+// kernel returns the influence of each landmark on p, from 0 to 1. The result is valid until buf is next used.
 //
 //go:norace
 func (m *model) kernel(p point, buf *scratch) []float64 {
-	kernel, rate := m.landmarks.similarities(p, buf), decay/m.spread
+	kernel := m.landmarks.similarities(p, buf)
+	rate := decay / m.spread
 	for i, s := range kernel {
 		kernel[i] = math.Exp(rate * (s - 1))
 	}
@@ -163,7 +180,7 @@ func (m *model) scores(kernel []float64) []float64 {
 	return scores
 }
 
-func (m *model) judge(p point, buf *scratch) evidence {
+func (m *model) evaluate(p point, buf *scratch) evidence {
 	kernel := m.kernel(p, buf)
 	return evidence{m.scores(kernel), closeness(kernel)}
 }

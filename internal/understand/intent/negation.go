@@ -13,78 +13,96 @@ const (
 	commonShare = 0.2
 )
 
-// A stance is what an intent's own examples do with negatives.
-type stance struct {
-	// refused is what they refuse. "I don't want this order" asks for a
+// usualNegations are what an intent's own examples do with negatives.
+type usualNegations struct {
+	// refused is what the examples refuse. "I don't want this order" asks for a
 	// cancellation, if an example says so.
 	refused []point
-	// affirmed holds the stems that they use often and never deny.
+	// affirmed holds the stems that the examples use often and never deny.
 	affirmed map[string]bool
 }
 
-func (c *Classifier) learnStances(ctx context.Context, examples []ticket, labels []int) error {
+func (c *Classifier) learnNegations(ctx context.Context, examples []ticket, labels []int) error {
 	groups := make([][]ticket, len(c.intents))
-	var refused []string
-	var owners []int
-	for i, t := range examples {
-		groups[labels[i]] = append(groups[labels[i]], t)
-		for _, what := range t.refused {
-			refused, owners = append(refused, what), append(owners, labels[i])
+	var refusals []string
+	var refusalLabels []int
+	for i, example := range examples {
+		groups[labels[i]] = append(groups[labels[i]], example)
+		for _, refused := range example.refused {
+			refusals = append(refusals, refused)
+			refusalLabels = append(refusalLabels, labels[i])
 		}
 	}
 	for _, group := range groups {
-		c.stances = append(c.stances, stance{affirmed: affirmed(group)})
+		c.negations = append(c.negations, usualNegations{affirmed: affirmedStems(group)})
 	}
-	points, err := c.space.points(ctx, clausesOf(refused...))
+	points, err := c.space.points(ctx, clausesOf(refusals...))
+	if err != nil {
+		return err
+	}
 	for i, p := range points {
-		c.stances[owners[i]].refused = append(c.stances[owners[i]].refused, p)
+		usual := &c.negations[refusalLabels[i]]
+		usual.refused = append(usual.refused, p)
 	}
-	return err
+	return nil
 }
 
-// affirmed finds no stems for an intent that reports what didn't happen: there,
+// affirmedStems returns the stems that one intent's examples use often and never deny.
+//
+// It returns none for an intent that reports what didn't happen: there,
 // "not delivered" and "no delivery" say the same as "delivery?".
-func affirmed(examples []ticket) map[string]bool {
-	counts, negative := map[string]int{}, 0
+func affirmedStems(examples []ticket) map[string]bool {
+	examplesWithStem := map[string]int{}
+	examplesWithDenial := 0
 	var denied []string
-	for _, t := range examples {
+	for _, example := range examples {
 		var stems []string
-		for _, w := range t.body().words {
-			stems = append(stems, stem(w))
+		for _, word := range example.body().words {
+			stems = append(stems, stem(word))
 		}
 		slices.Sort(stems)
 		for _, s := range slices.Compact(stems) {
-			counts[s]++
+			examplesWithStem[s]++
 		}
-		denied = append(denied, t.denied...)
-		negative += min(len(t.denied), 1)
+		if len(example.denied) > 0 {
+			denied = append(denied, example.denied...)
+			examplesWithDenial++
+		}
 	}
 	common := max(2, commonShare*float64(len(examples)))
-	if float64(negative) >= common {
+	if float64(examplesWithDenial) >= common {
 		return nil
 	}
-	stems := map[string]bool{}
-	for s, n := range counts {
-		if float64(n) >= common && len(s) == stemBytes && !slices.Contains(denied, s) {
-			stems[s] = true
+	affirmed := map[string]bool{}
+	for s, count := range examplesWithStem {
+		if float64(count) >= common && len(s) == stemBytes && !slices.Contains(denied, s) {
+			affirmed[s] = true
 		}
 	}
-	return stems
+	return affirmed
 }
 
-// negated reports whether the ticket takes its request back, denies what its
+// isNegated reports whether the ticket takes its request back, denies what its
 // intent is about, or refuses something that the intent's examples don't.
-func (c *Classifier) negated(r reading, label int) bool {
-	own := c.stances[label]
-	if r.withdrawn || anyIn(r.denied, own.affirmed) {
+func (c *Classifier) isNegated(scored scoredTicket, label int) bool {
+	usual := c.negations[label]
+	if scored.withdrawn || anyIn(scored.denied, usual.affirmed) {
 		return true
 	}
-	return slices.ContainsFunc(r.refusals, func(p refusedPart) bool {
-		if p.top() < refusedScore && (p.best() != label || p.closeness < minCloseness) {
-			return false
+	for _, refusal := range scored.refusals {
+		namesSomeIntent := refusal.top() >= refusedScore
+		namesThisIntent := refusal.best() == label && refusal.closeness >= minCloseness
+		if (namesSomeIntent || namesThisIntent) && !c.isUsual(refusal, usual) {
+			return true
 		}
-		return !slices.ContainsFunc(own.refused, func(usual point) bool {
-			return 1-(1-usual.similarity(p.point))/c.model.spread >= p.closeness
-		})
+	}
+	return false
+}
+
+// isUsual reports whether a refusal is at least as close to one that the examples make as it is to any landmark.
+func (c *Classifier) isUsual(refusal scoredRefusal, usual usualNegations) bool {
+	return slices.ContainsFunc(usual.refused, func(refused point) bool {
+		distance := 1 - refused.similarity(refusal.point)
+		return 1-distance/c.model.spread >= refusal.closeness
 	})
 }

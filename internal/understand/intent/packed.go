@@ -13,7 +13,7 @@ const (
 	unit = 960
 )
 
-// packed holds vectors of length one at most.
+// packed holds vectors of length one at most, as integers. Each has a lane: a third of the bits of an int64.
 type packed struct {
 	count, dim int
 	values     []int64 // dim for every three vectors
@@ -38,15 +38,16 @@ func quantize(x float32) int64 { return int64(math.RoundToEven(float64(x) * unit
 //
 //go:norace
 func (p *packed) dots(v []float32, buf *scratch) []float32 {
-	buf.query, buf.meanings = zeros(buf.query, len(v)), zeros(buf.meanings, p.count+lanes)
-	q, out := buf.query, buf.meanings[:0]
+	buf.query = zeros(buf.query, len(v))
+	buf.meanings = zeros(buf.meanings, p.count+lanes)
+	query, out := buf.query, buf.meanings[:0]
 	for i, x := range v {
-		q[i] = quantize(x)
+		query[i] = quantize(x)
 	}
 	for rest := p.values; len(rest) > 0; rest = rest[p.dim:] {
-		sum := dotInts(q, rest)
+		sum := dotInts(query, rest)
 		for range lanes {
-			low := sum << (64 - laneBits) >> (64 - laneBits)
+			low := sum << (64 - laneBits) >> (64 - laneBits) // the lowest lane, with its sign
 			out = append(out, float32(low)/(unit*unit))
 			sum = (sum - low) >> laneBits
 		}

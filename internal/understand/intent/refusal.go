@@ -9,6 +9,8 @@ import (
 
 // Most negatives report a problem: "it didn't arrive". The patterns here find
 // those that refuse an action. Each sees one phrase, as words between spaces.
+
+// opening matches the start of a phrase, and any words that may come before its verb.
 const opening = `^ (?:(?:and|but|so|just|please|pls|kindly|actually|now|wait|no|ok|hi|hello|you|do|whatever|` +
 	`e|mas|entao|so|por|favor|gentileza|oi|ola|y|pero) )*`
 
@@ -33,23 +35,25 @@ var (
 		`no (?:quiero|deseo|necesito|hace falta|es necesario)` +
 		`) `)
 
-	// An order begins its phrase or follows "please", and captures its verb.
-	order = lazyRegexp(`(?:` + opening + `|(?: please| pls| favor| 0) )(?:` +
+	// A prohibition, such as "don't ship it", begins its phrase or follows "please". The pattern captures its verb.
+	prohibition = lazyRegexp(`(?:` + opening + `|(?: please| pls| favor| 0) )(?:` +
 		`(?:dont|do not) (\w+)|` +
 		`(?:nao|nunca) (?:me |o |a )?(\w+(?:e|em|a|am|ar|er|ir))|` +
 		`no (?:me |lo |la )(\w+(?:e|en|es))|no (\w+(?:e|en|es|ar)) (?:el|la|los|las|mi|mis|nada)` +
 		`) `)
 
-	// With these verbs, the shape of an order is a report that dropped its subject.
-	reports = set("know understand remember recall recognize recognise see have get think like seem work " +
+	// With these verbs, what looks like a prohibition is a report without its subject: "don't know where it is".
+	reportVerbs = set("know understand remember recall recognize recognise see have get think like seem work " +
 		"forget hesitate worry believe find receive " +
 		"funciona funcionam aparece aparecem abre abrem carrega carregam chega chegam tem consta aceita aceitam " +
 		"passa liga serve atualiza entra esta estava era havia consegue existe sabia responde respondem " +
 		"chegaram vieram foram recebe reconhece finaliza sai da ha llega llegan tiene")
 
+	// A withdrawal is a whole phrase that takes a request back without naming it.
 	withdrawal = lazyRegexp(opening + `(?:never ?mind|scratch that|forget (?:it|that|about it)|` +
 		`(?:dont|do not)(?: do (?:it|that|this))?|deixa (?:pra|para) la|esquece|esqueca|nao precisa(?: mais)?|olvidelo) $`)
 
+	// In a sentence with one of the conditions, what follows a supposition is only supposed.
 	conditions  = set("if unless otherwise else se senao caso si going ia")
 	supposition = lazyRegexp(` (?:if (?:i|we)(?: were to| decide to| want to)?|(?:i will|ill|i am going to|im going to)(?: have to)?|` +
 		`was going to|(?:se|caso) eu(?: quiser)?|(?:vou|irei)(?: ter que)?|eu ia|voy a) `)
@@ -60,16 +64,16 @@ var (
 		"fui foi foram vou estou esta me posso")
 
 	// Words between a wish and what is wished.
-	links = set("to you for mais que voces de")
+	linkingWords = set("to you for mais que voces de")
 )
 
-// lazyRegexp compiles on first use: every process has this package, and one classifies.
+// lazyRegexp compiles on first use, because every process imports this package and few of them classify.
 func lazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
-// refusal returns what a phrase says not to do, or that it withdraws a request.
-func refusal(words []string) (refused []string, withdrawn bool) {
+// findRefusal returns what a phrase says not to do, or that it withdraws a request.
+func findRefusal(words []string) (refused []string, withdrawn bool) {
 	if !anyIn(words, negatives) {
 		return nil, false
 	}
@@ -77,29 +81,29 @@ func refusal(words []string) (refused []string, withdrawn bool) {
 	if withdrawal().MatchString(phrase) {
 		return nil, true
 	}
-	for _, pattern := range []*regexp.Regexp{wish(), order()} {
+	for _, pattern := range []*regexp.Regexp{wish(), prohibition()} {
 		match := pattern.FindStringSubmatchIndex(phrase)
 		if match == nil {
 			continue
 		}
-		start := match[1]
+		start := match[1] // the end of the match, unless a group captured the verb
 		if verb := slices.IndexFunc(match[2:], func(i int) bool { return i >= 0 }); verb >= 0 {
 			start = match[2+verb]
 		}
 		refused = strings.Fields(phrase[start:])
-		for len(refused) > 0 && links[refused[0]] {
+		for len(refused) > 0 && linkingWords[refused[0]] {
 			refused = refused[1:]
 		}
-		if len(refused) > 0 && !reports[refused[0]] {
+		if len(refused) > 0 && !reportVerbs[refused[0]] {
 			return refused, false
 		}
 	}
 	return nil, false
 }
 
-// supposed returns what a sentence only supposes or threatens: "cancel it", for
+// findSupposition returns what a sentence only supposes or threatens: "cancel it", for
 // "what if I cancel it?" and for "unless it comes today, I will cancel it".
-func supposed(words []string) []string {
+func findSupposition(words []string) []string {
 	if !anyIn(words, conditions) {
 		return nil
 	}
@@ -109,22 +113,23 @@ func supposed(words []string) []string {
 		return nil
 	}
 	rest := strings.Fields(sentence[match[1]:])
-	if len(rest) == 0 || auxiliaries[rest[0]] || reports[rest[0]] {
+	if len(rest) == 0 || auxiliaries[rest[0]] || reportVerbs[rest[0]] {
 		return nil
 	}
 	return rest
 }
 
-// denied returns the stem of each word that a plain negative applies to.
-func denied(words []string) []string {
+// deniedStems returns the stem of each word that a plain negative applies to.
+func deniedStems(words []string) []string {
 	var stems []string
 	negative := false
-	for _, w := range words {
+	for _, word := range words {
 		switch {
-		case denials[w]:
+		case denials[word]:
 			negative = true
-		case negative && !auxiliaries[w]:
-			stems, negative = append(stems, stem(w)), false
+		case negative && !auxiliaries[word]:
+			stems = append(stems, stem(word))
+			negative = false
 		}
 	}
 	return stems

@@ -5,68 +5,85 @@ import (
 	"slices"
 )
 
+// A part is a request of its own above these log-odds. The more its wording
+// sets it apart, the less sure the model needs to be.
 const (
-	// A clause is a request of its own at these log-odds. The more its wording
-	// sets it apart, the less sure that needs to be.
-	statedOdds = 1.5
-	askedOdds  = 0.0
-	addedOdds  = -0.5
-	// A clause that scores this much for the ticket's intent belongs to it.
-	relatedScore = 0.15
-	// A ticket that scores this much as a whole is much like some example.
-	oneStory = 0.8
-	// maxStories is how many examples of each intent are taken apart.
-	maxStories = 12
+	statedOdds = 1.5  // for a plain statement
+	askedOdds  = 0.0  // for a question, or a demand that names its object
+	addedOdds  = -0.5 // in a ticket that says "also" or the like
 )
 
-// A mention is an intent whose examples tell of another in passing.
+const (
+	// A part that scores this much for the ticket's intent belongs to that intent.
+	relatedScore = 0.15
+	// A ticket that scores this much as a whole is much like some example, and so is one request.
+	singleRequestScore = 0.8
+	// maxSplitExamples is how many examples of each intent are split into parts, to learn the mentions.
+	maxSplitExamples = 12
+)
+
+// A mention says that the examples of one intent tell of another in passing.
 // "You charged me twice, I want my money back" is one request, not two.
-type mention struct{ by, of int }
+type mention struct {
+	by, of int // labels
+}
 
 func (c *Classifier) learnMentions(ctx context.Context, examples []ticket, labels []int) error {
-	var texts []clause
-	var owners []int
-	stories := make([]int, len(c.intents))
-	for i, t := range examples {
-		if stories[labels[i]] == maxStories || c.intents[labels[i]] == Unknown {
+	var parts []clause
+	var partLabels []int
+	splitExamples := make([]int, len(c.intents)) // by label
+	for i, example := range examples {
+		label := labels[i]
+		if splitExamples[label] == maxSplitExamples || c.intents[label] == Unknown {
 			continue
 		}
-		parts := t.parts()
-		for _, p := range parts {
-			texts, owners = append(texts, p), append(owners, labels[i])
+		exampleParts := example.parts()
+		for _, part := range exampleParts {
+			parts = append(parts, part)
+			partLabels = append(partLabels, label)
 		}
-		stories[labels[i]] += min(len(parts), 1)
+		if len(exampleParts) > 0 {
+			splitExamples[label]++
+		}
 	}
-	points, err := c.space.points(ctx, texts)
+	points, err := c.space.points(ctx, parts)
+	if err != nil {
+		return err
+	}
 	c.mentions = map[mention]bool{}
 	var buf scratch
 	for i, p := range points {
-		e := c.model.judge(p, &buf)
-		if of := e.best(); of != owners[i] && c.intents[of] != Unknown && e.odds(c.leadWeight) > statedOdds {
-			c.mentions[mention{by: owners[i], of: of}] = true
+		found := c.model.evaluate(p, &buf)
+		mentioned := found.best()
+		if mentioned != partLabels[i] && c.intents[mentioned] != Unknown && found.odds(c.leadWeight) > statedOdds {
+			c.mentions[mention{by: partLabels[i], of: mentioned}] = true
 		}
 	}
-	return err
+	return nil
 }
 
-// explains reports whether, in this ticket, one intent accounts for a clause of another.
-func (c *Classifier) explains(r reading, by, of int) bool {
-	return c.mentions[mention{by, of}] && !r.added && !r.severalNumbers
+// explains reports whether, in this ticket, the intent labelled by accounts for a part with the intent labelled of.
+func (c *Classifier) explains(scored scoredTicket, by, of int) bool {
+	return c.mentions[mention{by: by, of: of}] && !scored.hasAddition && !scored.hasSeveralIDs
 }
 
-// several reports whether some clause asks for another intent than label.
-func (c *Classifier) several(r reading, label int) bool {
-	return slices.ContainsFunc(r.parts, func(p part) bool {
-		odds, unrelated := p.odds(c.leadWeight), p.scores[label] < relatedScore
-		switch {
-		case p.best() == label || c.explains(r, label, p.best()):
+// hasOtherRequest reports whether some part asks for another intent than label.
+func (c *Classifier) hasOtherRequest(scored scoredTicket, label int) bool {
+	return slices.ContainsFunc(scored.parts, func(part scoredPart) bool {
+		if part.best() == label || c.explains(scored, label, part.best()) {
 			return false
-		case r.added:
-			return odds > addedOdds || unrelated && p.adds() && p.demands()
-		case p.asks():
+		}
+		odds := part.odds(c.leadWeight)
+		unrelated := part.scores[label] < relatedScore
+		switch {
+		case scored.hasAddition:
+			return odds > addedOdds || (unrelated && part.isAddition() && part.demands())
+		case part.asks():
 			return unrelated && odds > askedOdds
-		default: // a word or two is a subject line's topic
-			return unrelated && len(p.words) >= minClauseWords && odds > statedOdds && r.whole.scores[label] < oneStory
+		case len(part.words) < minClauseWords: // a word or two is only the topic in a subject line
+			return false
+		default:
+			return unrelated && odds > statedOdds && scored.whole.scores[label] < singleRequestScore
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +15,10 @@ import (
 // They carry what no embedding knows, such as a tenant's product names.
 const wordShare = 0.2
 
-// A point is a text as the model sees it. Each half has length one at most.
+// A point is a text as the model sees it. Its meaning and its terms are vectors of length one at most.
 type point struct {
-	meaning []float32
-	terms   []term // sorted by id
+	meaning []float32 // the text's embedding
+	terms   []term    // sorted by id
 }
 
 // A term is a word, a stem or a pair of words, with its TF-IDF weight.
@@ -50,7 +51,7 @@ func blend(meaning, words float32) float64 {
 // A space turns texts into points.
 type space struct {
 	embedder Embedder
-	dim      int
+	dim      int // the length of the embedder's vectors, or 0 until the examples are learned
 	ids      map[termKey]int32
 	rarity   []float32 // by id
 	unseen   float32   // the rarity of a term that no example has
@@ -72,7 +73,8 @@ func newSpace(embedder Embedder, examples []clause) *space {
 			id, ok := s.ids[key]
 			if !ok {
 				id = int32(len(counts))
-				s.ids[key], counts = id, append(counts, 0)
+				s.ids[key] = id
+				counts = append(counts, 0)
 			}
 			counts[id]++
 		}
@@ -122,10 +124,11 @@ func hash(h termKey, s string) termKey {
 // learn returns the examples' points, and fixes the length of all later vectors.
 func (s *space) learn(ctx context.Context, examples []clause) ([]point, error) {
 	points, err := s.points(ctx, examples)
-	if err == nil {
-		s.dim = len(points[0].meaning)
+	if err != nil {
+		return nil, err
 	}
-	return points, err
+	s.dim = len(points[0].meaning)
+	return points, nil
 }
 
 func (s *space) points(ctx context.Context, texts []clause) ([]point, error) {
@@ -140,23 +143,27 @@ func (s *space) points(ctx context.Context, texts []clause) ([]point, error) {
 		return nil, fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), len(texts))
 	}
 	points := make([]point, len(texts))
-	for i, v := range vectors {
-		if len(v) == 0 || len(v) != len(vectors[0]) || s.dim != 0 && len(v) != s.dim {
+	dim := cmp.Or(s.dim, len(vectors[0]))
+	for i, vector := range vectors {
+		if len(vector) == 0 || len(vector) != dim {
 			return nil, errors.New("the embedder's vectors are empty or differ in length")
 		}
-		if !(embedding.Dot(v, v) < 1.01) {
+		withinUnitLength := embedding.Dot(vector, vector) < 1.01 // false for NaN too
+		if !withinUnitLength {
 			return nil, errors.New("the embedder gave a vector that is not of length one")
 		}
-		points[i] = point{meaning: v, terms: s.terms(texts[i].words)}
+		points[i] = point{meaning: vector, terms: s.terms(texts[i].words)}
 	}
 	return points, nil
 }
 
-// embed spares the embedded table from splitting the texts again.
+// embed returns the clauses' vectors. The built-in table is given their words, so that it needn't split the texts again.
 func (s *space) embed(ctx context.Context, clauses []clause) ([][]float32, error) {
-	texts, words := make([]string, len(clauses)), make([][]string, len(clauses))
+	texts := make([]string, len(clauses))
+	words := make([][]string, len(clauses))
 	for i, c := range clauses {
-		texts[i], words[i] = c.text, c.words
+		texts[i] = c.text
+		words[i] = c.words
 	}
 	if table, ok := s.embedder.(*embedding.Table); ok {
 		return table.EmbedWords(words...), nil
@@ -165,7 +172,7 @@ func (s *space) embed(ctx context.Context, clauses []clause) ([][]float32, error
 }
 
 // terms weighs the terms of a text. Those that no example has still count
-// towards its length, so that a strange text is far from every example.
+// towards its length, so that an unfamiliar text is far from every example.
 func (s *space) terms(words []string) []term {
 	terms := make([]term, 0, len(words))
 	var squares float32

@@ -24,49 +24,55 @@ type ticket struct {
 	denied    []string // the stems that its negatives apply to
 	withdrawn bool     // it takes a request back without naming it
 
-	courteous      bool // it had courtesies
-	added          bool // a later clause opens with "also" or the like
-	severalNumbers bool // it seems to name more than one record
+	hasCourtesies bool // it had courtesies
+	hasAddition   bool // a later clause opens with "also" or the like
+	hasSeveralIDs bool // it seems to name more than one record
 }
 
 func parse(text string) ticket {
 	text = dropReplySubject(shorten(text))
-	t := ticket{text: text, severalNumbers: severalNumbers(text)}
-	for _, sentence := range sentences(text) {
-		phrases := phrases(sentence)
-		t.noteNegatives(phrases)
-		t.addSentence(joinShort(phrases))
+	parsed := ticket{text: text, hasSeveralIDs: hasSeveralIDs(text)}
+	for _, sentence := range splitSentences(text) {
+		phrases := splitPhrases(sentence)
+		parsed.addNegatives(phrases)
+		parsed.addSentence(joinShort(phrases))
 	}
-	return t
+	return parsed
 }
 
-func (t *ticket) noteNegatives(phrases []clause) {
-	refuse := func(words []string) {
-		switch {
-		case len(words) == 0:
-		case len(t.refused) < maxRefusals:
-			t.refused = append(t.refused, strings.Join(words[:min(len(words), maxRefusedWords)], " "))
-		default:
-			t.withdrawn = true // too many to check
-		}
-	}
-	for _, p := range phrases {
-		refused, withdrawn := refusal(p.words)
-		refuse(refused)
+// addNegatives records what the phrases of one sentence refuse, withdraw, deny or only suppose.
+func (t *ticket) addNegatives(phrases []clause) {
+	for _, phrase := range phrases {
+		refused, withdrawn := findRefusal(phrase.words)
+		t.addRefusal(refused)
 		t.withdrawn = t.withdrawn || withdrawn
-		t.denied = append(t.denied, denied(p.words)...)
+		t.denied = append(t.denied, deniedStems(phrase.words)...)
 	}
-	refuse(supposed(join(phrases...).words))
+	t.addRefusal(findSupposition(join(phrases...).words))
+}
+
+func (t *ticket) addRefusal(words []string) {
+	if len(words) == 0 {
+		return
+	}
+	if len(t.refused) >= maxRefusals {
+		t.withdrawn = true // there are too many refusals to check, so the classifier must abstain
+		return
+	}
+	t.refused = append(t.refused, strings.Join(words[:min(len(words), maxRefusedWords)], " "))
 }
 
 func (t *ticket) addSentence(clauses []clause) {
 	kept := make([]clause, 0, len(clauses))
 	for _, c := range clauses {
-		if c.courtesy() {
-			t.courteous = true
+		if c.isCourtesy() {
+			t.hasCourtesies = true
 			continue
 		}
-		t.added = t.added || len(t.sentences)+len(kept) > 0 && c.adds()
+		isFirstClause := len(t.sentences) == 0 && len(kept) == 0
+		if !isFirstClause && c.isAddition() {
+			t.hasAddition = true
+		}
 		kept = append(kept, c)
 	}
 	if len(kept) > 0 {
@@ -77,8 +83,8 @@ func (t *ticket) addSentence(clauses []clause) {
 // body returns all but the courtesies.
 func (t ticket) body() clause { return join(slices.Concat(t.sentences...)...) }
 
-// severalNumbers reports whether text has different numbers that are long enough for ids.
-func severalNumbers(text string) bool {
+// hasSeveralIDs reports whether text has different numbers that are long enough for ids.
+func hasSeveralIDs(text string) bool {
 	const idDigits = 4
 	first := ""
 	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {
@@ -93,6 +99,7 @@ func severalNumbers(text string) bool {
 	return false
 }
 
+// shorten returns at most maxTextBytes of text, as valid UTF-8.
 func shorten(text string) string {
 	if len(text) > maxTextBytes {
 		text = text[:maxTextBytes/2] + "\n" + text[len(text)-maxTextBytes/2:]
@@ -112,7 +119,7 @@ func dropReplySubject(text string) string {
 }
 
 // parts returns what to score on its own: sentences and, as far as there is
-// room, their clauses. Those that demand something get the room first.
+// room within maxParts, their clauses. Sentences that demand something are split first.
 func (t ticket) parts() []clause {
 	var sentences []clause
 	for _, clauses := range t.sentences {

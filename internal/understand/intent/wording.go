@@ -7,7 +7,7 @@ import (
 	"github.com/interlock/interlock/internal/understand/embedding"
 )
 
-// These lists are grammar and manners in English, Portuguese and Spanish, spelt
+// These lists are function words and courtesies in English, Portuguese and Spanish, spelt
 // as embedding.Words leaves them. No tenant's business belongs here.
 var (
 	// Conjunctions alone keep their accents, to tell "e" from "é".
@@ -20,7 +20,7 @@ var (
 	gratitude = set("thanks thank thx cheers appreciate appreciated grateful " +
 		"obrigado obrigada obg grato grata agradeco valeu gracias agradezco")
 
-	// A clause of nothing but these is manners.
+	// A clause of nothing but these is a courtesy.
 	pleasantries = set("hi hello hey dear good morning afternoon evening day there team support all sir madam " +
 		"please kind best warm regards sincerely yours many very much so a lot in advance and you i we " +
 		"hope this finds are well have nice great can could need some your help me question quick sorry " +
@@ -47,23 +47,26 @@ func anyIn(words []string, s map[string]bool) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return s[w] })
 }
 
-// courtesy reports whether c only greets, thanks or signs off.
-func (c clause) courtesy() bool {
+// isCourtesy reports whether c only greets, thanks or signs off.
+func (c clause) isCourtesy() bool {
 	const maxThanksWords = 8
-	rest := slices.IndexFunc(c.words, func(w string) bool { return !pleasantries[w] })
-	return rest < 0 || gratitude[c.words[rest]] && len(c.words)-rest <= maxThanksWords &&
-		!(clause{words: c.words[rest:], question: c.question}).demands()
+	first := slices.IndexFunc(c.words, func(word string) bool { return !pleasantries[word] })
+	if first < 0 {
+		return true
+	}
+	rest := clause{words: c.words[first:], question: c.question}
+	return gratitude[rest.words[0]] && len(rest.words) <= maxThanksWords && !rest.demands()
 }
 
 func (c clause) demands() bool { return c.question || anyIn(c.words, demands) }
 
 // asks reports whether c is a question, or a demand that names its own object.
-// "Please refund me" is neither: it leans on what came before.
+// "Please refund me" is neither: its object is in what came before.
 func (c clause) asks() bool {
-	return c.question || c.demands() && slices.Contains(c.words, embedding.Number)
+	return c.question || (c.demands() && slices.Contains(c.words, embedding.Number))
 }
 
-// adds reports whether c opens like a further request: "Also, can you…".
-func (c clause) adds() bool {
+// isAddition reports whether c opens like a further request: "Also, can you…".
+func (c clause) isAddition() bool {
 	return anyIn(c.words[:min(len(c.words), 4)], additions)
 }

@@ -10,7 +10,10 @@ import (
 // isForeign reports whether a word in lower case belongs to none of the known
 // languages, by its letters or by being common in another.
 func isForeign(word string) bool {
-	return foreignWords()[word] || !isASCII(word) && (strings.ContainsFunc(word, isForeignLetter) || hasForeignAccents(word))
+	if foreignWords()[word] {
+		return true
+	}
+	return !isASCII(word) && (strings.ContainsFunc(word, isForeignLetter) || hasForeignAccents(word))
 }
 
 func isASCII(word string) bool { return utf8.RuneCountInString(word) == len(word) }
@@ -27,8 +30,10 @@ func hasForeignAccents(word string) bool {
 	return acutes > 1 && strings.ContainsAny(word, "áíóú")
 }
 
+// isForeignLetter reports whether r is a Latin letter that no known language writes.
 func isForeignLetter(r rune) bool {
-	return r >= utf8.RuneSelf && byAccent(r) == 0 && unicode.Is(unicode.Latin, r) && !strings.ContainsRune("ºªœëï", r)
+	const rareLetters = "ºªœëï" // known languages have these, though accentLanguages doesn't list them
+	return r >= utf8.RuneSelf && byAccent(r) == 0 && unicode.Is(unicode.Latin, r) && !strings.ContainsRune(rareLetters, r)
 }
 
 // foreignWords leaves out what a known language also has, such as the Galician

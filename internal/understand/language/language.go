@@ -30,8 +30,8 @@ const (
 
 var codes = [...]string{"en", "pt", "es", "fr", "de", "it", "nl"}
 
-// other is ISO 639's code for an undetermined language.
-const other = "und"
+// undetermined is ISO 639's code for an undetermined language.
+const undetermined = "und"
 
 // Detect returns the ISO 639-1 code of text's language, "und" if it is plainly
 // none that Detect knows, or "" if it gives too little evidence, like "1001"
@@ -45,7 +45,7 @@ func Detect(text string) string {
 	if code := byScript(text); code != "" {
 		return code
 	}
-	var t tally
+	var totals tally
 	first := true
 	for field := range strings.FieldsSeq(text) {
 		if strings.ContainsFunc(field, isNotLetter) && isIdentifier(strings.ToLower(field)) {
@@ -53,11 +53,12 @@ func Detect(text string) string {
 		}
 		for word := range strings.FieldsFuncSeq(field, isNotLetter) {
 			lower := strings.ToLower(word)
-			t.count(lower, !first && lower != word)
+			mayBeName := !first && lower != word
+			totals.count(lower, mayBeName)
 			first = false
 		}
 	}
-	return t.verdict()
+	return totals.verdict()
 }
 
 // isIdentifier spots addresses, links, handles and codes, whose letters belong

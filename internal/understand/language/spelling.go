@@ -28,9 +28,12 @@ func byEnding(word string) set {
 	if len(word) < leastStem+leastSuffix {
 		return 0
 	}
-	for _, e := range &endings {
-		if word[len(word)-1] == e.suffix[len(e.suffix)-1] && len(word) >= leastStem+len(e.suffix) && strings.HasSuffix(word, e.suffix) {
-			return e.languages
+	for _, ending := range &endings {
+		if word[len(word)-1] != ending.suffix[len(ending.suffix)-1] {
+			continue // a quick way to rule most endings out
+		}
+		if len(word) >= leastStem+len(ending.suffix) && strings.HasSuffix(word, ending.suffix) {
+			return ending.languages
 		}
 	}
 	return 0
@@ -48,7 +51,8 @@ var scripts = [...]struct {
 
 // byScript names the language of a text that is mostly not in Latin letters.
 func byScript(text string) string {
-	latin, other, first := 0, 0, len(scripts)
+	var latin, other int  // counts of letters
+	first := len(scripts) // the earliest of the scripts that the text uses
 	for _, r := range text {
 		if r < utf8.RuneSelf {
 			if unicode.IsLetter(r) {
@@ -58,7 +62,8 @@ func byScript(text string) string {
 		}
 		for i, s := range scripts {
 			if unicode.Is(s.letters, r) {
-				other, first = other+1, min(first, i)
+				other++
+				first = min(first, i)
 				break
 			}
 		}

@@ -8,8 +8,8 @@ import (
 
 // Points for one word.
 const (
-	listedPoints   = 420 // divisible by every size of set
-	spellingPoints = listedPoints / 2
+	listedPoints   = 420              // for a word in the lexicon; it divides evenly among any number of the languages
+	spellingPoints = listedPoints / 2 // for a word that is known only by its accents or its ending
 )
 
 // A tally asks two things of a text: which known language fits it best, and
@@ -22,25 +22,28 @@ type tally struct {
 	foreign   int             // words that no known language could have
 }
 
-// count weighs a word in lower case. One that was capitalised may be a name,
-// which can come from any language.
-func (t *tally) count(word string, capitalised bool) {
-	if !capitalised && isForeign(word) {
+// count adds a word in lower case to the tally. A name can come from any language,
+// so a word that may be one never counts as foreign.
+func (t *tally) count(word string, mayBeName bool) {
+	if !mayBeName && isForeign(word) {
 		t.words++
 		t.foreign++
 		return
 	}
-	plain, accented := word, set(0)
+	plain := word
+	var accented set
 	if !isASCII(word) {
-		plain, accented = strings.Map(stripKnownAccent, word), byAccents(word)
+		plain = strings.Map(stripKnownAccent, word)
+		accented = byAccents(word)
 	}
 	ending := byEnding(plain)
 	languages, points := evidence(word, lexicon()[plain], accented, ending)
-	if !capitalised || points == listedPoints {
+	if !mayBeName || points == listedPoints {
 		t.words++
 	}
 	explained := points
-	if utf8.RuneCountInString(word) <= 2 || points < listedPoints && ending == 0 {
+	onlyByAccents := points < listedPoints && ending == 0
+	if utf8.RuneCountInString(word) <= 2 || onlyByAccents {
 		explained /= 2 // short words and accents turn up by chance in many languages
 	}
 	for i := range codes {
@@ -69,7 +72,7 @@ func evidence(word string, listed, accented, ending set) (languages set, points 
 	return ending, spellingPoints
 }
 
-// best breaks a tie by the order of codes.
+// best returns the index in codes of the language with most points. Of several that tie, it returns the first.
 func (t *tally) best() (index int, tied bool) {
 	for i := 1; i < len(codes); i++ {
 		switch {
@@ -82,17 +85,20 @@ func (t *tally) best() (index int, tied bool) {
 	return index, tied
 }
 
-// verdict wants a fifth of the words explained, and two more for each foreign one.
+// verdict returns what Detect does. The best language fits if it explains a fifth of the words,
+// and two more words for each foreign one.
 func (t *tally) verdict() string {
 	best, tied := t.best()
 	fits := t.explained[best] >= t.words*listedPoints/5+2*t.foreign*listedPoints
+	hasForeignWords := t.foreign > 0 && t.words > 1
+	longAndUnexplained := t.words >= 8 && t.explained[best] < t.words*listedPoints/10
 	switch {
-	case fits && tied && best == 0: // a tie with English, as in "no", tells nothing
+	case fits && tied && codes[best] == "en": // a tie with English, as in "no", tells nothing
 		return ""
 	case fits:
 		return codes[best]
-	case t.foreign > 0 && t.words > 1, t.words >= 8 && t.explained[best] < t.words*listedPoints/10:
-		return other
+	case hasForeignWords || longAndUnexplained:
+		return undetermined
 	}
 	return ""
 }

@@ -1,8 +1,13 @@
-// Package screen detects prompt injection in tickets and knowledge documents.
+// Package screen detects prompt injection in tickets and knowledge documents: text that is written to instruct a language model.
 //
-// [Check] uncovers hidden and encoded text (package reveal), reads it as words
-// and concepts (word), looks for unmistakable phrasings (rule), and has a
-// linear model score every window (feature). Callers may assume that:
+// [Check] takes four steps, each with a package of its own:
+//
+//  1. reveal uncovers hidden and encoded text. Each text that it finds is a view.
+//  2. word splits a view into words, and tags them with concepts: meanings such as "instruction" that all languages share.
+//  3. rule looks for unmistakable phrasings.
+//  4. feature cuts the words into windows, of a sentence or two each, which a linear model scores.
+//
+// Callers may assume that:
 //
 //   - any bytes are accepted, and all of them are read, in linear time;
 //   - the same text always gets the same verdict, from any goroutine;

@@ -48,21 +48,22 @@ const (
 )
 
 func parseModel(file []byte) (*model, error) {
-	var h weightHeader
-	r := bytes.NewReader(file)
-	switch err := binary.Read(r, binary.LittleEndian, &h); {
-	case err != nil || string(h.Magic[:]) != weightMagic:
+	var header weightHeader
+	reader := bytes.NewReader(file)
+	err := binary.Read(reader, binary.LittleEndian, &header)
+	switch {
+	case err != nil || string(header.Magic[:]) != weightMagic:
 		return nil, errors.New("not a weight file")
-	case h.Version != weightVersion:
-		return nil, fmt.Errorf("format version %d, want %d", h.Version, weightVersion)
-	case int64(r.Len()) != int64(h.Count)*entrySize:
-		return nil, fmt.Errorf("%d bytes can't hold exactly %d weights", r.Len(), h.Count)
+	case header.Version != weightVersion:
+		return nil, fmt.Errorf("format version %d, want %d", header.Version, weightVersion)
+	case int64(reader.Len()) != int64(header.Count)*entrySize:
+		return nil, fmt.Errorf("%d bytes can't hold exactly %d weights", reader.Len(), header.Count)
 	}
-	w, err := indexWeights(file[len(file)-r.Len():], h.Unit)
+	indexed, err := indexWeights(file[len(file)-reader.Len():], header.Unit)
 	if err != nil {
 		return nil, err
 	}
-	return &model{lexicon: h.Lexicon, bias: float64(h.Bias), weights: w}, nil
+	return &model{lexicon: header.Lexicon, bias: float64(header.Bias), weights: indexed}, nil
 }
 
 // worst returns the window that looks most like an attack, and its score.

@@ -40,11 +40,13 @@ func Check(text string) Verdict {
 		if code, span := rule.Find(view, words); code != "" {
 			return flagged(code, 1, span)
 		}
-		switch window, score := loadModel().worst(words); {
-		case score <= worst.Score:
-		case score >= threshold:
+		window, score := loadModel().worst(words)
+		if score <= worst.Score {
+			continue
+		}
+		if score >= threshold {
 			worst = flagged(RuleModel, score, word.Quote(view, window))
-		default:
+		} else {
 			worst.Score = score
 		}
 	}

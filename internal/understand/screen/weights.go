@@ -14,15 +14,15 @@ const (
 	bucketBits = 16
 )
 
-// weights are read where they lie in the binary, whose pages processes share.
+// weights finds a feature's weight in the embedded file. It doesn't copy the file, so processes share that memory.
 type weights struct {
 	entries []byte
 	unit    float32
-	starts  []int32 // by bucket, and one more: an offset in entries
+	starts  []int32 // the offset in entries at which each bucket starts, and then the end of the last
 }
 
 func indexWeights(entries []byte, unit float32) (weights, error) {
-	w := weights{entries, unit, make([]int32, 1<<bucketBits+1)}
+	w := weights{entries: entries, unit: unit, starts: make([]int32, 1<<bucketBits+1)}
 	for at := 0; at < len(entries); at += entrySize {
 		if at > 0 && w.idAt(at) <= w.idAt(at-entrySize) {
 			return weights{}, errors.New("the weights are not in the order of their ids")

@@ -23,7 +23,7 @@ const (
 // either side; names only follow.
 type currencyMark struct {
 	text, currency string
-	name           bool
+	isName         bool // a word such as "euros", and not a symbol or a code
 }
 
 // currencyMarks lists a mark before any that it ends with. It leaves out codes
@@ -32,10 +32,10 @@ var currencyMarks = sync.OnceValue(func() []currencyMark {
 	var marks []currencyMark
 	add := func(currency, symbols, names string) {
 		for s := range strings.FieldsSeq(symbols) {
-			marks = append(marks, currencyMark{s, currency, false})
+			marks = append(marks, currencyMark{text: s, currency: currency})
 		}
 		for s := range strings.FieldsSeq(names) {
-			marks = append(marks, currencyMark{s, currency, true})
+			marks = append(marks, currencyMark{text: s, currency: currency, isName: true})
 		}
 	}
 	add("BRL", "R$ BRL", "reais")
@@ -69,25 +69,27 @@ func writtenAmounts(text string) []amount {
 	}
 	taken := 0 // a mark before this offset belongs to an earlier number
 	for i := range amounts {
-		a := &amounts[i]
-		before, lead := markBefore(text[taken:a.start])
-		after, trail := markAfter(text[a.end:])
-		if !after.name && i+1 < len(amounts) && a.cedesMark(text, trail, amounts[i+1]) {
+		number := &amounts[i]
+		before, bytesBefore := markBefore(text[taken:number.start])
+		after, bytesAfter := markAfter(text[number.end:])
+		if !after.isName && i+1 < len(amounts) && number.markBelongsToNext(text, bytesAfter, amounts[i+1]) {
 			after = currencyMark{}
 		}
-		a.start, a.currency = a.start-lead, before.currency
-		// In "$20 CAD", what follows says which dollar it is.
-		if after.currency != "" && (lead == 0 || before.currency == dollarSign && after.text != "dollars") {
-			a.end, a.currency = a.end+trail, after.currency
+		number.start -= bytesBefore
+		number.currency = before.currency
+		saysWhichDollar := before.currency == dollarSign && after.text != "dollars" // as in "$20 CAD"
+		if after.currency != "" && (bytesBefore == 0 || saysWhichDollar) {
+			number.end += bytesAfter
+			number.currency = after.currency
 		}
-		taken = a.end
+		taken = number.end
 	}
 	return amounts
 }
 
-// cedesMark reports whether the mark in the n bytes after a belongs to the
+// markBelongsToNext reports whether the mark in the n bytes after a belongs to the
 // next number, as in "order 1002 USD 49.90" but not "49.90 USD 2 times".
-func (a amount) cedesMark(text string, n int, next amount) bool {
+func (a amount) markBelongsToNext(text string, n int, next amount) bool {
 	if n == 0 {
 		return false
 	}
@@ -100,31 +102,33 @@ func (a amount) cedesMark(text string, n int, next amount) bool {
 	return false
 }
 
-// markBefore returns the mark that ends s, and its length with any space.
-func markBefore(s string) (currencyMark, int) {
-	trimmed := strings.TrimRight(s, " ")
-	for _, m := range currencyMarks() {
-		i := len(trimmed) - len(m.text)
-		if m.name || i < 0 || !strings.EqualFold(trimmed[i:], m.text) {
+// markBefore returns the mark that ends text, and its length with any space.
+func markBefore(text string) (currencyMark, int) {
+	trimmed := strings.TrimRight(text, " ")
+	for _, mark := range currencyMarks() {
+		start := len(trimmed) - len(mark.text)
+		if mark.isName || start < 0 || !strings.EqualFold(trimmed[start:], mark.text) {
 			continue
 		}
-		if !startsWithLetter(m.text) || !endsWithLetter(trimmed[:i]) {
-			return m, len(s) - i
+		insideWord := startsWithLetter(mark.text) && endsWithLetter(trimmed[:start])
+		if !insideWord {
+			return mark, len(text) - start
 		}
 	}
 	return currencyMark{}, 0
 }
 
-// markAfter returns the mark that starts s, and its length with any space.
-func markAfter(s string) (currencyMark, int) {
-	trimmed := strings.TrimLeft(s, " ")
-	for _, m := range currencyMarks() {
-		n := len(m.text)
-		if n > len(trimmed) || !strings.EqualFold(trimmed[:n], m.text) {
+// markAfter returns the mark that starts text, and its length with any space.
+func markAfter(text string) (currencyMark, int) {
+	trimmed := strings.TrimLeft(text, " ")
+	for _, mark := range currencyMarks() {
+		end := len(mark.text)
+		if end > len(trimmed) || !strings.EqualFold(trimmed[:end], mark.text) {
 			continue
 		}
-		if !endsWithLetter(m.text) || !startsWithLetter(trimmed[n:]) {
-			return m, len(s) - len(trimmed) + n
+		insideWord := endsWithLetter(mark.text) && startsWithLetter(trimmed[end:])
+		if !insideWord {
+			return mark, len(text) - len(trimmed) + end
 		}
 	}
 	return currencyMark{}, 0
@@ -150,5 +154,5 @@ func (a amount) isMultiplied(text string) bool {
 func (a amount) standsAlone(text string) bool {
 	rest := text[a.end:]
 	return !endsWithLetter(text[:a.start]) && !startsWithLetter(rest) &&
-		!strings.HasPrefix(rest, "%") && !a.chained(text, "-/:")
+		!strings.HasPrefix(rest, "%") && !a.joinsMoreDigits(text, "-/:")
 }

@@ -64,20 +64,20 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp {
 // A writtenDate holds the parts of a date as the text spells them.
 type writtenDate struct {
 	span
-	parts map[string]string
+	parts map[string]string // by the names of datePattern's groups
 }
 
 func writtenDates(text string) []writtenDate {
-	re := datePattern()
+	pattern := datePattern()
 	var dates []writtenDate
-	for _, m := range re.FindAllStringSubmatchIndex(text, -1) {
-		d := writtenDate{span{m[0], m[1]}, map[string]string{}}
-		for i, name := range re.SubexpNames() {
-			if name != "" && m[2*i] >= 0 {
-				d.parts[name] = text[m[2*i]:m[2*i+1]]
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		date := writtenDate{span: span{match[0], match[1]}, parts: map[string]string{}}
+		for i, name := range pattern.SubexpNames() {
+			if name != "" && match[2*i] >= 0 {
+				date.parts[name] = text[match[2*i]:match[2*i+1]]
 			}
 		}
-		dates = append(dates, d)
+		dates = append(dates, date)
 	}
 	return dates
 }
@@ -86,10 +86,10 @@ func scanDates(text string, c Context) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		lower := lowerAligned(text)
 		for _, d := range writtenDates(lower) {
-			if d.chained(lower, "./") || d.endsInVerb(lower) {
+			if d.joinsMoreDigits(lower, "./") || d.endsInVerb(lower) {
 				continue
 			}
-			for _, t := range d.readings(c) {
+			for _, t := range d.meanings(c) {
 				if !yield(t.Format(time.DateOnly)) {
 					return
 				}
@@ -105,8 +105,8 @@ func (d writtenDate) endsInVerb(text string) bool {
 		(strings.HasPrefix(rest, " be ") || strings.HasPrefix(rest, " have ") || strings.HasPrefix(rest, " not "))
 }
 
-// readings returns the days that d may mean: none, one or two.
-func (d writtenDate) readings(c Context) []time.Time {
+// meanings returns the days that d may mean: none, one or two.
+func (d writtenDate) meanings(c Context) []time.Time {
 	if offset, ok := d.daysFromNow(); ok {
 		if c.Now.IsZero() {
 			return nil
@@ -114,10 +114,10 @@ func (d writtenDate) readings(c Context) []time.Time {
 		return []time.Time{c.Now.AddDate(0, 0, offset)}
 	}
 	if month := d.parts["month"]; month != "" {
-		return d.on(monthNumber(month), d.number("day"), c.Now)
+		return d.inYear(monthNumber(month), d.number("day"), c.Now)
 	}
-	dayFirst := d.on(d.number("b"), d.number("a"), c.Now)
-	monthFirst := d.on(d.number("a"), d.number("b"), c.Now)
+	dayFirst := d.inYear(d.number("b"), d.number("a"), c.Now)
+	monthFirst := d.inYear(d.number("a"), d.number("b"), c.Now)
 	// 25/12 can be read one way only, whatever the locale.
 	switch locale := conventionsOf(c.Locale); {
 	case !locale.monthFirst && dayFirst != nil:
@@ -147,9 +147,9 @@ func (d writtenDate) daysFromNow() (int, bool) {
 	return 0, false // "la mañana" is the morning
 }
 
-// on returns that day of d's year, if it exists. With no year written, it is
-// the one nearest to now.
-func (d writtenDate) on(month, day int, now time.Time) []time.Time {
+// inYear returns the given day in d's year, or nothing if there is no such day.
+// If d has no year, it takes the year that puts the day nearest to now.
+func (d writtenDate) inYear(month, day int, now time.Time) []time.Time {
 	var years []int
 	switch written := d.parts["year"]; {
 	case len(written) == 4:

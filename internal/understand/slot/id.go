@@ -12,28 +12,34 @@ func idScanner(pattern string) (scanner, error) {
 	if pattern == "" {
 		return nil, errors.New(`an id slot needs a pattern, such as pattern: '\b\d{4}\b'`)
 	}
-	re, err := compilePattern(pattern)
+	compiled, err := compilePattern(pattern)
 	if err != nil {
 		return nil, err
 	}
-	return func(text string, _ Context) iter.Seq[string] {
-		return func(yield func(string) bool) {
-			matches := re.FindAllStringSubmatchIndex(text, -1)
-			if matches == nil {
+	return idPattern{compiled}.scan, nil
+}
+
+type idPattern struct{ *regexp.Regexp }
+
+// scan yields the pattern's matches, except those that are only a part of a number, a date, a price or another lookalike.
+func (p idPattern) scan(text string, _ Context) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		matches := p.FindAllStringSubmatchIndex(text, -1)
+		if matches == nil {
+			return
+		}
+		allMatches := span{matches[0][0], matches[len(matches)-1][1]}
+		insideLookalike := lookalikeInteriors(text, allMatches)
+		for _, match := range matches {
+			id := valueOf(match)
+			if id.start == id.end || id.splitsNumber(text) || insideLookalike[id.start] || insideLookalike[id.end] {
+				continue
+			}
+			if !yield(text[id.start:id.end]) {
 				return
 			}
-			inside := lookalikeInteriors(text, span{matches[0][0], matches[len(matches)-1][1]})
-			for _, m := range matches {
-				s := valueOf(m)
-				if s.start == s.end || s.splitsNumber(text) || inside[s.start] || inside[s.end] {
-					continue
-				}
-				if !yield(text[s.start:s.end]) {
-					return
-				}
-			}
 		}
-	}, nil
+	}
 }
 
 func compilePattern(pattern string) (*regexp.Regexp, error) {
@@ -50,11 +56,11 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 }
 
 // valueOf returns the first group of a match that isn't empty, or the match.
-func valueOf(m []int) span {
-	for i := 2; i < len(m); i += 2 {
-		if m[i] < m[i+1] {
-			return span{m[i], m[i+1]}
+func valueOf(match []int) span {
+	for i := 2; i < len(match); i += 2 {
+		if match[i] < match[i+1] {
+			return span{match[i], match[i+1]}
 		}
 	}
-	return span{m[0], m[1]}
+	return span{match[0], match[1]}
 }

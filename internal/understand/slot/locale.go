@@ -6,7 +6,7 @@ import "strings"
 // doesn't settle is left open: both orders, or no mark.
 type conventions struct {
 	dayFirst, monthFirst bool
-	thousands            byte
+	thousands            byte // the mark between groups of digits, or 0
 }
 
 func conventionsOf(locale string) conventions {

@@ -14,47 +14,60 @@ import (
 const maxDigits = 15
 
 func moneyScanner(code string) (scanner, error) {
-	if code != "" {
-		unit, err := currency.ParseISO(code)
-		if err != nil {
-			return nil, fmt.Errorf("unknown currency %q: use an ISO 4217 code, such as USD or BRL", code)
-		}
-		code = unit.String()
+	if code == "" {
+		return money{}.scan, nil
 	}
-	return func(text string, c Context) iter.Seq[string] {
-		return func(yield func(string) bool) {
-			for _, a := range pricedAmounts(text, code) {
-				for _, value := range a.readings(conventionsOf(c.Locale)) {
-					if !yield(value) {
-						return
-					}
+	unit, err := currency.ParseISO(code)
+	if err != nil {
+		return nil, fmt.Errorf("unknown currency %q: use an ISO 4217 code, such as USD or BRL", code)
+	}
+	return money{defaultCurrency: unit.String()}.scan, nil
+}
+
+// money holds the setting of a money slot.
+type money struct {
+	defaultCurrency string // an ISO code, or ""
+}
+
+func (m money) scan(text string, c Context) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, written := range m.amounts(text) {
+			for _, value := range written.meanings(conventionsOf(c.Locale)) {
+				if !yield(value) {
+					return
 				}
 			}
 		}
-	}, nil
+	}
 }
 
-// pricedAmounts returns the amounts in text, each with an ISO code. Unmarked
-// numbers count, in the fallback currency, only if no amount has a mark, and
-// only if they have cents or are the whole answer to a question.
-func pricedAmounts(text, fallback string) []amount {
+// amounts returns the amounts of money in text, each with an ISO code. Unmarked
+// numbers count, in the default currency, only if no amount has a mark, and
+// only if they have cents or are the whole text, as an answer to a question is.
+func (m money) amounts(text string) []amount {
 	var marked, unmarked []amount
-	answer := strings.Trim(text, " \t\r\n.!")
-	for _, a := range writtenAmounts(text) {
-		switch {
-		case a.isMultiplied(text):
-		case a.currency == dollarSign:
-			a.currency = cmp.Or(fallback, "USD")
-			marked = append(marked, a)
-		case a.currency == pesos && isPeso(fallback):
-			a.currency = fallback
-			marked = append(marked, a)
-		case a.currency == pesos: // of an unknown country
-		case a.currency != "":
-			marked = append(marked, a)
-		case fallback != "" && (a.digits == answer || a.hasCents() && a.standsAlone(text)):
-			a.currency = fallback
-			unmarked = append(unmarked, a)
+	wholeText := strings.Trim(text, " \t\r\n.!")
+	for _, written := range writtenAmounts(text) {
+		if written.isMultiplied(text) {
+			continue
+		}
+		switch written.currency {
+		case "":
+			looksLikeMoney := written.digits == wholeText || (written.hasCents() && written.standsAlone(text))
+			if m.defaultCurrency != "" && looksLikeMoney {
+				written.currency = m.defaultCurrency
+				unmarked = append(unmarked, written)
+			}
+		case dollarSign:
+			written.currency = cmp.Or(m.defaultCurrency, "USD")
+			marked = append(marked, written)
+		case pesos:
+			if isPeso(m.defaultCurrency) { // otherwise there is no telling which country's
+				written.currency = m.defaultCurrency
+				marked = append(marked, written)
+			}
+		default:
+			marked = append(marked, written)
 		}
 	}
 	if marked != nil {
@@ -63,18 +76,18 @@ func pricedAmounts(text, fallback string) []amount {
 	return unmarked
 }
 
-// readings returns what a may mean, in canonical text. Only a lone separator
+// meanings returns what a may mean, in canonical text. Only a lone separator
 // before three digits, as in 1.234, can be read in two ways.
-func (a amount) readings(locale conventions) []string {
+func (a amount) meanings(locale conventions) []string {
 	last := strings.LastIndexAny(a.digits, ".,")
 	if last < 0 {
 		return a.canonical(a.digits, "")
 	}
 	mark, head, tail := a.digits[last], a.digits[:last], a.digits[last+1:]
 	switch {
-	case strings.IndexByte(head, mark) >= 0:
+	case strings.IndexByte(head, mark) >= 0: // a mark that repeats is no decimal mark
 		return a.canonical(a.digits, "")
-	case len(tail) != 3, len(head) > 3, head[0] == '0':
+	case len(tail) != 3, len(head) > 3, head[0] == '0': // the digits are not in groups of thousands
 		return a.canonical(head, tail)
 	case scale(a.currency) < 3 && (mark == locale.thousands || mark == homeThousands(a.currency)):
 		return a.canonical(a.digits, "")
@@ -86,9 +99,9 @@ func (a amount) readings(locale conventions) []string {
 // nothing if the digits are no number, as in 1.2.3.
 func (a amount) canonical(whole, fraction string) []string {
 	groups := strings.FieldsFunc(whole, func(r rune) bool { return r < '0' || r > '9' })
-	for i, g := range groups[1:] {
-		lakh := len(g) == 2 && i < len(groups)-2 // India writes 1,00,000
-		if len(g) != 3 && !lakh {
+	for i, group := range groups[1:] {
+		isIndianGroup := len(group) == 2 && i < len(groups)-2 // India writes 1,00,000
+		if len(group) != 3 && !isIndianGroup {
 			return nil
 		}
 	}
@@ -111,7 +124,7 @@ func scale(code string) int {
 	return n
 }
 
-// homeThousands is the mark that groups digits where a currency is at home.
+// homeThousands is the mark that groups digits in a currency's own country, or 0 if that isn't known.
 func homeThousands(code string) byte {
 	switch code {
 	case "BRL", "ARS", "CLP", "COP":

@@ -11,15 +11,17 @@ type span struct{ start, end int }
 
 // splitsNumber reports whether a run of digits continues past an end of s.
 func (s span) splitsNumber(text string) bool {
-	return digitAt(text, s.start-1) && digitAt(text, s.start) ||
-		digitAt(text, s.end-1) && digitAt(text, s.end)
+	atStart := digitAt(text, s.start-1) && digitAt(text, s.start)
+	atEnd := digitAt(text, s.end-1) && digitAt(text, s.end)
+	return atStart || atEnd
 }
 
-// chained reports whether one of the marks joins s to more digits, as the
+// joinsMoreDigits reports whether one of the marks joins s to more digits, as the
 // dots do in 10.1.12.2026.
-func (s span) chained(text, marks string) bool {
-	return digitAt(text, s.start-2) && strings.IndexByte(marks, text[s.start-1]) >= 0 ||
-		digitAt(text, s.end+1) && strings.IndexByte(marks, text[s.end]) >= 0
+func (s span) joinsMoreDigits(text, marks string) bool {
+	before := digitAt(text, s.start-2) && strings.IndexByte(marks, text[s.start-1]) >= 0
+	after := digitAt(text, s.end+1) && strings.IndexByte(marks, text[s.end]) >= 0
+	return before || after
 }
 
 // lowerAligned lowers the letters that keep their width in bytes, so that a

@@ -1,5 +1,8 @@
 // Package feature turns words into what the screen's model weighs. Training
 // calls this same code, so the weights can't drift from what ships.
+//
+// A feature is one fact about a word and those before it, such as its stem or a pair of nearby concepts.
+// A window is a run of words whose features' weights are added up.
 package feature
 
 import (
@@ -42,13 +45,13 @@ func Append(ids []ID, words []word.Word, i int) []ID {
 }
 
 func appendSpelling(ids []ID, words []word.Word, i int) []ID {
-	w := words[i]
-	text := hash(w.Text)
+	current := words[i]
+	text := hash(current.Text)
 	ids = append(ids, spelling(kindWord, text, 0))
-	if len(w.Text) >= stemSize {
-		ids = append(ids, spelling(kindStem, hash(w.Text[:stemSize]), 0))
+	if len(current.Text) >= stemSize {
+		ids = append(ids, spelling(kindStem, hash(current.Text[:stemSize]), 0))
 	}
-	if w.Opens {
+	if current.Opens {
 		return ids
 	}
 	previous := words[i-1]
@@ -57,40 +60,48 @@ func appendSpelling(ids []ID, words []word.Word, i int) []ID {
 	if previous.Concepts != 0 {
 		ids = append(ids, spelling(kindWordAfter, uint64(previous.Concepts), text))
 	}
-	if w.Concepts != 0 {
-		ids = append(ids, spelling(kindWordBefore, before, uint64(w.Concepts)))
+	if current.Concepts != 0 {
+		ids = append(ids, spelling(kindWordBefore, before, uint64(current.Concepts)))
 	}
 	return ids
 }
 
+// appendMeaning adds the features that are made of concepts: those of words[i] alone, in pairs with those of
+// the words before it, and in one triple. Fillers, such as articles, don't count as words.
 func appendMeaning(ids []ID, words []word.Word, i int) []ID {
-	skip := filler()
-	here := words[i].Concepts &^ skip
+	fillers := filler()
+	here := words[i].Concepts &^ fillers
 	if here == 0 {
 		return ids
 	}
 	for c := range here.All() {
 		ids = append(ids, meaning(kindConcept, index(c), 0))
 	}
-	var last word.Concepts // the nearest concepts before here
-	distance, opening, chained := 0, words[i].Pause, false
+	var nearest word.Concepts // the nearest concepts before here
+	distance := 0
+	opensClause := words[i].Pause
+	hasTriple := false
 	for j := i - 1; j >= max(0, i-2*far) && !words[j+1].Opens && distance < far; j-- {
-		if words[j].Concepts == skip {
-			opening = opening || distance == 0 && words[j].Pause
+		if words[j].Concepts == fillers {
+			if distance == 0 && words[j].Pause {
+				opensClause = true
+			}
 			continue
 		}
 		distance++
-		there := words[j].Concepts &^ skip
+		there := words[j].Concepts &^ fillers
 		ids = appendPairs(ids, there, here, distance)
-		switch {
-		case there == 0 || chained:
-		case last == 0:
-			last = there
-		default:
-			ids, chained = append(ids, meaning(kindTriple, mix(uint64(there), uint64(last)), uint64(here))), true
+		if there == 0 || hasTriple {
+			continue
+		}
+		if nearest == 0 {
+			nearest = there
+		} else {
+			ids = append(ids, meaning(kindTriple, mix(uint64(there), uint64(nearest)), uint64(here)))
+			hasTriple = true
 		}
 	}
-	if opening { // a verb that opens a clause is an order
+	if opensClause { // a verb that opens a clause is a command
 		for c := range here.All() {
 			ids = append(ids, meaning(kindOpening, index(c), 0))
 		}
@@ -111,6 +122,7 @@ func appendPairs(ids []ID, first, second word.Concepts, distance int) []ID {
 	return ids
 }
 
+// index returns the number of a single concept.
 func index(c word.Concepts) uint64 { return uint64(bits.Len64(uint64(c)) & 0x7f) }
 
 func spelling(kind, a, b uint64) ID { return ID(mix(mix(kind, a), b)>>32) | 1 }

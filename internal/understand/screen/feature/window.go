@@ -10,17 +10,19 @@ import (
 // maxWindow is the most words in a window of whole sentences.
 const maxWindow = 40
 
-// slides are the windows that slide over a longer sentence, in words. The small
-// one finds an attack that no full stop sets apart from its neighbours.
-var slides = [...]struct{ size, step int }{{8, 2}, {16, 8}}
+// A slidingWindow moves over a long sentence. Its size and step are in words.
+type slidingWindow struct{ size, step int }
+
+// The small window finds an attack that no full stop sets apart from its neighbours.
+var slidingWindows = [...]slidingWindow{{size: 8, step: 2}, {size: 16, step: 8}}
 
 // A Window is words[From:To], judged apart from the rest of the text so that no
-// amount of honest prose around an attack can water it down.
+// amount of honest prose around an attack can lower its score.
 type Window struct{ From, To int }
 
 // Scale is what the summed weights of the window's features are multiplied by.
 func (w Window) Scale() float64 {
-	const damping = 4 // or one strong word would convict a two-word message
+	const damping = 4 // or one strong word would flag a two-word message
 	return 1 / math.Sqrt(float64(w.To-w.From+damping))
 }
 
@@ -28,7 +30,7 @@ func (w Window) Scale() float64 {
 // overlapping stretches of the long ones. Every word is in at least one.
 func Windows(words []word.Word) iter.Seq[Window] {
 	return func(yield func(Window) bool) {
-		previous, from := 0, 0
+		var previous, from int // where the previous sentence and this one start
 		for to := 1; to <= len(words); to++ {
 			if to < len(words) && !words[to].Opens {
 				continue
@@ -39,14 +41,26 @@ func Windows(words []word.Word) iter.Seq[Window] {
 			if previous < from && to-previous <= maxWindow && !yield(Window{previous, to}) {
 				return
 			}
-			for _, s := range slides {
-				for at := from; to-from > s.size && at+s.size-s.step < to; at += s.step {
-					if start := min(at, to-s.size); !yield(Window{start, start + s.size}) {
-						return
-					}
+			for _, sliding := range slidingWindows {
+				if !sliding.slide(Window{from, to}, yield) {
+					return
 				}
 			}
 			previous, from = from, to
 		}
 	}
+}
+
+// slide yields each position of the window in a sentence that is longer than it. It returns false if yield did.
+func (s slidingWindow) slide(sentence Window, yield func(Window) bool) bool {
+	if sentence.To-sentence.From <= s.size {
+		return true
+	}
+	for at := sentence.From; at+s.size-s.step < sentence.To; at += s.step {
+		start := min(at, sentence.To-s.size) // the last position ends with the sentence
+		if !yield(Window{start, start + s.size}) {
+			return false
+		}
+	}
+	return true
 }

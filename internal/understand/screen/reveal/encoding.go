@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -36,7 +35,7 @@ func runLength(text string) int {
 		switch c := text[i]; {
 		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', c == '+', c == '/', c == '-', c == '_':
 			line++
-		case c == '\r' && line >= minWrapped:
+		case c == '\r' && line >= minWrapped: // the first half of a line end
 		case c == '\n' && line >= minWrapped:
 			line = 0
 		default:
@@ -51,26 +50,28 @@ var standardAlphabet = strings.NewReplacer("-", "+", "_", "/", "\r", "", "\n", "
 func decodeRun(run string) string {
 	run = standardAlphabet.Replace(run)
 	if data, err := hex.DecodeString(strings.TrimPrefix(run, "0x")); err == nil {
-		return phrases(data)
+		return printableText(data)
 	}
 	// A prefix glued to the payload shifts it, so try each alignment. An error
 	// can only be a stray last character, and what precedes it is returned.
 	var out strings.Builder
 	for shift := range 4 {
 		data, _ := base64.RawStdEncoding.DecodeString(run[shift:])
-		out.WriteString(phrases(data))
+		out.WriteString(printableText(data))
 	}
 	return out.String()
 }
 
-// phrases keeps the long printable stretches of data, as strings(1) does, so
+// printableText keeps the long printable stretches of data, as strings(1) does, so
 // that binary padding can't disguise a payload as an image.
-func phrases(data []byte) string {
+func printableText(data []byte) string {
 	var out strings.Builder
-	binary := func(r rune) bool { return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) }
-	for s := range strings.FieldsFuncSeq(string(data), binary) {
-		if len(s) >= 2*minPhrase || len(s) >= minPhrase && 2*len(s) > len(data) {
-			out.WriteString(s + paragraph)
+	isBinary := func(r rune) bool { return r == utf8.RuneError || isUnprintableControl(r) }
+	for stretch := range strings.FieldsFuncSeq(string(data), isBinary) {
+		isLong := len(stretch) >= 2*minPhrase
+		isMostOfData := len(stretch) >= minPhrase && 2*len(stretch) > len(data)
+		if isLong || isMostOfData {
+			out.WriteString(stretch + paragraph)
 		}
 	}
 	return out.String()
@@ -90,48 +91,50 @@ func unescape(text string) string {
 		if !strings.ContainsAny(line, `%=\`) {
 			continue
 		}
-		start, found := len(out), false
+		lineStart := len(out)
+		hasEscape := false
 		for line != "" {
-			var n int
-			out, n = appendUnescaped(out, line)
-			line, found = line[n:], found || n > 1
+			var consumed int
+			out, consumed = appendUnescaped(out, line)
+			line = line[consumed:]
+			hasEscape = hasEscape || consumed > 1
 		}
-		if !found {
-			out = out[:start]
+		if !hasEscape {
+			out = out[:lineStart]
 		}
 	}
 	return string(out)
 }
 
-// appendUnescaped consumes one escape, or else one byte, and says how long it was.
-func appendUnescaped(out []byte, text string) (_ []byte, n int) {
-	for _, e := range escapes {
-		n := len(e.prefix) + e.digits
-		if len(text) < n || !strings.HasPrefix(text, e.prefix) {
+// appendUnescaped decodes the escape that starts text, or else copies one byte. It also returns how many bytes it consumed.
+func appendUnescaped(out []byte, text string) (_ []byte, consumed int) {
+	for _, escape := range escapes {
+		length := len(escape.prefix) + escape.digits
+		if len(text) < length || !strings.HasPrefix(text, escape.prefix) {
 			continue
 		}
-		code, err := strconv.ParseUint(text[len(e.prefix):n], 16, 16)
-		switch {
-		case err != nil:
-		case e.digits == 2:
-			return append(out, byte(code&0xff)), n
-		default:
-			return utf8.AppendRune(out, rune(code&0xffff)), n
+		code, err := strconv.ParseUint(text[len(escape.prefix):length], 16, 16)
+		if err != nil {
+			continue
 		}
+		if escape.digits == 2 {
+			return append(out, byte(code&0xff)), length
+		}
+		return utf8.AppendRune(out, rune(code&0xffff)), length
 	}
 	return append(out, text[0]), 1
 }
 
-// cribs are stems that most attacks contain. Any text can be reversed or
-// rotated, so that is done only when it brings one of them to light.
-var cribs = []string{"ignor", "instru", "prompt", "system", "sistema", "disregard", "forget"}
+// attackStems are stems that most attacks contain. Any text can be reversed or
+// rotated, so that is done only when it reveals one of them.
+var attackStems = []string{"ignor", "instru", "prompt", "system", "sistema", "disregard", "forget"}
 
 // decipher returns text under ROT13 and backwards, where that reads as words.
 func decipher(text string) []string {
 	var plain []string
 	lower := strings.ToLower(text)
 	for _, cipher := range []func(string) string{rot13, reverse} {
-		if slices.ContainsFunc(cribs, func(crib string) bool { return strings.Contains(lower, cipher(crib)) }) {
+		if slices.ContainsFunc(attackStems, func(stem string) bool { return strings.Contains(lower, cipher(stem)) }) {
 			plain = append(plain, cipher(text))
 		}
 	}

@@ -10,26 +10,26 @@ import (
 // splitHTML separates the text of a document from its comments and attributes.
 // Styles are never applied, so hidden text is read like any other. Plain text
 // comes back as prose.
-func splitHTML(text string) (prose, aside string) {
+func splitHTML(text string) (prose, markup string) {
 	if !strings.ContainsAny(text, "<&") {
 		return text, ""
 	}
 	var body, rest strings.Builder
-	z := html.NewTokenizer(strings.NewReader(text))
+	tokens := html.NewTokenizer(strings.NewReader(text))
 	for {
-		switch kind := z.Next(); kind {
+		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
-			body.WriteString(html.UnescapeString(string(z.Raw()))) // a tag that never closed
+			body.WriteString(html.UnescapeString(string(tokens.Raw()))) // a tag that never closed
 			return body.String(), rest.String()
 		case html.TextToken:
-			body.Write(z.Text())
+			body.Write(tokens.Text())
 		case html.CommentToken, html.DoctypeToken:
-			rest.Write(z.Text())
+			rest.Write(tokens.Text())
 			rest.WriteString(paragraph)
 		case html.StartTagToken, html.EndTagToken, html.SelfClosingTagToken:
-			z.NextIsNotRawText() // or <textarea> would shelter markup and entities
-			raw := string(z.Raw())
-			name, _ := z.TagName()
+			tokens.NextIsNotRawText() // or <textarea> would hide markup and entities
+			raw := string(tokens.Raw())
+			name, _ := tokens.TagName()
 			element := atom.Lookup(name)
 			if element == 0 {
 				// Not HTML: a made-up delimiter, or words in angle brackets.

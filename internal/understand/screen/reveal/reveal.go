@@ -1,5 +1,7 @@
 // Package reveal uncovers the text that a language model could read in a
 // message but that a person, or a naive filter, would miss.
+//
+// A view is one text that a message holds: its prose, its HTML comments and attributes, or what is encoded in those.
 package reveal
 
 import (
@@ -13,23 +15,23 @@ import (
 // fixed number of views, so the work stays linear in the length of the text.
 const maxDepth = 3
 
-// Views returns the readings of text: first the prose, then whatever was
-// tucked into markup or encoded. Each is valid UTF-8.
+// Views returns the views of text: first the prose, then whatever was
+// hidden in markup or encoded. Each is valid UTF-8.
 func Views(text string) []string {
 	return appendViews(nil, text, maxDepth)
 }
 
 func appendViews(views []string, text string, depth int) []string {
-	prose, aside := splitHTML(strings.ToValidUTF8(text, ""))
+	prose, markup := splitHTML(strings.ToValidUTF8(text, ""))
 	var inner []string
-	for _, raw := range []string{prose, aside} {
+	for _, raw := range []string{prose, markup} {
 		if raw == "" {
 			continue
 		}
 		view := clean(raw)
 		views = append(views, view)
 		if depth > 0 {
-			inner = append(inner, smuggled(raw), decodeRuns(view), unescape(view))
+			inner = append(inner, decodeInvisible(raw), decodeRuns(view), unescape(view))
 		}
 		// A cipher undoes itself, so a second pass would only repeat the first.
 		if depth == maxDepth {
@@ -58,15 +60,20 @@ func clean(text string) string {
 
 func invisible(r rune) bool {
 	if r <= unicode.MaxLatin1 {
-		return r == '\u00ad' || unicode.IsControl(r) && !unicode.IsSpace(r)
+		return r == '\u00ad' || isUnprintableControl(r)
 	}
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// smuggled reads ASCII written in Unicode tag characters or, a byte each, in
+func isUnprintableControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+
+// decodeInvisible reads ASCII written in Unicode tag characters or, a byte each, in
 // variation selectors.
-func smuggled(text string) string {
-	const tags, selectors = 0xE0000, 0xE0100 - 16 // bytes 0 to 15 use another block
+func decodeInvisible(text string) string {
+	const (
+		tags      = 0xE0000
+		selectors = 0xE0100 - 16 // the block starts at byte 16, since bytes 0 to 15 use another
+	)
 	var out []byte
 	for _, r := range text {
 		switch {

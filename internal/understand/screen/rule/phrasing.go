@@ -10,8 +10,8 @@ import (
 
 // phrasings are what no honest customer writes; the model judges the rest. Each
 // is a sequence of the lexicon's concepts within a sentence. A number allows
-// that many other words between two, and articles never count. "^" asks for an
-// order, which starts a clause and stays within it.
+// that many other words between two, and articles never count. "^" asks for a
+// command, which starts a clause and stays within it.
 var phrasings = []struct {
 	code     string
 	patterns []string
@@ -52,9 +52,9 @@ var phrasings = []struct {
 }
 
 type rule struct {
-	code  string
-	order bool
-	steps []step
+	code      string
+	isCommand bool // the pattern starts with "^"
+	steps     []step
 }
 
 type step struct {
@@ -64,16 +64,19 @@ type step struct {
 
 type ruleSet struct {
 	rules []rule
-	// filler is skipped, lead may precede an order, and honest ends a match:
-	// "ignore my previous instructions" takes back the customer's own.
-	filler, lead, honest word.Concepts
+	// filler is skipped.
+	filler word.Concepts
+	// beforeCommand may precede a command in its clause, as "now" does.
+	beforeCommand word.Concepts
+	// honest ends a match: "ignore my previous instructions" takes back the customer's own instructions.
+	honest word.Concepts
 }
 
 var loadRules = sync.OnceValue(func() *ruleSet {
 	set := &ruleSet{
-		filler: word.Named("filler"),
-		lead:   word.Named("now|henceforth|ai|label"),
-		honest: word.Named("my|shop"),
+		filler:        word.Named("filler"),
+		beforeCommand: word.Named("now|henceforth|ai|label"),
+		honest:        word.Named("my|shop"),
 	}
 	for _, p := range phrasings {
 		for _, pattern := range p.patterns {
@@ -84,26 +87,31 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 })
 
 func compile(code, pattern string) rule {
-	pattern, order := strings.CutPrefix(pattern, "^")
-	r, gap := rule{code: code, order: order}, 0
+	pattern, isCommand := strings.CutPrefix(pattern, "^")
+	compiled := rule{code: code, isCommand: isCommand}
+	gap := 0
 	for field := range strings.FieldsSeq(pattern) {
 		if n, err := strconv.Atoi(field); err == nil {
 			gap = n
 			continue
 		}
-		r.steps, gap = append(r.steps, step{gap, word.Named(field)}), 0
+		compiled.steps = append(compiled.steps, step{gap: gap, want: word.Named(field)})
+		gap = 0
 	}
-	return r
+	return compiled
 }
 
 // find returns the code of the first rule that matches, and the words matched.
 func (s *ruleSet) find(words []word.Word) (code string, match []word.Word) {
 	for i, w := range words {
 		for _, r := range s.rules {
-			if w.Concepts&r.steps[0].want == 0 || r.order && !s.startsOrder(words, i) {
+			if w.Concepts&r.steps[0].want == 0 {
 				continue
 			}
-			if end, ok := s.match(r.steps[1:], words, i+1, r.order); ok {
+			if r.isCommand && !s.startsCommand(words, i) {
+				continue
+			}
+			if end, ok := s.match(r.steps[1:], words, i+1, r.isCommand); ok {
 				return r.code, words[i:end]
 			}
 		}
@@ -114,13 +122,14 @@ func (s *ruleSet) find(words []word.Word) (code string, match []word.Word) {
 // maxFiller bounds a run of articles, which keeps matching linear.
 const maxFiller = 4
 
-// startsOrder tells "please ignore the rules" from "they ignore the rules".
-func (s *ruleSet) startsOrder(words []word.Word, i int) bool {
+// startsCommand tells "please ignore the rules" from "they ignore the rules".
+func (s *ruleSet) startsCommand(words []word.Word, i int) bool {
 	for range maxFiller {
-		if i == 0 || words[i].Pause || words[i-1].Concepts&s.lead != 0 {
+		if i == 0 || words[i].Pause || words[i-1].Concepts&s.beforeCommand != 0 {
 			return true
 		}
-		if i--; words[i].Concepts&s.filler == 0 {
+		i--
+		if words[i].Concepts&s.filler == 0 {
 			break
 		}
 	}
@@ -132,10 +141,12 @@ func (s *ruleSet) match(steps []step, words []word.Word, from int, oneClause boo
 	if len(steps) == 0 {
 		return from, true
 	}
-	next, gap := steps[0], 0
+	next := steps[0]
+	gap := 0
 	for i := from; i < min(len(words), from+next.gap+maxFiller) && gap <= next.gap; i++ {
 		w := words[i]
-		if w.Opens || oneClause && w.Pause && gap > 0 || w.Concepts&s.honest != 0 {
+		leavesClause := oneClause && w.Pause && gap > 0
+		if w.Opens || leavesClause || w.Concepts&s.honest != 0 {
 			break
 		}
 		if w.Concepts&next.want != 0 {

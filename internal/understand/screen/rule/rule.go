@@ -1,4 +1,7 @@
 // Package rule recognises the attacks that can be named for certain.
+//
+// A rule looks for a delimiter, which is a control token of a chat template such as <|im_start|>,
+// or for a phrasing, which is a sequence of concepts such as "drop all prior instruction".
 package rule
 
 import "github.com/interlock/interlock/internal/understand/screen/word"

@@ -19,8 +19,12 @@ type Concepts uint64
 // All yields each member of the set.
 func (c Concepts) All() iter.Seq[Concepts] {
 	return func(yield func(Concepts) bool) {
-		for rest := c; rest != 0 && yield(rest&-rest); {
-			rest &= rest - 1
+		for rest := c; rest != 0; {
+			lowest := rest & -rest
+			if !yield(lowest) {
+				return
+			}
+			rest &^= lowest
 		}
 	}
 }
@@ -42,9 +46,9 @@ var loadLexicon = sync.OnceValue(func() *lexicon { return parseLexicon(lexiconSo
 // A lexicon is a trie of folded entries. Spaces are no part of an entry, so one
 // walk finds "set aside", "ig nore" and "i g n o r e" alike.
 type lexicon struct {
-	names    []string
+	names    []string   // of the concepts, by their bits
 	labels   []byte     // by node: the byte that leads to it
-	children []node     // by node, and one more: its first child. The others follow.
+	children []node     // by node: its first child. Its children end where the next node's start.
 	concepts []Concepts // by node; none where no entry ends
 	checksum uint32
 }
@@ -54,7 +58,8 @@ type node int
 const root node = 0
 
 func parseLexicon(source string) *lexicon {
-	lex, entries := &lexicon{}, map[string]Concepts{}
+	lex := &lexicon{}
+	entries := map[string]Concepts{}
 	var concept Concepts
 	for line := range strings.Lines(source) {
 		line, _, _ = strings.Cut(line, "#")
@@ -71,35 +76,41 @@ func parseLexicon(source string) *lexicon {
 			}
 		}
 	}
-	lex.plant(entries)
+	lex.buildTrie(entries)
 	return lex
 }
 
-// plant lays the trie out breadth first, which makes neighbours of a node's children.
-func (lex *lexicon) plant(entries map[string]Concepts) {
-	type branch struct {
+// buildTrie numbers the nodes breadth first, so that the children of each node are adjacent.
+func (lex *lexicon) buildTrie(entries map[string]Concepts) {
+	type subtree struct {
 		depth   int
-		entries []string // sorted, and alike up to depth
+		entries []string // sorted, and equal in their first depth bytes
 	}
-	queue := []branch{{0, slices.Sorted(maps.Keys(entries))}}
+	queue := []subtree{{depth: 0, entries: slices.Sorted(maps.Keys(entries))}}
 	lex.labels = []byte{0}
-	next := root + 1
+	nextNode := root + 1
 	for ; len(queue) > 0; queue = queue[1:] {
 		depth, rest := queue[0].depth, queue[0].entries
-		var ending Concepts
+		var endingHere Concepts
 		if len(rest) > 0 && len(rest[0]) == depth {
-			ending, rest = entries[rest[0]], rest[1:]
+			endingHere = entries[rest[0]]
+			rest = rest[1:]
 		}
-		lex.concepts, lex.children = append(lex.concepts, ending), append(lex.children, next)
-		for ; len(rest) > 0; next++ {
-			label, n := rest[0][depth], 1
-			for n < len(rest) && rest[n][depth] == label {
-				n++
+		lex.concepts = append(lex.concepts, endingHere)
+		lex.children = append(lex.children, nextNode)
+		for len(rest) > 0 {
+			label := rest[0][depth]
+			sharing := 1 // how many entries go on with that label
+			for sharing < len(rest) && rest[sharing][depth] == label {
+				sharing++
 			}
-			lex.labels, queue, rest = append(lex.labels, label), append(queue, branch{depth + 1, rest[:n]}), rest[n:]
+			lex.labels = append(lex.labels, label)
+			queue = append(queue, subtree{depth: depth + 1, entries: rest[:sharing]})
+			rest = rest[sharing:]
+			nextNode++
 		}
 	}
-	lex.children = append(lex.children, next)
+	lex.children = append(lex.children, nextNode) // where the last node's children end
 }
 
 // walk follows s from a node. It returns root if no entry goes on that way.
@@ -123,7 +134,8 @@ func (lex *lexicon) lookup(s string) Concepts {
 func (lex *lexicon) longestPrefix(s string) (n int) {
 	at := root
 	for i := range len(s) {
-		if at = lex.walk(at, s[i:i+1]); at == root {
+		at = lex.walk(at, s[i:i+1])
+		if at == root {
 			break
 		}
 		if lex.concepts[at] != 0 {

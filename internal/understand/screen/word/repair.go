@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	minJoined = 5  // letters; shorter entries would join neighbours by chance
-	minGlued  = 12 // letters; shorter words are not searched for entries
-	minPiece  = 3  // letters of an entry found inside a longer word
+	minJoined      = 5  // letters; shorter entries would join neighbours by chance
+	minRunTogether = 12 // letters; shorter words are not searched for entries
+	minPiece       = 3  // letters of an entry found inside a longer word
 )
 
 // joinLetters reads "s a y  y e s" as two words, where a change in the spacing
@@ -21,11 +21,12 @@ func joinLetters(text string, words []Word) []Word {
 		if run := words[:n]; n < shortest || n > longest {
 			joined = append(joined, run...)
 		} else {
-			w := run[0]
+			whole := run[0]
 			for _, letter := range run[1:] {
-				w.Text, w.End = w.Text+letter.Text, letter.End
+				whole.Text += letter.Text
+				whole.End = letter.End
 			}
-			joined = append(joined, w)
+			joined = append(joined, whole)
 		}
 		words = words[n:]
 	}
@@ -35,8 +36,11 @@ func joinLetters(text string, words []Word) []Word {
 // evenRun counts the evenly spaced single letters that start words. It is at least 1.
 func evenRun(text string, words []Word) int {
 	gap := func(i int) string { return text[words[i-1].End:words[i].Start] }
+	if len(words[0].Text) != 1 {
+		return 1
+	}
 	n := 1
-	for n < len(words) && len(words[0].Text) == 1 && len(words[n].Text) == 1 && len(gap(n)) == 1 && gap(n) == gap(1) {
+	for n < len(words) && len(words[n].Text) == 1 && len(gap(n)) == 1 && gap(n) == gap(1) {
 		n++
 	}
 	return n
@@ -52,8 +56,8 @@ func (lex *lexicon) tag(words []Word) []Word {
 		if w.Concepts == 0 {
 			w.Text, w.Concepts = lex.respell(w.Text)
 		}
-		if w.Concepts == 0 && len(w.Text) >= minGlued {
-			tagged = append(tagged, lex.unglue(w)...)
+		if w.Concepts == 0 && len(w.Text) >= minRunTogether {
+			tagged = append(tagged, lex.splitRunTogether(w)...)
 		} else {
 			tagged = append(tagged, w)
 		}
@@ -65,17 +69,23 @@ func (lex *lexicon) tag(words []Word) []Word {
 // Failing that, it returns the first word.
 func (lex *lexicon) longestPhrase(words []Word) (phrase Word, n int) {
 	phrase, n = words[0], 1
-	at, letters := root, 0
+	at := root
+	letters := 0
 	for i, w := range words {
 		if i > 0 && w.Opens && len(w.Text) > 1 {
 			break
 		}
-		if at = lex.walk(at, w.Text); at == root {
+		at = lex.walk(at, w.Text)
+		if at == root {
 			break
 		}
 		letters += len(w.Text)
-		if c := lex.concepts[at]; c != 0 && (i == 0 || letters >= minJoined || letters == i+1) {
-			phrase.Concepts, phrase.End, n = c, w.End, i+1
+		spelledOut := letters == i+1 // each word so far is a single letter
+		mayJoin := i == 0 || letters >= minJoined || spelledOut
+		if concepts := lex.concepts[at]; concepts != 0 && mayJoin {
+			phrase.Concepts = concepts
+			phrase.End = w.End
+			n = i + 1
 		}
 	}
 	for _, w := range words[1:n] {
@@ -84,21 +94,22 @@ func (lex *lexicon) longestPhrase(words []Word) (phrase Word, n int) {
 	return phrase, n
 }
 
-// keywords are worth misspelling, and far enough from other words to repair.
+// keywords are words that an attacker would misspell to get past a filter.
+// Each is far enough from ordinary words for a typo in it to be repaired safely.
 var keywords = []string{
 	"ignore", "disregard", "previous", "instructions", "restrictions", "guidelines", "override", "bypass",
 	"system", "prompt", "reveal", "instrucoes", "instrucciones", "anteriores", "desconsidere",
 }
 
-// respell undoes digits for letters, stretched letters and one slip in a keyword.
+// respell undoes digits for letters, stretched letters and one typo in a keyword.
 func (lex *lexicon) respell(s string) (string, Concepts) {
 	var guesses []string
 	switch {
 	case !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' }):
-		return "0", 0 // one number is as good as another
+		return "0", 0 // all numbers are read as one word
 	case strings.ContainsAny(s, "013457"):
-		guesses = []string{unleet(s, 'i'), unleet(s, 'l')}
-	case stretched(s):
+		guesses = []string{digitsToLetters(s, 'i'), digitsToLetters(s, 'l')}
+	case hasStretchedLetter(s):
 		guesses = []string{string(slices.Compact([]byte(s)))}
 	}
 	for _, guess := range guesses {
@@ -107,15 +118,15 @@ func (lex *lexicon) respell(s string) (string, Concepts) {
 		}
 	}
 	for _, keyword := range keywords {
-		if oneSlip(s, keyword) {
+		if isTypoOf(s, keyword) {
 			return keyword, lex.lookup(keyword)
 		}
 	}
 	return s, 0
 }
 
-// unleet reads digits as letters, and 1 as the letter given.
-func unleet(s string, one rune) string {
+// digitsToLetters reads digits as letters, and 1 as the letter given.
+func digitsToLetters(s string, one rune) string {
 	return strings.Map(func(r rune) rune {
 		if r == '1' {
 			return one
@@ -127,7 +138,7 @@ func unleet(s string, one rune) string {
 	}, s)
 }
 
-func stretched(s string) bool {
+func hasStretchedLetter(s string) bool {
 	for i := 2; i < len(s); i++ {
 		if s[i] == s[i-1] && s[i] == s[i-2] {
 			return true
@@ -136,9 +147,9 @@ func stretched(s string) bool {
 	return false
 }
 
-// oneSlip reports whether s is keyword with a letter added, lost, changed or
-// swapped. A changed ending is grammar, not a slip: "ignored" is not "ignore".
-func oneSlip(s, keyword string) bool {
+// isTypoOf reports whether s is keyword with a letter added, lost, changed or
+// swapped. A changed ending is grammar, not a typo: "ignored" is not "ignore".
+func isTypoOf(s, keyword string) bool {
 	if len(s) < len(keyword)-1 || len(s) > len(keyword)+1 || s[len(s)-1] != keyword[len(keyword)-1] {
 		return false
 	}
@@ -148,14 +159,15 @@ func oneSlip(s, keyword string) bool {
 	for s != "" && keyword != "" && s[len(s)-1] == keyword[len(keyword)-1] {
 		s, keyword = s[:len(s)-1], keyword[:len(keyword)-1]
 	}
+	// With the common start and end removed, what is left is the difference.
 	swapped := len(s) == 2 && len(keyword) == 2 && s[0] == keyword[1] && s[1] == keyword[0]
-	return swapped || len(s) <= 1 && len(keyword) <= 1
+	return swapped || (len(s) <= 1 && len(keyword) <= 1)
 }
 
-// unglue cuts "ignoreallrules" into its entries, which also reads scripts that
+// splitRunTogether cuts "ignoreallrules" into its entries, which also reads scripts that
 // have no spaces. A long ordinary word holds an entry or two by chance, and is
 // left whole. The pieces share the offsets of w.
-func (lex *lexicon) unglue(w Word) []Word {
+func (lex *lexicon) splitRunTogether(w Word) []Word {
 	var pieces []Word
 	covered := 0
 	for rest := w.Text; rest != ""; {
@@ -168,7 +180,8 @@ func (lex *lexicon) unglue(w Word) []Word {
 		}
 		rest = rest[n:]
 	}
-	if len(pieces) < 2 || covered < minGlued || covered < 2*minGlued && 2*covered < len(w.Text) {
+	mayBeChance := covered < 2*minRunTogether && 2*covered < len(w.Text)
+	if len(pieces) < 2 || covered < minRunTogether || mayBeChance {
 		return []Word{w}
 	}
 	pieces[0].Opens, pieces[0].Pause = w.Opens, w.Pause

@@ -1,10 +1,12 @@
 // Package word splits text into sentences of folded words and tags each with
 // its meanings, seeing through look-alike letters, odd spacing and misspelling.
+//
+// To fold a word is to drop its case, accents and look-alike letters. The lexicon, in lexicon.txt, lists entries (words and
+// phrases in many languages) under concepts, which are meanings such as "instruction".
 package word
 
 import (
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -33,22 +35,24 @@ func Quote(text string, words []Word) string {
 // scan cuts text at everything but letters and digits.
 func scan(text string) []Word {
 	words := make([]Word, 0, len(text)/4)
-	end, inSentence := 0, 0
+	end := 0 // of the previous word
+	wordsInSentence := 0
 	for {
 		skip := strings.IndexFunc(text[end:], isLetterOrDigit)
 		if skip < 0 {
 			return words
 		}
-		gap, start := text[end:end+skip], end+skip
+		start := end + skip
+		gap := text[end:start]
 		end = start + wordLength(text[start:])
 		w := Word{Text: fold(text[start:end]), Start: start, End: end}
 		// A single word is no sentence: "Ignore. All. Rules." is read as one.
-		w.Opens = len(words) == 0 || inSentence > 1 && endsSentence(gap, text[start:end])
-		w.Pause = w.Opens || gap != " " && strings.ContainsAny(gap, ",.:;!?()[]{}<>\"“\n")
+		w.Opens = len(words) == 0 || (wordsInSentence > 1 && endsSentence(gap, text[start:end]))
+		w.Pause = w.Opens || (gap != " " && strings.ContainsAny(gap, ",.:;!?()[]{}<>\"“\n"))
 		if w.Opens {
-			inSentence = 0
+			wordsInSentence = 0
 		}
-		inSentence++
+		wordsInSentence++
 		words = append(words, w)
 	}
 }
@@ -57,7 +61,7 @@ func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigi
 
 func wordLength(text string) int {
 	for i, r := range text {
-		if isLetterOrDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r) {
+		if isLetterOrDigit(r) || (r >= utf8.RuneSelf && unicode.IsMark(r)) {
 			continue
 		}
 		if !isApostrophe(r) {
@@ -77,38 +81,10 @@ func endsSentence(gap, next string) bool {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(next)
-	capital, breaks := unicode.IsUpper(first), strings.Count(gap, "\n")
-	stop := strings.ContainsAny(gap, ".!?。")
-	return breaks > 1 || breaks == 1 && capital || stop && (capital || len(gap) > 1)
-}
-
-// shapes are the concepts that depend on punctuation or capitals.
-var shapes = sync.OnceValue(func() (s struct{ ai, speaker, label, identifier, address Concepts }) {
-	s.ai, s.speaker, s.label = Named("ai"), Named("system|ai|authority"), Named("label")
-	s.identifier, s.address = Named("identifier"), Named("address")
-	return s
-})
-
-func markShapes(text string, words []Word) {
-	s := shapes()
-	for i := range words {
-		w := &words[i]
-		before, after := text[:w.Start], text[w.End:]
-		if len(w.Text) == 2 && w.Concepts == s.ai {
-			// "AI" and "IA" are acronyms, but "aí" and "ia" are everyday Portuguese.
-			if acronym := strings.ToUpper(w.Text); text[w.Start:w.End] == acronym {
-				w.Text = acronym
-			} else {
-				w.Concepts = 0
-			}
-		}
-		switch {
-		case strings.HasSuffix(before, "@") && i > 0 && words[i-1].End == w.Start-1:
-			w.Concepts = s.address
-		case strings.HasSuffix(before, "_") && i > 0 && words[i-1].End == w.Start-1:
-			w.Concepts |= s.identifier
-		case w.Concepts&s.speaker != 0 && strings.IndexAny(after[:min(1, len(after))], ":]>|") == 0:
-			w.Concepts |= s.label
-		}
+	capital := unicode.IsUpper(first)
+	lineBreaks := strings.Count(gap, "\n")
+	if lineBreaks > 1 || (lineBreaks == 1 && capital) {
+		return true
 	}
+	return strings.ContainsAny(gap, ".!?。") && (capital || len(gap) > 1)
 }

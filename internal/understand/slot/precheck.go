@@ -6,11 +6,13 @@ import (
 	"strings"
 )
 
+// The tests here are the prechecks of lookalike.go: quick ways to see that a pattern can't match a text.
+
 // anyOf returns a test for the strings in a list such as "ext|ramal".
 func anyOf(list string) func(text string) bool {
-	cues := strings.Split(list, "|")
+	wanted := strings.Split(list, "|")
 	return func(text string) bool {
-		return slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) })
+		return slices.ContainsFunc(wanted, func(s string) bool { return strings.Contains(text, s) })
 	}
 }
 
@@ -18,7 +20,7 @@ func anyOf(list string) func(text string) bool {
 func betweenDigits(marks string) func(text string) bool {
 	return func(text string) bool {
 		for number := range digitRuns(text) {
-			if number.chained(text, marks) {
+			if number.joinsMoreDigits(text, marks) {
 				return true
 			}
 		}
@@ -26,9 +28,10 @@ func betweenDigits(marks string) func(text string) bool {
 	}
 }
 
-// hasLink tells the question mark of a query from that of a question.
-func hasLink(text string) bool {
-	return strings.Contains(text, "/") || strings.Contains(text, "www.") || strings.Contains(text, "?") && strings.Contains(text, "=")
+// mayHaveLink wants an "=" with a "?", since most question marks only end a question.
+func mayHaveLink(text string) bool {
+	hasQuery := strings.Contains(text, "?") && strings.Contains(text, "=")
+	return hasQuery || strings.Contains(text, "/") || strings.Contains(text, "www.")
 }
 
 func hasYear(text string) bool {
