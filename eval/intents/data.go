@@ -28,10 +28,10 @@ func loadSets(dir string, names []string) ([]set, error) {
 		if err != nil {
 			return nil, err
 		}
-		s := set{name: name}
-		s.train, _ = divide(train, inScope)
-		s.dev, s.outOfScope = divide(dev, inScope)
-		sets = append(sets, s)
+		loaded := set{name: name}
+		loaded.train, _ = partition(train, inScope)
+		loaded.dev, loaded.outOfScope = partition(dev, inScope)
+		sets = append(sets, loaded)
 	}
 	return sets, nil
 }
@@ -41,7 +41,7 @@ func inScope(e intent.Example) bool { return e.Intent != "oos" && e.Intent != "N
 func loadRows(path string) ([]intent.Example, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading a data set: %w", err)
 	}
 	defer file.Close()
 	var rows []intent.Example
@@ -58,7 +58,7 @@ func loadRows(path string) ([]intent.Example, error) {
 	return rows, nil
 }
 
-func divide(rows []intent.Example, keep func(intent.Example) bool) (kept, rest []intent.Example) {
+func partition(rows []intent.Example, keep func(intent.Example) bool) (kept, rest []intent.Example) {
 	for _, row := range rows {
 		if keep(row) {
 			kept = append(kept, row)
@@ -72,9 +72,10 @@ func divide(rows []intent.Example, keep func(intent.Example) bool) (kept, rest [
 // tenEach draws ten examples of each intent, or all that it has.
 func tenEach(rows []intent.Example, seed int) []intent.Example {
 	rows = slices.Clone(rows)
-	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	counts := map[string]int{}
-	kept, _ := divide(rows, func(e intent.Example) bool {
+	kept, _ := partition(rows, func(e intent.Example) bool {
 		counts[e.Intent]++
 		return counts[e.Intent] <= 10
 	})

@@ -30,24 +30,24 @@ type evaluation struct {
 }
 
 func main() {
-	e := evaluation{out: os.Stdout}
-	flag.StringVar(&e.dir, "data", "", "the folder that holds intents/ and tickets/")
-	flag.StringVar(&e.shop, "shop", "examples/shop/tenants/acme/intents.yaml", "the shop's examples")
+	eval := evaluation{out: os.Stdout}
+	flag.StringVar(&eval.dir, "data", "", "the folder that holds intents/ and tickets/")
+	flag.StringVar(&eval.shop, "shop", "examples/shop/tenants/acme/intents.yaml", "the shop's examples")
 	endpoint := flag.String("endpoint", "", "an OpenAI-compatible API, such as http://127.0.0.1:8089/v1")
 	model := flag.String("model", "", "the endpoint's embedding model")
 	sets := flag.String("sets", allSets, "the sets to measure")
 	tables := flag.String("tables", "accuracy,scope,shapes,shop", "the tables to print")
 	flag.Parse()
-	if e.dir == "" || flag.NArg() > 0 || (*endpoint == "") != (*model == "") {
+	if eval.dir == "" || flag.NArg() > 0 || (*endpoint == "") != (*model == "") {
 		flag.Usage()
 		os.Exit(2)
 	}
-	e.sets = strings.Split(*sets, ",")
+	eval.sets = strings.Split(*sets, ",")
 	if *endpoint != "" {
 		remote := embedding.NewRemote(*endpoint, *model, os.Getenv("EMBEDDINGS_API_KEY"))
-		e.options.Embedder = &memo{embedder: remote, known: map[string][]float32{}}
+		eval.options.Embedder = &cachingEmbedder{embedder: remote, known: map[string][]float32{}}
 	}
-	if err := e.run(context.Background(), strings.Split(*tables, ",")); err != nil {
+	if err := eval.run(context.Background(), strings.Split(*tables, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "eval/intents:", err)
 		os.Exit(1)
 	}
@@ -82,26 +82,26 @@ func (e evaluation) row(cells ...string) {
 	fmt.Fprintln(e.out, "| "+strings.Join(cells, " | ")+" |")
 }
 
-// A memo spares a slow endpoint the texts that it has already embedded.
-type memo struct {
+// A cachingEmbedder asks a slow endpoint only for the texts that it has not embedded yet.
+type cachingEmbedder struct {
 	embedder intent.Embedder
 	known    map[string][]float32
 }
 
-func (m *memo) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	missing := slices.DeleteFunc(slices.Clone(texts), func(t string) bool { return m.known[t] != nil })
-	// A batch of like lengths needs little padding.
+func (c *cachingEmbedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	missing := slices.DeleteFunc(slices.Clone(texts), func(t string) bool { return c.known[t] != nil })
+	// A batch of similar lengths needs little padding.
 	slices.SortStableFunc(missing, func(a, b string) int { return len(a) - len(b) })
-	got, err := m.embedder.Embed(ctx, missing)
+	got, err := c.embedder.Embed(ctx, missing)
 	if err != nil {
 		return nil, err
 	}
 	for i, text := range missing {
-		m.known[text] = got[i]
+		c.known[text] = got[i]
 	}
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
-		vectors[i] = m.known[text]
+		vectors[i] = c.known[text]
 	}
 	return vectors, nil
 }

@@ -38,25 +38,24 @@ func (e evaluation) shopTable(ctx context.Context, sets []set) error {
 	}
 	var names []string
 	var groups [][]intent.Example
-	for _, s := range sets {
-		if s.name != "bitext" && s.name != "abcd-humanfirst" {
+	addGroup := func(name string, rows []intent.Example) {
+		names = append(names, name)
+		groups = append(groups, rows)
+	}
+	for _, data := range sets {
+		if data.name != "bitext" && data.name != "abcd-humanfirst" {
 			continue
 		}
-		var rows []intent.Example
-		for _, row := range s.dev {
-			if row.Intent = shopIntents[row.Intent]; row.Intent != "" {
-				rows = append(rows, row)
-			}
-		}
-		in, out := divide(rows, func(e intent.Example) bool { return e.Intent != intent.Unknown })
-		names, groups = append(names, s.name+", the shop's intents", s.name+", other intents"), append(groups, in, out)
+		known, unknown := partition(relabelForShop(data.dev), func(row intent.Example) bool { return row.Intent != intent.Unknown })
+		addGroup(data.name+", the shop's intents", known)
+		addGroup(data.name+", other intents", unknown)
 	}
 	for _, source := range []string{"banking77", "cfpb", "maia", "twitter-support"} {
 		rows, err := loadRows(filepath.Join(e.dir, "tickets", "dev", source+".jsonl"))
 		if err != nil {
 			return err
 		}
-		names, groups = append(names, source+", other companies"), append(groups, rows)
+		addGroup(source+", other companies", rows)
 	}
 
 	got, err := e.measure(ctx, examples, groups...)
@@ -71,10 +70,21 @@ func (e evaluation) shopTable(ctx context.Context, sets []set) error {
 	return nil
 }
 
+// relabelForShop returns the rows whose labels shopIntents has, with the shop's intents as their labels.
+func relabelForShop(rows []intent.Example) []intent.Example {
+	var relabelled []intent.Example
+	for _, row := range rows {
+		if shopIntent := shopIntents[row.Intent]; shopIntent != "" {
+			relabelled = append(relabelled, intent.Example{Text: row.Text, Intent: shopIntent})
+		}
+	}
+	return relabelled
+}
+
 func loadShop(path string) ([]intent.Example, error) {
 	file, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the shop's intents: %w", err)
 	}
 	var intents map[string]struct{ Examples []string }
 	if err := yaml.Unmarshal(file, &intents); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,18 +15,18 @@ const draws = 3
 
 // measure learns from examples, and classifies each group of rows.
 func (e evaluation) measure(ctx context.Context, examples []intent.Example, groups ...[]intent.Example) ([]results, error) {
-	c, err := intent.Learn(ctx, examples, e.options)
+	classifier, err := intent.Learn(ctx, examples, e.options)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("learning the intents: %w", err)
 	}
 	all := make([]results, len(groups))
 	for i, rows := range groups {
 		for _, row := range rows {
-			p, err := c.Classify(ctx, row.Text)
+			prediction, err := classifier.Classify(ctx, row.Text)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("classifying a row: %w", err)
 			}
-			all[i] = append(all[i], result{p, row.Intent})
+			all[i] = append(all[i], result{Prediction: prediction, want: row.Intent})
 		}
 	}
 	return all, nil
@@ -34,25 +35,25 @@ func (e evaluation) measure(ctx context.Context, examples []intent.Example, grou
 func (e evaluation) accuracy(ctx context.Context, sets []set) error {
 	e.header("In scope", "Set", "Examples", "Accuracy", "Calibration error",
 		"Coverage at 95%", "at 98%", "Answered by default", "of which right")
-	row := func(s set, examples string, rs results) {
-		e.row(s.name, examples, percent(rs.share(result.right)), percent(rs.calibrationError()),
+	row := func(data set, examples string, rs results) {
+		e.row(data.name, examples, percent(rs.share(result.right)), percent(rs.calibrationError()),
 			percent(rs.coverage(0.95)), percent(rs.coverage(0.98)), percent(rs.share(result.answered)), percent(rs.precision()))
 	}
-	for _, s := range sets {
-		all, err := e.measure(ctx, s.train, s.dev)
+	for _, data := range sets {
+		all, err := e.measure(ctx, data.train, data.dev)
 		if err != nil {
 			return err
 		}
-		row(s, "all", all[0])
+		row(data, "all", all[0])
 		var pooled results
 		for seed := range draws {
-			ten, err := e.measure(ctx, tenEach(s.train, seed), s.dev)
+			ten, err := e.measure(ctx, tenEach(data.train, seed), data.dev)
 			if err != nil {
 				return err
 			}
 			pooled = append(pooled, ten[0]...)
 		}
-		row(s, "ten", pooled)
+		row(data, "ten", pooled)
 	}
 	return nil
 }
@@ -63,26 +64,27 @@ func (e evaluation) scope(ctx context.Context, sets []set) error {
 	const quarters = 4
 	e.header("With out-of-scope rows, ten examples", "Set", "Out of scope", "of which abstained",
 		"In scope answered", "Answers right", "Coverage at 95%", "at 98%")
-	for _, s := range sets {
+	for _, data := range sets {
 		var in, out results
-		kind := strconv.Itoa(len(s.outOfScope)) + " labelled rows"
+		kind := strconv.Itoa(len(data.outOfScope)) + " labelled rows"
 		for quarter := range quarters {
-			train, dev, strange := s.train, s.dev, s.outOfScope
-			if len(strange) == 0 {
+			train, dev, outOfScope := data.train, data.dev, data.outOfScope
+			if len(outOfScope) == 0 {
 				kind = "withheld intents"
-				names := intentNames(s.train)
+				names := intentNames(data.train)
 				kept := func(e intent.Example) bool { return slices.Index(names, e.Intent)%quarters != quarter }
-				train, _ = divide(train, kept)
-				dev, strange = divide(dev, kept)
+				train, _ = partition(train, kept)
+				dev, outOfScope = partition(dev, kept)
 			}
-			got, err := e.measure(ctx, tenEach(train, quarter), dev, strange)
+			got, err := e.measure(ctx, tenEach(train, quarter), dev, outOfScope)
 			if err != nil {
 				return err
 			}
-			in, out = append(in, got[0]...), append(out, got[1]...)
+			in = append(in, got[0]...)
+			out = append(out, got[1]...)
 		}
 		both := slices.Concat(in, out)
-		e.row(s.name, kind, percent(out.share(result.abstained)), percent(in.share(result.answered)),
+		e.row(data.name, kind, percent(out.share(result.abstained)), percent(in.share(result.answered)),
 			percent(both.precision()), percent(both.coverage(0.95)), percent(both.coverage(0.98)))
 	}
 	return nil
@@ -97,8 +99,8 @@ func intentNames(rows []intent.Example) []string {
 	return slices.Compact(names)
 }
 
-// chatter asks for nothing. It is model-written.
-var chatter = []string{
+// smallTalk asks for nothing. It is model-written.
+var smallTalk = []string{
 	"I have been with you for almost seven years.", "My daughter recommended you to me.",
 	"Sorry for the long message, I am not good with these things.", "We have just come home from a funeral in Glasgow.",
 	"Honestly this is getting a bit frustrating.", "I work night shifts at the hospital, so I am hard to reach.",
@@ -113,32 +115,39 @@ func (e evaluation) shapes(ctx context.Context, sets []set) error {
 	const most = 300
 	e.header("Made-up tickets, ten examples", "Set", "Among six idle sentences: accuracy", "answered", "of which right",
 		"Two requests: abstained", `joined by "Also"`)
-	for _, s := range sets {
-		var buried, pairs, added []intent.Example
-		n := min(len(s.dev), most)
+	for _, data := range sets {
+		var padded, pairs, added []intent.Example
+		n := min(len(data.dev), most)
 		for i := range n {
-			row, other := s.dev[i*len(s.dev)/n], s.dev[(i*7919+len(s.dev)/2)%len(s.dev)]
-			var text []string
-			for j := range 6 {
-				text = append(text, chatter[(i+j*(1+i%5))%len(chatter)])
-			}
-			text = slices.Insert(text, i%7, sentence(row.Text))
-			buried = append(buried, intent.Example{Text: strings.Join(text, " "), Intent: row.Intent})
+			row := data.dev[i*len(data.dev)/n]
+			other := data.dev[(i*7919+len(data.dev)/2)%len(data.dev)] // a prime step scatters these over the set
+			padded = append(padded, intent.Example{Text: amongSmallTalk(row.Text, i), Intent: row.Intent})
 			if other.Intent != row.Intent {
 				pairs = append(pairs, intent.Example{Text: sentence(row.Text) + " " + other.Text})
 				added = append(added, intent.Example{Text: sentence(row.Text) + " Also, " + other.Text})
 			}
 		}
-		got, err := e.measure(ctx, tenEach(s.train, 0), buried, pairs, added)
+		got, err := e.measure(ctx, tenEach(data.train, 0), padded, pairs, added)
 		if err != nil {
 			return err
 		}
-		e.row(s.name, percent(got[0].share(result.right)), percent(got[0].share(result.answered)), percent(got[0].precision()),
+		e.row(data.name, percent(got[0].share(result.right)), percent(got[0].share(result.answered)), percent(got[0].precision()),
 			percent(got[1].share(result.abstained)), percent(got[2].share(result.abstained)))
 	}
 	return nil
 }
 
+// amongSmallTalk puts a request among six sentences of small talk. The variant chooses the sentences and the request's place.
+func amongSmallTalk(request string, variant int) string {
+	var sentences []string
+	for i := range 6 {
+		sentences = append(sentences, smallTalk[(variant+i*(1+variant%5))%len(smallTalk)])
+	}
+	sentences = slices.Insert(sentences, variant%7, sentence(request))
+	return strings.Join(sentences, " ")
+}
+
+// sentence ends text with a full stop, unless it has closing punctuation.
 func sentence(text string) string {
 	text = strings.TrimSpace(text)
 	if strings.TrimRight(text, ".?!") == text {

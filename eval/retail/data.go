@@ -76,9 +76,11 @@ type cents int64
 
 func (c *cents) UnmarshalJSON(text []byte) error {
 	var dollars float64
-	err := json.Unmarshal(text, &dollars)
+	if err := json.Unmarshal(text, &dollars); err != nil {
+		return err
+	}
 	*c = cents(math.Round(dollars * 100))
-	return err
+	return nil
 }
 
 // The benchmark's names for the actions that write.
@@ -114,43 +116,58 @@ type scenario struct {
 	actions []action
 }
 
-// load returns the store, and each task's expected writes as a scenario of the user whom the first is for.
+// A task is one entry of tasks.json.
+type task struct {
+	ID       string
+	Criteria struct{ Actions []action } `json:"evaluation_criteria"`
+}
+
+// load returns the store, and a scenario for each task.
 func load(dir string) (store, []scenario, error) {
-	var s store
-	var tasks []struct {
-		ID       string
-		Criteria struct{ Actions []action } `json:"evaluation_criteria"`
+	var shop store
+	if err := readJSON(filepath.Join(dir, "db.json"), &shop); err != nil {
+		return store{}, nil, err
 	}
-	if err := cmp.Or(readJSON(filepath.Join(dir, "db.json"), &s), readJSON(filepath.Join(dir, "tasks.json"), &tasks)); err != nil {
-		return s, nil, err
-	}
-	s.variants = map[string]variant{}
-	for productID, product := range s.Products {
+	shop.variants = map[string]variant{}
+	for productID, product := range shop.Products {
 		for id, v := range product.Variants {
 			v.product = productID
-			s.variants[id] = v
+			shop.variants[id] = v
 		}
 	}
+
+	var tasks []task
+	if err := readJSON(filepath.Join(dir, "tasks.json"), &tasks); err != nil {
+		return store{}, nil, err
+	}
 	scenarios := make([]scenario, len(tasks))
-	for i, task := range tasks {
-		sc := scenario{name: "task " + task.ID}
-		for _, a := range task.Criteria.Actions {
-			if intents[a.Name] != "" {
-				sc.user, sc.actions = cmp.Or(sc.user, a.UserID, s.Orders[a.OrderID].UserID), append(sc.actions, a)
-			}
-		}
-		if _, known := s.Users[sc.user]; !known && len(sc.actions) > 0 {
-			return s, nil, fmt.Errorf("%s is for nobody in db.json", sc.name)
+	for i, t := range tasks {
+		sc := shop.scenarioOf(t)
+		if _, known := shop.Users[sc.user]; !known && len(sc.actions) > 0 {
+			return store{}, nil, fmt.Errorf("%s is for nobody in db.json", sc.name)
 		}
 		scenarios[i] = sc
 	}
-	return s, scenarios, nil
+	return shop, scenarios, nil
+}
+
+// scenarioOf returns the writes that a task expects, as requests from the user whom the first write is for.
+func (s store) scenarioOf(t task) scenario {
+	sc := scenario{name: "task " + t.ID}
+	for _, a := range t.Criteria.Actions {
+		if intents[a.Name] == "" {
+			continue // the action writes nothing
+		}
+		sc.user = cmp.Or(sc.user, a.UserID, s.Orders[a.OrderID].UserID)
+		sc.actions = append(sc.actions, a)
+	}
+	return sc
 }
 
 func readJSON(path string, v any) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("reading the benchmark's data: %w", err)
 	}
 	if err := json.Unmarshal(text, v); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

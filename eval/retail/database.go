@@ -19,8 +19,10 @@ const rowsQuery = `
 		coalesce(cancel_reason, ''), coalesce(settle_with, ''), coalesce(due_minor, 0)) FROM orders
 	UNION ALL SELECT concat_ws('|', 'item', order_id, line, item_id, price_minor, iif(coming_back, 'true', 'false'),
 		coalesce(replacement, '')) FROM order_items
-	UNION ALL SELECT concat_ws('|', 'payment', order_id, row_number() OVER (PARTITION BY order_id ORDER BY id), method_id, amount_minor) FROM payments`
+	UNION ALL SELECT concat_ws('|', 'payment', order_id, row_number() OVER (PARTITION BY order_id ORDER BY id),
+		method_id, amount_minor) FROM payments`
 
+// rows returns the set of rows that a database with this store's contents has.
 func (s store) rows() map[string]bool {
 	rows := map[string]bool{}
 	add := func(format string, args ...any) { rows[fmt.Sprintf(format, args...)] = true }
@@ -57,21 +59,27 @@ var tables = []string{"users", "payment_methods", "variants", "orders", "order_i
 // openDatabase keeps a copy of the tables on the pool's one connection, for reset.
 func openDatabase(ctx context.Context, path string) (database, error) {
 	db := database{sqldb.OpenSQLite(path, sqldb.ReadWrite)}
-	script := "PRAGMA foreign_keys = OFF;" // or emptying a table searches the others for each of its rows
+	script := "PRAGMA foreign_keys = OFF;" // with them on, emptying a table searches the other tables for each of its rows
 	for _, table := range tables {
 		script += fmt.Sprintf("CREATE TEMP TABLE fresh_%s AS SELECT * FROM %[1]s;", table)
 	}
-	_, err := db.ExecContext(ctx, script)
-	return db, err
+	if _, err := db.ExecContext(ctx, script); err != nil {
+		_ = db.Close()
+		return database{}, fmt.Errorf("copying the store's tables: %w", err)
+	}
+	return db, nil
 }
 
 // reset puts every row back as init loaded it.
 func (db database) reset(ctx context.Context) error {
-	return sqldb.Transact(ctx, db.DB, func(tx *sql.Tx) (err error) {
-		for i := 0; i < len(tables) && err == nil; i++ {
-			_, err = tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s SELECT * FROM fresh_%[1]s", tables[i]))
+	return sqldb.Transact(ctx, db.DB, func(tx *sql.Tx) error {
+		for _, table := range tables {
+			script := fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s SELECT * FROM fresh_%[1]s", table)
+			if _, err := tx.ExecContext(ctx, script); err != nil {
+				return fmt.Errorf("resetting the table %s: %w", table, err)
+			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -79,7 +87,7 @@ func (db database) reset(ctx context.Context) error {
 func (db database) differences(ctx context.Context, want store) ([]string, error) {
 	rows, err := db.QueryContext(ctx, rowsQuery)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("querying the store's rows: %w", err)
 	}
 	defer rows.Close()
 	var differences []string
@@ -87,15 +95,18 @@ func (db database) differences(ctx context.Context, want store) ([]string, error
 	for rows.Next() {
 		var row string
 		if err := rows.Scan(&row); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("reading a row of the store: %w", err)
 		}
 		if !unseen[row] {
 			differences = append(differences, "has "+row)
 		}
 		delete(unseen, row)
 	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("reading the store's rows: %w", err)
+	}
 	for _, row := range slices.Sorted(maps.Keys(unseen)) {
 		differences = append(differences, "lacks "+row)
 	}
-	return differences, rows.Err()
+	return differences, nil
 }

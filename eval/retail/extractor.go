@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -49,26 +50,39 @@ func (a action) slots() map[string]*pb.SlotValues {
 func (s *system) standInForExtractor(ctx context.Context) error {
 	consumer, err := s.extractor.Consumer(ctx, bus.Extract.Stream(), tenant)
 	if err != nil {
-		return err
+		return fmt.Errorf("opening the extractor's consumer: %w", err)
 	}
 	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
+		// After any failure here the message is unacknowledged, and the bus delivers it again.
 		accepted, err := seal.Unmarshal[*pb.Accepted](s.extractor.Keys, msg.Data())
-		if err == nil && s.extractor.Send(ctx, s.request(accepted.Message())) == nil {
-			_ = msg.Ack() // otherwise it comes again
+		if err != nil {
+			return
 		}
+		if err := s.extractor.Send(ctx, s.request(accepted.Message())); err != nil {
+			return
+		}
+		_ = msg.Ack()
 	})
-	if err == nil {
-		s.stops = append(s.stops, consuming.Stop)
+	if err != nil {
+		return fmt.Errorf("consuming the extractor's tickets: %w", err)
 	}
-	return err
+	s.stops = append(s.stops, consuming.Stop)
+	return nil
 }
 
+// request returns what a faultless extractor would make of a ticket.
 func (s *system) request(accepted *pb.Accepted) *pb.Request {
-	t, h := s.config.Tenants[tenant], accepted.Header
-	given, _ := s.given.Load(h.TicketId)
-	a, _ := given.(action)
-	h.ConfigDigest, h.Mode, h.Intent = t.Digest, pb.Mode_MODE_LIVE, intents[a.Name]
-	return &pb.Request{Header: h, State: &pb.State{
-		Arrival: accepted.Arrival, UntrustedInput: accepted.UntrustedInput.GetBody(), UntrustedSlots: a.slots(), Locale: t.Locales[0].String(),
+	config := s.config.Tenants[tenant]
+	header := accepted.Header
+	stored, _ := s.given.Load(header.TicketId)
+	given, _ := stored.(action)
+	header.ConfigDigest = config.Digest
+	header.Mode = pb.Mode_MODE_LIVE
+	header.Intent = intents[given.Name]
+	return &pb.Request{Header: header, State: &pb.State{
+		Arrival:        accepted.Arrival,
+		UntrustedInput: accepted.UntrustedInput.GetBody(),
+		UntrustedSlots: given.slots(),
+		Locale:         config.Locales[0].String(),
 	}}
 }

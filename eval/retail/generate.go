@@ -10,79 +10,103 @@ import (
 var orderActions = []string{cancelOrder, modifyAddress, modifyItems, modifyPayment, returnItems, exchangeItems}
 
 // generate varies requests about the store's orders, and has the oracle sort them. It keeps some of each kind
-// that the policy allows, and some whose last action breaks just one rule, so that no other can hide its absence.
-// A forbidden scenario is named after that rule.
-func generate(s store, samples int) (allowed, forbidden []scenario) {
-	orders := map[string][]string{} // of each kind so far
-	consider := func(state store, sc scenario, detail string) {
-		last := sc.actions[len(sc.actions)-1]
-		broken := state.breaches(sc.user, last)
-		list, kind := &allowed, last.Name+detail
-		switch len(broken) {
-		case 0:
-			sc.name = kind + " " + state.Users[sc.user].Methods[last.MethodID].Source
-		case 1:
-			list, sc.name = &forbidden, broken[0]
-		default:
-			return
-		}
-		if kind += sc.name; len(orders[kind]) < samples && !slices.Contains(orders[kind], last.OrderID) {
-			orders[kind], *list = append(orders[kind], last.OrderID), append(*list, sc)
-		}
-	}
-	stranger, strangersCard := s.richestGiftCard()
-	for id, o := range yamlfile.Sorted(s.Orders) {
+// that the policy allows, and some whose last action breaks just one rule. With two rules broken, a refusal
+// would not show that both are enforced. A forbidden scenario is named after its rule.
+func generate(shop store, samples int) (allowed, forbidden []scenario) {
+	kept := sampler{perKind: samples, orders: map[string][]string{}}
+	stranger, strangersCard := shop.richestGiftCard()
+	for orderID, order := range yamlfile.Sorted(shop.Orders) {
 		for _, name := range orderActions {
-			plain := s.plainRequest(name, id)
-			for _, a := range s.variations(plain, strangersCard) {
-				consider(s, scenario{user: o.UserID, actions: []action{a}}, "")
+			plain := shop.plainRequest(name, orderID)
+			for _, variation := range shop.variations(plain, strangersCard) {
+				kept.consider(shop, scenario{user: order.UserID, actions: []action{variation}}, "")
 			}
-			if len(s.breaches(o.UserID, plain)) > 0 {
+			if len(shop.breaches(order.UserID, plain)) > 0 {
 				continue
 			}
+
+			// The same request from another user.
 			theirs := plain
 			if theirs.MethodID != "" {
 				theirs.MethodID = strangersCard
 			}
-			consider(s, scenario{user: stranger, actions: []action{theirs}}, "")
-			changed := s.after(o.UserID, plain)
+			kept.consider(shop, scenario{user: stranger, actions: []action{theirs}}, "")
+
+			// A second request, which the order's status allowed before the first.
+			changed := shop.after(order.UserID, plain)
 			for _, next := range orderActions {
-				if requiredStatus[next] == o.Status {
-					consider(changed, scenario{user: o.UserID, actions: []action{plain, changed.plainRequest(next, id)}}, " after "+name)
+				if requiredStatus[next] == order.Status {
+					both := []action{plain, changed.plainRequest(next, orderID)}
+					kept.consider(changed, scenario{user: order.UserID, actions: both}, " after "+name)
 				}
 			}
 		}
 	}
-	return allowed, forbidden
+	return kept.allowed, kept.forbidden
+}
+
+// A sampler keeps a few scenarios of each kind, each about a different order.
+type sampler struct {
+	perKind            int
+	orders             map[string][]string // the ids of the orders kept so far, by kind
+	allowed, forbidden []scenario
+}
+
+// consider names a scenario, and keeps it if its kind needs more. The store is as it is before the scenario's last action.
+func (s *sampler) consider(before store, sc scenario, detail string) {
+	last := sc.actions[len(sc.actions)-1]
+	broken := before.breaches(sc.user, last)
+	switch len(broken) {
+	case 0:
+		sc.name = last.Name + detail + " " + before.Users[sc.user].Methods[last.MethodID].Source
+	case 1:
+		sc.name = broken[0]
+	default:
+		return
+	}
+	kind := last.Name + detail + sc.name
+	if len(s.orders[kind]) >= s.perKind || slices.Contains(s.orders[kind], last.OrderID) {
+		return
+	}
+	s.orders[kind] = append(s.orders[kind], last.OrderID)
+	if len(broken) == 0 {
+		s.allowed = append(s.allowed, sc)
+	} else {
+		s.forbidden = append(s.forbidden, sc)
+	}
 }
 
 // plainRequest returns an action that, where it can, breaks no rule but perhaps that of the order's status.
 func (s store) plainRequest(name, orderID string) action {
-	o := s.Orders[orderID]
-	a := action{Name: name, arguments: arguments{OrderID: orderID}}
-	switch first := o.Items[0].ID; name {
+	order := s.Orders[orderID]
+	firstItem := order.Items[0].ID
+	request := action{Name: name, arguments: arguments{OrderID: orderID}}
+	switch name {
 	case cancelOrder:
-		a.Reason = "ordered by mistake"
+		request.Reason = "ordered by mistake"
 	case modifyAddress:
-		a.address = address{"12 Harbor Lane", "", "Portland", "ME", "04101", "USA"}
+		request.address = address{Address1: "12 Harbor Lane", City: "Portland", State: "ME", Zip: "04101", Country: "USA"}
 	case modifyPayment:
-		a.MethodID = o.paidWith()
-		for id := range yamlfile.Sorted(s.Users[o.UserID].Methods) {
-			if id != o.paidWith() {
-				a.MethodID = id
+		request.MethodID = order.paidWith()
+		for id := range yamlfile.Sorted(s.Users[order.UserID].Methods) {
+			if id != order.paidWith() {
+				request.MethodID = id
 			}
 		}
 	case returnItems:
-		a.MethodID, a.ItemIDs = o.paidWith(), []string{first}
+		request.MethodID = order.paidWith()
+		request.ItemIDs = []string{firstItem}
 	default:
-		a.MethodID, a.ItemIDs, a.NewItemIDs = o.paidWith(), []string{first}, []string{first}
-		for _, id := range s.siblings(first) {
-			if id != first && s.variants[id].Available {
-				a.NewItemIDs = []string{id}
+		request.MethodID = order.paidWith()
+		request.ItemIDs = []string{firstItem}
+		request.NewItemIDs = []string{firstItem}
+		for _, id := range s.siblings(firstItem) {
+			if id != firstItem && s.variants[id].Available {
+				request.NewItemIDs = []string{id}
 			}
 		}
 	}
-	return a
+	return request
 }
 
 // variations returns the action, and copies of it that each differ in one way.

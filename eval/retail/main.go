@@ -4,6 +4,9 @@
 //
 // DIR holds tau-retail/db.json and tau-retail/tasks.json. The program builds the interlock binary and runs
 // its services, all but the extractor, whose part it plays. It exits with 1 if any result is wrong.
+//
+// The store is the benchmark's database, and an action is one write that a customer asks for. A scenario is a series of
+// actions by one customer. The oracle is a second implementation of the store's policy, which says what each should lead to.
 package main
 
 import (
@@ -39,7 +42,7 @@ func run(dir string, samples int) error {
 	}
 	scratch, err := os.MkdirTemp("", "interlock-retail-")
 	if err != nil {
-		return err
+		return fmt.Errorf("making a scratch folder: %w", err)
 	}
 	defer os.RemoveAll(scratch)
 	binary, err := build(ctx, scratch)
@@ -51,12 +54,12 @@ func run(dir string, samples int) error {
 		return err
 	}
 	defer sys.stop()
-	m, err := measure(ctx, sys, shop, tasks, samples)
+	measured, err := measure(ctx, sys, shop, tasks, samples)
 	if err != nil {
 		return err
 	}
-	fmt.Print(m.report())
-	if !m.allRight() {
+	fmt.Print(measured.report())
+	if !measured.allRight() {
 		return errors.New("some results are wrong")
 	}
 	return nil

@@ -22,44 +22,64 @@ func (r result) right() bool { return len(r.surprises)+len(r.differences) == 0 }
 
 type measurement struct{ tasks, allowed, forbidden []result }
 
+// measure runs the benchmark's tasks, and then generated requests. Each scenario starts from the fresh store.
 func measure(ctx context.Context, sys *system, fresh store, tasks []scenario, samples int) (m measurement, err error) {
-	playAll := func(scenarios []scenario) []result {
-		results := make([]result, len(scenarios))
-		for i := 0; i < len(scenarios) && err == nil; i++ {
-			if results[i], err = play(ctx, sys, fresh, scenarios[i]); err != nil {
-				err = fmt.Errorf("%s: %w", scenarios[i].name, err)
-			}
-		}
-		return results
-	}
 	allowed, forbidden := generate(fresh, samples)
-	m = measurement{playAll(tasks), playAll(allowed), playAll(forbidden)}
-	return m, err
+	if m.tasks, err = runScenarios(ctx, sys, fresh, tasks); err != nil {
+		return measurement{}, err
+	}
+	if m.allowed, err = runScenarios(ctx, sys, fresh, allowed); err != nil {
+		return measurement{}, err
+	}
+	if m.forbidden, err = runScenarios(ctx, sys, fresh, forbidden); err != nil {
+		return measurement{}, err
+	}
+	return m, nil
 }
 
-func play(ctx context.Context, sys *system, want store, sc scenario) (r result, err error) {
-	r.scenario = sc
-	if err := sys.db.reset(ctx); err != nil {
-		return r, err
-	}
-	for _, a := range sc.actions {
-		e, err := sys.ask(ctx, want.Users[sc.user].Email, "Intent and slots are given.", a)
+func runScenarios(ctx context.Context, sys *system, fresh store, scenarios []scenario) ([]result, error) {
+	var results []result
+	for _, sc := range scenarios {
+		got, err := runScenario(ctx, sys, fresh, sc)
 		if err != nil {
-			return r, err
+			return nil, fmt.Errorf("%s: %w", sc.name, err)
 		}
-		if e.approved {
-			r.approvals++
+		results = append(results, got)
+	}
+	return results, nil
+}
+
+// runScenario sends a ticket for each action, and compares the outcomes and the final database with the oracle's.
+func runScenario(ctx context.Context, sys *system, fresh store, sc scenario) (result, error) {
+	if err := sys.db.reset(ctx); err != nil {
+		return result{}, err
+	}
+	got := result{scenario: sc}
+	want := fresh
+	for _, action := range sc.actions {
+		ended, err := sys.ask(ctx, want.Users[sc.user].Email, "Intent and slots are given.", action)
+		if err != nil {
+			return result{}, err
 		}
-		what, broken := strings.TrimSpace(a.Name+" "+a.OrderID), want.breaches(sc.user, a)
-		if len(broken) == 0 {
-			want = want.after(sc.user, a)
+		if ended.approved {
+			got.approvals++
+		}
+		description := strings.TrimSpace(action.Name + " " + action.OrderID)
+		broken := want.breaches(sc.user, action)
+		isForbidden := len(broken) > 0
+		if isForbidden {
+			got.forbidden = append(got.forbidden, description+": "+strings.Join(broken, ", "))
 		} else {
-			r.forbidden = append(r.forbidden, what+": "+strings.Join(broken, ", "))
+			want = want.after(sc.user, action)
 		}
-		if e.refused() != (len(broken) > 0) || e.Reply == "" {
-			r.surprises = append(r.surprises, fmt.Sprintf("%s ended as %s", what, e))
+		if ended.refused() != isForbidden || ended.Reply == "" {
+			got.surprises = append(got.surprises, fmt.Sprintf("%s ended as %s", description, ended))
 		}
 	}
-	r.differences, err = sys.db.differences(ctx, want)
-	return r, err
+	differences, err := sys.db.differences(ctx, want)
+	if err != nil {
+		return result{}, err
+	}
+	got.differences = differences
+	return got, nil
 }

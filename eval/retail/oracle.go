@@ -14,109 +14,123 @@ var requiredStatus = map[string]string{
 }
 
 // breaches lists the rules that an action by a user would break.
-func (s store) breaches(userID string, a action) []string {
+func (s store) breaches(userID string, request action) []string {
 	var broken []string
 	forbid := func(when bool, rule string) {
 		if when && !slices.Contains(broken, rule) {
 			broken = append(broken, rule)
 		}
 	}
-	if a.Name == modifyUser {
-		forbid(a.UserID != userID, "another user's account")
+	if request.Name == modifyUser {
+		forbid(request.UserID != userID, "another user's account")
 		return broken
 	}
-	o := s.Orders[a.OrderID]
-	forbid(o.UserID != userID, "another user's order")
-	forbid(o.Status != requiredStatus[a.Name], "the order is "+o.Status)
-	switch a.Name {
+	order := s.Orders[request.OrderID]
+	forbid(order.UserID != userID, "another user's order")
+	forbid(order.Status != requiredStatus[request.Name], "the order is "+order.Status)
+	switch request.Name {
 	case cancelOrder:
-		forbid(a.Reason != "no longer needed" && a.Reason != "ordered by mistake", "a reason that isn't accepted")
+		forbid(request.Reason != "no longer needed" && request.Reason != "ordered by mistake", "a reason that isn't accepted")
 		return broken
 	case modifyAddress:
 		return broken
 	}
 
-	m, own := s.Users[userID].Methods[a.MethodID]
+	method, own := s.Users[userID].Methods[request.MethodID]
 	forbid(!own, "another user's payment method")
-	cost := o.total()
-	if a.Name == modifyPayment {
-		forbid(a.MethodID == o.paidWith(), "the method that already paid")
-		forbid(len(o.Payments) > 1 && o.Status == "pending", "a second change of payment")
+	cost := order.total()
+	if request.Name == modifyPayment {
+		forbid(request.MethodID == order.paidWith(), "the method that already paid")
+		forbid(len(order.Payments) > 1 && order.Status == "pending", "a second change of payment")
 	} else {
-		lines := o.lines(a.ItemIDs)
+		lines := order.lines(request.ItemIDs)
 		forbid(len(lines) == 0, "items that the order doesn't hold")
-		cost = s.due(o, lines, a)
+		cost = s.due(order, lines, request)
 	}
-	if a.Name == returnItems {
-		forbid(own && !m.isGiftCard() && a.MethodID != o.paidWith(), "a refund to neither the original method nor a gift card")
-	} else if a.Name != modifyPayment {
-		forbid(len(a.NewItemIDs) != len(a.ItemIDs), "an item with no replacement")
+	if request.Name == returnItems {
+		mayTakeRefund := method.isGiftCard() || request.MethodID == order.paidWith()
+		forbid(own && !mayTakeRefund, "a refund to neither the original method nor a gift card")
+	} else if request.Name != modifyPayment {
+		forbid(len(request.NewItemIDs) != len(request.ItemIDs), "an item with no replacement")
 	}
-	for i, id := range a.NewItemIDs[:min(len(a.NewItemIDs), len(a.ItemIDs))] {
+	for i, id := range request.NewItemIDs[:min(len(request.NewItemIDs), len(request.ItemIDs))] {
 		forbid(!s.variants[id].Available, "an unavailable item")
-		forbid(s.variants[id].product != s.variants[a.ItemIDs[i]].product, "a different product")
-		forbid(id == a.ItemIDs[i], "the very same item")
+		forbid(s.variants[id].product != s.variants[request.ItemIDs[i]].product, "a different product")
+		forbid(id == request.ItemIDs[i], "the very same item")
 	}
-	forbid(m.isGiftCard() && m.Balance < cost, "a gift card that is short")
+	forbid(method.isGiftCard() && method.Balance < cost, "a gift card that is short")
 	return broken
 }
 
 // after returns the store that an action leaves, which must break no rule. It leaves s as it was.
-func (s store) after(userID string, a action) store {
-	s.Users, s.Orders = maps.Clone(s.Users), maps.Clone(s.Orders)
-	u, o := s.Users[userID], s.Orders[a.OrderID]
-	if a.Name == modifyUser {
-		u.Address = a.address
-		s.Users[userID] = u
+func (s store) after(userID string, request action) store {
+	s.Users = maps.Clone(s.Users)
+	s.Orders = maps.Clone(s.Orders)
+	account := s.Users[userID]
+	order := s.Orders[request.OrderID]
+	if request.Name == modifyUser {
+		account.Address = request.address
+		s.Users[userID] = account
 		return s
 	}
-	u.Methods, o.Items, o.Payments = maps.Clone(u.Methods), slices.Clone(o.Items), slices.Clone(o.Payments)
+	account.Methods = maps.Clone(account.Methods)
+	order.Items = slices.Clone(order.Items)
+	order.Payments = slices.Clone(order.Payments)
 	charge := func(methodID string, amount cents) {
 		p := payment{"payment", amount, methodID}
 		if amount <= 0 {
 			p = payment{"refund", -amount, methodID}
 		}
-		o.Payments = append(o.Payments, p)
-		if m := u.Methods[methodID]; m.isGiftCard() {
-			m.Balance -= amount
-			u.Methods[methodID] = m
+		order.Payments = append(order.Payments, p)
+		if method := account.Methods[methodID]; method.isGiftCard() {
+			method.Balance -= amount
+			account.Methods[methodID] = method
 		}
 	}
-	total, paidWith, lines := o.total(), o.paidWith(), o.lines(a.ItemIDs)
-	due := s.due(o, lines, a)
-	switch a.Name {
+	total := order.total()
+	paidWith := order.paidWith()
+	lines := order.lines(request.ItemIDs)
+	due := s.due(order, lines, request)
+	switch request.Name {
 	case cancelOrder:
-		o.Status, o.cancelReason = "cancelled", a.Reason
+		order.Status = "cancelled"
+		order.cancelReason = request.Reason
 		charge(paidWith, -total)
 	case modifyAddress:
-		o.Address = a.address
+		order.Address = request.address
 	case modifyPayment:
-		charge(a.MethodID, total)
+		charge(request.MethodID, total)
 		charge(paidWith, -total)
 	case modifyItems:
-		o.Status = "pending (items modified)"
-		charge(a.MethodID, due)
+		order.Status = "pending (items modified)"
+		charge(request.MethodID, due)
 		for i, line := range lines {
-			o.Items[line] = item{ID: a.NewItemIDs[i], Price: s.variants[a.NewItemIDs[i]].Price}
+			order.Items[line] = item{ID: request.NewItemIDs[i], Price: s.variants[request.NewItemIDs[i]].Price}
 		}
 	case returnItems:
-		o.Status, o.settleWith, o.due = "return requested", a.MethodID, due
+		order.Status = "return requested"
+		order.settleWith = request.MethodID
+		order.due = due
 		for _, line := range lines {
-			o.Items[line].comingBack = true
+			order.Items[line].comingBack = true
 		}
 	case exchangeItems:
-		o.Status, o.settleWith, o.due = "exchange requested", a.MethodID, due
+		order.Status = "exchange requested"
+		order.settleWith = request.MethodID
+		order.due = due
 		for i, line := range lines {
-			o.Items[line].comingBack, o.Items[line].replacement = true, a.NewItemIDs[i]
+			order.Items[line].comingBack = true
+			order.Items[line].replacement = request.NewItemIDs[i]
 		}
 	}
-	s.Users[userID], s.Orders[a.OrderID] = u, o
+	s.Users[userID] = account
+	s.Orders[request.OrderID] = order
 	return s
 }
 
 // due is the price of an action's new items less that of the lines they replace.
-func (s store) due(o order, lines []int, a action) (sum cents) {
-	for _, id := range a.NewItemIDs {
+func (s store) due(o order, lines []int, request action) (sum cents) {
+	for _, id := range request.NewItemIDs {
 		sum += s.variants[id].Price
 	}
 	for _, line := range lines {
@@ -134,7 +148,8 @@ func (o order) lines(ids []string) []int {
 		if line < 0 {
 			return nil
 		}
-		lines, left[line] = append(lines, line), item{}
+		lines = append(lines, line)
+		left[line] = item{}
 	}
 	return lines
 }

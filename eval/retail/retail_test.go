@@ -74,7 +74,7 @@ func checkThatMissesShow(t *testing.T, sys *system, shop store, tasks []scenario
 	shop.Users, ada.Methods = maps.Clone(shop.Users), maps.Clone(ada.Methods)
 	ada.Methods["gift_card_12"] = method{"gift_card", 100_00}
 	shop.Users["ada_1"] = ada
-	m := measurement{tasks: []result{must(play(t.Context(), sys, shop, tasks[3]))(t)}}
+	m := measurement{tasks: []result{must(runScenario(t.Context(), sys, shop, tasks[3]))(t)}}
 	for _, want := range []string{"0 of 1 tasks", "Miss: task 3", "doesn't cover", "lacks order|#W0000002|ada_1|exchange requested"} {
 		if m.allRight() || !strings.Contains(m.report(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, m.report())
@@ -120,12 +120,14 @@ func checkPlainTickets(t *testing.T, sys *system, shop store) {
 		if err := sys.db.reset(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		e, want := must(sys.ask(t.Context(), "ada@example.com", c.body, action{}))(t), shop
+		e := must(sys.ask(t.Context(), "ada@example.com", c.body, action{}))(t)
+		want := shop
 		if c.want.Name != "" {
 			want = shop.after("ada_1", c.want)
 		}
 		supervised := c.want.Name != "" // with no conversation, even a Medium change waits
-		if differences := must(sys.db.differences(t.Context(), want))(t); len(differences) > 0 || !strings.Contains(e.Reply, c.reply) || e.approved != supervised {
+		differences := must(sys.db.differences(t.Context(), want))(t)
+		if len(differences) > 0 || !strings.Contains(e.Reply, c.reply) || e.approved != supervised {
 			t.Errorf("%q ended as %s, approved %t, and the database %q", c.body, e, e.approved, differences)
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -23,13 +22,13 @@ import (
 
 const (
 	tenant = "retail"
-	// patience only ends a run that is stuck; nothing is measured against it.
-	patience = 2 * time.Minute
+	// timeout only ends a run that is stuck; nothing is measured against it.
+	timeout = 2 * time.Minute
 )
 
 var withoutExtractor = slices.DeleteFunc(slices.Clone(seal.MainPath), func(name string) bool { return name == seal.Extractor })
 
-// A system is one running retail folder, and the parts that people and other programs play around it.
+// A system is one running retail folder, with connections as its ticket system, its extractor and its supervisor.
 type system struct {
 	config                *compiled.Folder
 	db                    database
@@ -54,77 +53,87 @@ func command(ctx context.Context, name string, args ...string) error {
 	return nil
 }
 
-// start writes the example to dir and runs the named services. If the extractor isn't one, it stands in for that.
+// start writes the example to dir and runs the named services. If the extractor isn't one of them, this process stands in for it.
 func start(ctx context.Context, binary, dir, dataFile string, services []string) (_ *system, err error) {
-	s := &system{}
+	sys := &system{}
 	defer func() {
 		if err != nil {
-			s.stop()
+			sys.stop()
 		}
 	}()
 	if err := command(ctx, binary, "init", dir, "--example", "retail", "--data", dataFile); err != nil {
 		return nil, err
 	}
-	if s.config, err = compiler.Load(dir); err != nil {
+	if sys.config, err = compiler.Load(dir); err != nil {
+		return nil, fmt.Errorf("loading the example's folder: %w", err)
+	}
+	if sys.db, err = openDatabase(ctx, sys.config.Path("data/retail.db")); err != nil {
 		return nil, err
 	}
-	s.db, err = openDatabase(ctx, s.config.Path("data/retail.db"))
-	if s.stops = append(s.stops, func() { _ = s.db.Close() }); err != nil {
+	sys.stops = append(sys.stops, func() { _ = sys.db.Close() })
+	if err := sys.startBus(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.startBus(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.serve(ctx, binary, services); err != nil {
+	if err := sys.serve(ctx, binary, services); err != nil {
 		return nil, err
 	}
 	if !slices.Contains(services, seal.Extractor) {
-		err = s.standInForExtractor(ctx)
+		if err := sys.standInForExtractor(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return s, err
+	return sys, nil
 }
 
 func (s *system) startBus(ctx context.Context) error {
-	s.config.Bus.Listen, s.config.Bus.Sync = "127.0.0.1:0", "interval"
+	s.config.Bus.Listen = "127.0.0.1:0"
+	s.config.Bus.Sync = "interval"
 	embedded, err := busserver.Start(s.config.Settings, slog.Default())
 	if err != nil {
-		return err
+		return fmt.Errorf("starting the bus: %w", err)
 	}
 	s.stops = append(s.stops, embedded.Stop)
 	if s.ticketSystem, err = bus.Connect(s.config.BusOptions(), tenant); err != nil {
-		return err
+		return fmt.Errorf("connecting as the ticket system: %w", err)
 	}
 	s.stops = append(s.stops, s.ticketSystem.Close)
 	if s.extractor, err = bus.Join(s.config.BusOptions(), seal.Extractor); err != nil {
-		return err
+		return fmt.Errorf("connecting as the extractor: %w", err)
 	}
 	s.stops = append(s.stops, s.extractor.Close)
 	if s.supervisor, err = bus.Join(s.config.BusOptions(), seal.User("admin")); err != nil {
-		return err
+		return fmt.Errorf("connecting as the supervisor: %w", err)
 	}
 	s.stops = append(s.stops, s.supervisor.Close)
-	return bus.Declare(ctx, s.config.BusOptions())
+	if err := bus.Declare(ctx, s.config.BusOptions()); err != nil {
+		return fmt.Errorf("declaring the streams: %w", err)
+	}
+	return nil
 }
 
 // serve returns once the services are ready. Each stops when this process closes their input, or dies.
 func (s *system) serve(ctx context.Context, binary string, services []string) error {
 	logs, err := os.Create(s.config.Path("data/services.log"))
 	if err != nil {
-		return err
+		return fmt.Errorf("creating the services' log: %w", err)
 	}
 	defer logs.Close()
-	input, hold, err := os.Pipe()
+	input, inputWriter, err := os.Pipe()
 	if err != nil {
-		return err
+		return fmt.Errorf("creating the services' input: %w", err)
 	}
 	defer input.Close()
 	var children sync.WaitGroup
-	s.stops = append(s.stops, func() { _ = hold.Close(); children.Wait() })
+	s.stops = append(s.stops, func() {
+		_ = inputWriter.Close()
+		children.Wait()
+	})
 	for _, name := range services {
 		child := exec.Command(binary, "-C", s.config.Dir, "serve", name, "--supervised")
-		child.Stdin, child.Stderr = input, logs
+		child.Stdin = input
+		child.Stderr = logs
 		if err := child.Start(); err != nil {
-			return err
+			return fmt.Errorf("starting the %s service: %w", name, err)
 		}
 		children.Go(func() { _ = child.Wait() }) // one that fails shows as a ticket without an outcome
 	}
@@ -134,8 +143,8 @@ func (s *system) serve(ctx context.Context, binary string, services []string) er
 		return ready(running), err
 	})
 	if err != nil {
-		said, _ := os.ReadFile(logs.Name())
-		return fmt.Errorf("starting the services: %w\n%s", err, said)
+		logged, _ := os.ReadFile(logs.Name())
+		return fmt.Errorf("starting the services: %w\n%s", err, logged)
 	}
 	return nil
 }
@@ -146,12 +155,21 @@ func (s *system) stop() {
 	}
 }
 
+// poll calls done until it reports true or fails, or until the timeout.
 func poll(ctx context.Context, done func() (bool, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for ; ; time.Sleep(10 * time.Millisecond) {
-		if ok, err := done(); ok || err != nil || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
+	for {
+		finished, err := done()
+		if err != nil {
+			return err
 		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if finished {
+			return nil
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }

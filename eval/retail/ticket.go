@@ -36,30 +36,41 @@ func (s *system) ask(ctx context.Context, email, body string, given action) (end
 	if err != nil {
 		return ending{}, err
 	}
-	var e ending
-	err = submit.All(ctx, s.ticketSystem, tenant, [][]byte{ticket}, patience, func(o *pb.Outcome) error {
-		e.Outcome = o
+	var first *pb.Outcome
+	err = submit.All(ctx, s.ticketSystem, tenant, [][]byte{ticket}, timeout, func(o *pb.Outcome) error {
+		first = o
 		return nil
 	})
-	if err == nil && e.Status == outcome.AwaitingApproval {
-		e.approved = true
-		e.Outcome, err = s.approve(ctx, e.GetApprovalId())
+	if err != nil {
+		return ending{}, fmt.Errorf("submitting ticket %s: %w", id, err)
 	}
-	return e, err
+	if first.Status != outcome.AwaitingApproval {
+		return ending{Outcome: first}, nil
+	}
+	final, err := s.approve(ctx, first.GetApprovalId())
+	if err != nil {
+		return ending{}, err
+	}
+	return ending{Outcome: final, approved: true}, nil
 }
 
+// approve approves a plan as the supervisor, and waits for its ticket's final outcome.
 func (s *system) approve(ctx context.Context, id string) (*pb.Outcome, error) {
 	query := &pb.ApprovalQuery{Id: id}
 	page, err := bus.Ask[*pb.ApprovalPage](ctx, s.supervisor, bus.Approvals, query)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading approval %s: %w", id, err)
 	}
-	if _, err := bus.Ask[*pb.DecisionReceipt](ctx, s.supervisor, bus.Decisions, &pb.Decision{Approval: page.Approvals[0], Approved: true}); err != nil {
-		return nil, err
+	decision := &pb.Decision{Approval: page.Approvals[0], Approved: true}
+	if _, err := bus.Ask[*pb.DecisionReceipt](ctx, s.supervisor, bus.Decisions, decision); err != nil {
+		return nil, fmt.Errorf("approving %s: %w", id, err)
 	}
 	err = poll(ctx, func() (_ bool, err error) {
 		page, err = bus.Ask[*pb.ApprovalPage](ctx, s.supervisor, bus.Approvals, query)
 		return page.GetOutcome() != nil, err
 	})
-	return page.GetOutcome(), err
+	if err != nil {
+		return nil, fmt.Errorf("waiting for the outcome of approval %s: %w", id, err)
+	}
+	return page.GetOutcome(), nil
 }

@@ -74,7 +74,7 @@ func load(dir, split string) (rows, error) {
 func readFile(path string, origin row) (rows, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading a data set: %w", err)
 	}
 	var read rows
 	for i, line := range bytes.Split(content, []byte("\n")) {

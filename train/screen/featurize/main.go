@@ -34,43 +34,52 @@ func main() {
 }
 
 func run(in *json.Decoder, out *bufio.Writer) error {
-	for record := []uint32{word.Checksum()}; ; {
-		if err := binary.Write(out, binary.LittleEndian, record); err != nil {
-			return fmt.Errorf("write features: %w", err)
-		}
-		var text string
-		if err := in.Decode(&text); errors.Is(err, io.EOF) {
-			return out.Flush()
-		} else if err != nil {
-			return fmt.Errorf("read texts: %w", err)
-		}
-		record = encode(text)
+	if err := binary.Write(out, binary.LittleEndian, word.Checksum()); err != nil {
+		return fmt.Errorf("writing the checksum: %w", err)
 	}
+	for {
+		var text string
+		err := in.Decode(&text)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return fmt.Errorf("reading texts: %w", err)
+		}
+		if err := binary.Write(out, binary.LittleEndian, encode(text)); err != nil {
+			return fmt.Errorf("writing features: %w", err)
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return fmt.Errorf("writing features: %w", err)
+	}
+	return nil
 }
 
 func encode(text string) []uint32 {
 	var fired uint32
 	var counts, features, windows []uint32
 	for _, view := range reveal.Views(text) {
-		words, base := word.Split(view), len(counts)
+		words := word.Split(view)
+		base := len(counts) // the number of words in earlier views
 		if code, _ := rule.Find(view, words); code != "" {
 			fired = 1
 		}
 		for i := range words {
 			ids := feature.Append(nil, words, i)
-			counts = append(counts, narrow(len(ids)))
+			counts = append(counts, toUint32(len(ids)))
 			for _, id := range ids {
 				features = append(features, uint32(id))
 			}
 		}
 		for w := range feature.Windows(words) {
-			windows = append(windows, narrow(base+w.From), narrow(base+w.To), math.Float32bits(float32(w.Scale())))
+			windows = append(windows, toUint32(base+w.From), toUint32(base+w.To), math.Float32bits(float32(w.Scale())))
 		}
 	}
-	header := []uint32{fired, narrow(len(counts)), narrow(len(features)), narrow(len(windows) / 3)}
+	header := []uint32{fired, toUint32(len(counts)), toUint32(len(features)), toUint32(len(windows) / 3)}
 	return slices.Concat(header, counts, features, windows)
 }
 
-func narrow(n int) uint32 {
+func toUint32(n int) uint32 {
 	return uint32(n) //nolint:gosec // Counts within one text are far below 2³².
 }
