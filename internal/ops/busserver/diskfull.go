@@ -50,7 +50,7 @@ func refuseRequests(config *settings.Settings, login, subject string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := conn.NATS.Subscribe(subject, answerDiskFull); err != nil {
+	if _, err := conn.NATS.Subscribe(subject, bus.Recovering(answerDiskFull)); err != nil {
 		return fmt.Errorf("subscribing to %s: %w", subject, err)
 	}
 	return nil

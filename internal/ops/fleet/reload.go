@@ -47,7 +47,7 @@ func (f *Fleet) Serve(ctx context.Context, signals <-chan os.Signal) error {
 	if _, err := f.ops.NATS.ChanSubscribe(bus.Reload, requests); err != nil {
 		return fmt.Errorf("subscribing to reload requests: %w", err)
 	}
-	handleRequest := f.reloadHandler(ctx)
+	handleRequest := bus.Recovering(f.reloadHandler(ctx))
 	for {
 		select {
 		case <-ctx.Done():

@@ -6,80 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// accent returns the plain form of a lower-case letter and the languages that
-// write it with this accent.
-func accent(r rune) (rune, set) {
-	switch r {
-	case 'ã':
-		return 'a', pt
-	case 'õ':
-		return 'o', pt
-	case 'á':
-		return 'a', pt | es
-	case 'í':
-		return 'i', pt | es
-	case 'ó':
-		return 'o', pt | es
-	case 'ú':
-		return 'u', pt | es
-	case 'é':
-		return 'e', pt | es | fr | it
-	case 'ñ':
-		return 'n', es
-	case 'ç':
-		return 'c', pt | fr
-	case 'â':
-		return 'a', pt | fr
-	case 'ê':
-		return 'e', pt | fr
-	case 'ô':
-		return 'o', pt | fr
-	case 'à':
-		return 'a', pt | fr | it
-	case 'è':
-		return 'e', fr | it
-	case 'ù':
-		return 'u', fr | it
-	case 'ì':
-		return 'i', it
-	case 'ò':
-		return 'o', it
-	case 'î':
-		return 'i', fr
-	case 'û':
-		return 'u', fr
-	case 'ä':
-		return 'a', de
-	case 'ö':
-		return 'o', de
-	case 'ü':
-		return 'u', de
-	case 'ß':
-		return 's', de
-	}
-	return r, 0
-}
-
-func unaccented(r rune) rune {
-	plain, _ := accent(r)
-	return plain
-}
-
-// byAccents returns the languages that have all of word's accents, or none if
-// it has no accents.
-func byAccents(word string) set {
-	var languages set
-	for _, r := range word {
-		switch _, s := accent(r); {
-		case languages == 0:
-			languages = s
-		case s != 0:
-			languages &= s
-		}
-	}
-	return languages
-}
-
 // endings are tried in order, so one comes before any that it ends with.
 var endings = [...]struct {
 	suffix    string
@@ -102,9 +28,12 @@ func byEnding(word string) set {
 	if len(word) < leastStem+leastSuffix {
 		return 0
 	}
-	for _, e := range &endings {
-		if word[len(word)-1] == e.suffix[len(e.suffix)-1] && len(word) >= leastStem+len(e.suffix) && strings.HasSuffix(word, e.suffix) {
-			return e.languages
+	for _, ending := range &endings {
+		if word[len(word)-1] != ending.suffix[len(ending.suffix)-1] {
+			continue // a quick way to rule most endings out
+		}
+		if len(word) >= leastStem+len(ending.suffix) && strings.HasSuffix(word, ending.suffix) {
+			return ending.languages
 		}
 	}
 	return 0
@@ -122,7 +51,8 @@ var scripts = [...]struct {
 
 // byScript names the language of a text that is mostly not in Latin letters.
 func byScript(text string) string {
-	latin, other, first := 0, 0, len(scripts)
+	var latin, other int  // counts of letters
+	first := len(scripts) // the earliest of the scripts that the text uses
 	for _, r := range text {
 		if r < utf8.RuneSelf {
 			if unicode.IsLetter(r) {
@@ -132,7 +62,8 @@ func byScript(text string) string {
 		}
 		for i, s := range scripts {
 			if unicode.Is(s.letters, r) {
-				other, first = other+1, min(first, i)
+				other++
+				first = min(first, i)
 				break
 			}
 		}
