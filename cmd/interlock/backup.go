@@ -16,14 +16,14 @@ import (
 
 // owners gives package backup the functions with which each service copies and restores its own store.
 var owners = backup.Owners{
-	SnapshotLedger: executor.Snapshot,
-	RestoreLedger:  executor.Restore,
-	SnapshotLog:    audit.Snapshot,
-	PrepareLog:     audit.PrepareRestore,
-	ErasedSince:    audit.ErasedSince,
-	RestoreRecords: ingest.Restore,
-	OpenWitness:    audit.OpenWitness,
-	VouchForRecord: ingest.VouchRestored,
+	SnapshotLedger:    executor.Snapshot,
+	RestoreLedger:     executor.Restore,
+	SnapshotLog:       audit.Snapshot,
+	PrepareLog:        audit.PrepareRestore,
+	ErasedSince:       audit.ErasedSince,
+	RestoreRecords:    ingest.Restore,
+	OpenLogReader:     audit.OpenLogReader,
+	CheckTicketRecord: ingest.CheckRestoredRecord,
 }
 
 func (a *app) backupCommand() *cobra.Command {

@@ -50,7 +50,7 @@ func (a *app) printSignInLink(config *settings.Settings, open bool) error {
 		openInBrowser(link)
 	}
 	return a.print(object{"user": name, "link": link},
-		"This link signs %s in, once and within %.0f minutes:\n  %s", name, limit.SignIn.Minutes(), link)
+		"This link signs %s in, once and within %.0f minutes:\n  %s", name, limit.SignInTimeout.Minutes(), link)
 }
 
 // openInBrowser ignores failures, since the link is printed too.

@@ -125,7 +125,7 @@ func (a *app) publishHalt(ctx context.Context, config *settings.Settings, key st
 	}
 
 	text := fmt.Sprintf("Halted %s. %d instances confirmed. Any other stops within %s, or starts halted.",
-		scope, len(confirmed), limit.HaltSilence)
+		scope, len(confirmed), limit.HaltStateExpiry)
 	for _, instance := range confirmed {
 		text += field(instance.Service, instance.Id+describeCallsInFlight(instance.CallsInFlight))
 	}

@@ -70,12 +70,12 @@ func (a *app) syncTenant(ctx context.Context, options store.Options, documents s
 		result := object{
 			"tenant":   tenant,
 			"store":    "qdrant",
-			"folder":   folder.Shelf,
+			"folder":   folder.Corpus,
 			"sections": folder.Sections,
 			"changed":  folder.Changed,
 			"removed":  folder.Removed,
 		}
-		text := fmt.Sprintf("%s/%s: %s; sections: %d, stale ones removed: %d", tenant, folder.Shelf, state, folder.Sections, folder.Removed)
+		text := fmt.Sprintf("%s/%s: %s; sections: %d, stale ones removed: %d", tenant, folder.Corpus, state, folder.Sections, folder.Removed)
 		if err := a.print(result, "%s", text); err != nil {
 			return err
 		}

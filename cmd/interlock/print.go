@@ -81,7 +81,7 @@ func printable(text string) string { return escape.Text(text) }
 func escapeControls(line string) string {
 	var escaped strings.Builder
 	for _, r := range line {
-		if escape.Active(r) {
+		if escape.IsControl(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -22,7 +22,7 @@ func (s skillsClient) show(ctx context.Context, args []string) error {
 }
 
 func noneLearnedError(history *pb.SkillHistory) error {
-	return fmt.Errorf("no skill has been learned for %s: %s", history.GetIntent(), learned.Standing(history))
+	return fmt.Errorf("no skill has been learned for %s: %s", history.GetIntent(), learned.WhyNoSkill(history))
 }
 
 // printRevision prints a revision in full: its summary, what the model was given, each change of state, and its source.

@@ -121,7 +121,7 @@ func commit(ctx context.Context, log *Log, batch []delivery) {
 	if err := log.Append(ctx, entries); err != nil {
 		slog.Error("appending to the log; the events wait on the bus", "error", err)
 		for _, d := range batch {
-			_ = d.msg.NakWithDelay(limit.Postponement)
+			_ = d.msg.NakWithDelay(limit.PostponeDelay)
 			telemetry.Messages.WithLabelValues(string(bus.Audit), d.chain, "failed").Inc()
 		}
 		return

@@ -14,11 +14,11 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// OpenWitness answers questions for evidence straight from a folder's log. It is for a restore, during which no service runs.
-func OpenWitness(dir string) (witness records.Witness, release func() error) {
+// OpenLogReader answers questions for evidence straight from a folder's log. It is for a restore, during which no service runs.
+func OpenLogReader(dir string) (reader records.LogReader, release func() error) {
 	db := sqldb.OpenSQLite(logPath(dir), sqldb.ReadOnly)
-	witness = func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) { return findEvidence(ctx, db, q) }
-	return witness, db.Close
+	reader = func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) { return findEvidence(ctx, db, q) }
+	return reader, db.Close
 }
 
 // answerEvidence gives a service the events against which it checks or rebuilds its records on the bus.

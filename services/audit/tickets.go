@@ -99,7 +99,7 @@ func (l *Log) scanBrief(ctx context.Context, rows *sql.Rows, tenant string) (bri
 
 // setText gives a brief the start of its ticket's text.
 func setText(brief *pb.TicketBrief, subject, body string) {
-	separator, maxBytes := " · ", limit.BriefBytes
+	separator, maxBytes := " · ", limit.PreviewBytes
 	if brief.Status == outcome.Quarantined { // joined as the screen read it, so that the span can be found in it
 		separator, maxBytes = "\n", limit.ExcerptBytes
 	}

@@ -31,7 +31,7 @@ func (u *userRequest) approvals() error {
 // listApprovals asks the executor for approvals until it has more than fill a page, or there are no more.
 func (u *userRequest) listApprovals(afterID string) (approvalsPage, error) {
 	var found []*pb.Approval
-	for len(found) <= limit.Cards {
+	for len(found) <= limit.CardsPerPage {
 		answer, err := ask[*pb.ApprovalPage](u, bus.Approvals, &pb.ApprovalQuery{Tenant: u.tenant.Name, AfterId: afterID})
 		if err != nil {
 			return approvalsPage{}, err
@@ -42,7 +42,7 @@ func (u *userRequest) listApprovals(afterID string) (approvalsPage, error) {
 		found = append(found, answer.Approvals...)
 		afterID = found[len(found)-1].Id
 	}
-	return approvalsPage{Approvals: found[:limit.Cards], After: found[limit.Cards-1].Id}, nil
+	return approvalsPage{Approvals: found[:limit.CardsPerPage], After: found[limit.CardsPerPage-1].Id}, nil
 }
 
 func (u *userRequest) noteRemarksShown(approvals []*pb.Approval) {
@@ -135,7 +135,7 @@ func (u *userRequest) showNewRemarks() error {
 // awaitResult returns a decided plan once it has ended or its approval has lapsed, and nil if neither happens soon.
 func (u *userRequest) awaitResult() *pb.ApprovalPage {
 	const pollInterval = 25 * time.Millisecond
-	deadline := time.Now().Add(limit.Aftermath)
+	deadline := time.Now().Add(limit.ActionResultWait)
 	for time.Now().Before(deadline) && !u.host.Halt.Halted() {
 		page, err := u.findApproval()
 		if err != nil {

@@ -18,10 +18,10 @@ func TestSessionsEnd(t *testing.T) {
 	all := newSessions(noon)
 	others := all.begin(&session{user: "lia"}, noon)
 	first := all.begin(&session{user: "sam"}, noon)
-	if all.find(first, noon.Add(limit.Session-time.Second)) == nil || all.find(first, noon.Add(limit.Session)) != nil || all.find("", noon) != nil {
+	if all.find(first, noon.Add(limit.SessionLifetime-time.Second)) == nil || all.find(first, noon.Add(limit.SessionLifetime)) != nil || all.find("", noon) != nil {
 		t.Error("a session doesn't last exactly its time")
 	}
-	for range limit.Sessions {
+	for range limit.SessionsPerUser {
 		all.begin(&session{user: "sam"}, noon.Add(time.Second))
 	}
 	if all.find(first, noon) != nil || all.find(others, noon) == nil {
@@ -37,8 +37,8 @@ func TestALinkIsGoodOnceAndBriefly(t *testing.T) {
 		want            bool
 	}{
 		{"fresh", "a", time.Second, time.Minute, true},
-		{"used", "a", time.Second, limit.SignIn, false},
-		{"used and forgotten", "a", time.Second, 2 * limit.SignIn, false},
+		{"used", "a", time.Second, limit.SignInTimeout, false},
+		{"used and forgotten", "a", time.Second, 2 * limit.SignInTimeout, false},
 		{"from before a restart", "b", -time.Second, time.Second, false},
 		{"from the future", "c", time.Hour, 0, false},
 	} {

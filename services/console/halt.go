@@ -45,7 +45,7 @@ func (u *userRequest) halt() error {
 	if _, err := u.host.Publish(context.WithoutCancel(u.ctx), bus.Halt, []byte(reason)); err != nil {
 		return fmt.Errorf("the bus has not confirmed the halt: %w", err)
 	}
-	text := fmt.Sprintf("Halted. No service starts a tool call after %s at the latest; calls already sent finish.", limit.HaltSilence)
+	text := fmt.Sprintf("Halted. No service starts a tool call after %s at the latest; calls already sent finish.", limit.HaltStateExpiry)
 	return u.finishAction("", flash{Text: text})
 }
 

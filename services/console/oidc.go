@@ -94,7 +94,7 @@ func (c *console) startOIDC(w http.ResponseWriter, r *http.Request) {
 		"at":   {strconv.FormatInt(time.Now().Unix(), 10)},
 		"next": {localPath(r.FormValue("next"))},
 	}.Encode()
-	c.setCookie(w, providerCookie, attempt, limit.SignIn)
+	c.setCookie(w, providerCookie, attempt, limit.SignInTimeout)
 	target := client.AuthCodeURL(
 		c.provider.derive("state", attempt),
 		oidc.Nonce(c.provider.derive("nonce", attempt)),
@@ -137,7 +137,7 @@ func (p *provider) identify(ctx context.Context, attempt string, answer url.Valu
 	fields, _ := url.ParseQuery(attempt)
 	startedAt, _ := strconv.ParseInt(fields.Get("at"), 10, 64) // a malformed time is 0, which has expired
 	stateMatches := hmac.Equal([]byte(answer.Get("state")), []byte(p.derive("state", attempt)))
-	if !stateMatches || time.Since(time.Unix(startedAt, 0)) > limit.SignIn {
+	if !stateMatches || time.Since(time.Unix(startedAt, 0)) > limit.SignInTimeout {
 		return identity{}, errors.New("this browser did not start the sign-in, or did so too long ago")
 	}
 	if answer.Has("error") {

@@ -70,7 +70,7 @@ func ask[A proto.Message](u *userRequest, subject string, question proto.Message
 // askBriefly is ask with a short timeout, for what a page can do without. A service that hangs then keeps nobody
 // from the halt button.
 func askBriefly[A proto.Message](u *userRequest, subject string, question proto.Message) (A, error) {
-	ctx, cancel := context.WithTimeout(u.ctx, limit.Glance)
+	ctx, cancel := context.WithTimeout(u.ctx, limit.OptionalQueryTimeout)
 	defer cancel()
 	return bus.Ask[A](ctx, u.client, subject, question)
 }
@@ -95,7 +95,7 @@ func (u *userRequest) finishAction(page string, message flash, queues ...bus.Que
 	if u.host.Halt.Halted() {
 		queues = nil // they don't move during a halt
 	}
-	ctx, cancel := context.WithTimeout(u.ctx, limit.Aftermath)
+	ctx, cancel := context.WithTimeout(u.ctx, limit.ActionResultWait)
 	defer cancel()
 	_ = u.host.Await(ctx, queues...) // the action is done even if the wait times out
 	u.flash.Store(&message)

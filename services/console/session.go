@@ -51,7 +51,7 @@ func (s *sessions) begin(added *session, now time.Time) string {
 	secret := rand.Text()
 	added.id = login.DigestOf(secret)
 	added.csrfToken = rand.Text()
-	added.expires = now.Add(limit.Session)
+	added.expires = now.Add(limit.SessionLifetime)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var sameUser []*session
@@ -60,7 +60,7 @@ func (s *sessions) begin(added *session, now time.Time) string {
 			sameUser = append(sameUser, other)
 		}
 	}
-	if len(sameUser) >= limit.Sessions {
+	if len(sameUser) >= limit.SessionsPerUser {
 		oldest := slices.MinFunc(sameUser, func(a, b *session) int { return a.expires.Compare(b.expires) })
 		delete(s.byID, oldest.id)
 	}
@@ -90,10 +90,10 @@ func (s *sessions) useLink(signature []byte, issued, now time.Time) bool {
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.usedLinks, func(_ string, expires time.Time) bool { return now.After(expires) })
 	_, used := s.usedLinks[string(signature)]
-	if used || issued.Before(s.started) || now.Sub(issued).Abs() >= limit.SignIn {
+	if used || issued.Before(s.started) || now.Sub(issued).Abs() >= limit.SignInTimeout {
 		return false
 	}
-	s.usedLinks[string(signature)] = issued.Add(limit.SignIn)
+	s.usedLinks[string(signature)] = issued.Add(limit.SignInTimeout)
 	return true
 }
 

@@ -77,7 +77,7 @@ func (c *console) startSession(w http.ResponseWriter, r *http.Request, authentic
 		c.sessions.end(earlier)
 	}
 	slog.Info("signed in", "user", authenticated.user, "method", method)
-	c.setCookie(w, sessionCookie, c.sessions.begin(authenticated, time.Now()), limit.Session)
+	c.setCookie(w, sessionCookie, c.sessions.begin(authenticated, time.Now()), limit.SessionLifetime)
 	http.Redirect(w, r, localPath(next), http.StatusSeeOther)
 }
 

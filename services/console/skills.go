@@ -125,7 +125,7 @@ func (u *userRequest) latestTrials(intent, skillVersion string) ([]timelineEvent
 	if err != nil {
 		return nil, err
 	}
-	return trials[max(0, len(trials)-limit.Samples):], nil
+	return trials[max(0, len(trials)-limit.SampleTickets):], nil
 }
 
 // activate activates a learned version, or rolls the active one back.

@@ -42,7 +42,7 @@ func (u *userRequest) tickets() error {
 }
 
 func (u *userRequest) quarantine() error {
-	query := u.ticketQuery(limit.Cards)
+	query := u.ticketQuery(limit.CardsPerPage)
 	query.Status = outcome.Quarantined
 	page, err := ask[*pb.TicketPage](u, bus.TicketLists, query)
 	if err != nil {

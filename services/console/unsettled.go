@@ -19,9 +19,9 @@ func (u *userRequest) unsettled() error {
 		return err
 	}
 	page := unsettledPage{Writes: answer.Writes}
-	if len(page.Writes) > limit.Cards {
-		page.Writes = page.Writes[:limit.Cards]
-		page.After = page.Writes[limit.Cards-1].Id
+	if len(page.Writes) > limit.CardsPerPage {
+		page.Writes = page.Writes[:limit.CardsPerPage]
+		page.After = page.Writes[limit.CardsPerPage-1].Id
 	}
 	return u.show("unsettled", "unsettled", "Unknown results", page)
 }

@@ -67,7 +67,7 @@ func (c *console) announce(ctx context.Context, signer *webhooks.Webhook, msg je
 		slog.Warn("dropped an announcement that is forged or has expired", "approval", announcement.GetApprovalId(), "error", err)
 		return nil
 	}
-	retryAfter := min(time.Duration(meta.NumDelivered-1)*limit.WebhookRest, limit.RetryAfter)
+	retryAfter := min(time.Duration(meta.NumDelivered-1)*limit.WebhookBackoffStep, limit.LongestRetryAfter)
 	body, err := c.webhookBody(announcement, meta.Timestamp)
 	if err != nil {
 		return undeliveredError{error: err, retryAfter: retryAfter}

@@ -66,7 +66,7 @@ func (e *extractor) awaitSkill(ctx context.Context, d *stage.Delivery[*pb.Unskil
 		return nil, err
 	}
 	if d.Header.Skill == "" {
-		return nil, &outcome.Stop{Reason: outcome.NoSkill, Cause: learned.Standing(history)}
+		return nil, &outcome.Stop{Reason: outcome.NoSkill, Cause: learned.WhyNoSkill(history)}
 	}
 	return request, nil
 }
@@ -80,7 +80,7 @@ func (e *extractor) askPlanner(ctx context.Context, r *pb.Request) (*pb.SkillHis
 	if err != nil {
 		return nil, err
 	}
-	if err := e.host.Learned.Sample(ctx, r, !history.Busy()); err != nil {
+	if err := e.host.Learned.KeepSample(ctx, r, !history.Busy()); err != nil {
 		return nil, err
 	}
 	if history.Busy() {

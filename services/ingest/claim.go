@@ -101,7 +101,7 @@ func (in *ingest) followUps(ctx context.Context, c conversation, request *pb.Req
 		if err != nil {
 			return nil, err
 		}
-		bearing := dialogue.Read(c.markRepeats(later.Message)).On(thread, request)
+		bearing := dialogue.Read(c.markRepeats(later.Message)).BearingOn(thread, request)
 		followUps = append(followUps, &pb.FollowUp{TicketId: turn.TicketId, Bearing: bearing})
 		if bearing != pb.Bearing_BEARING_NONE { // a "never mind" after this message may be about it, and not about the request
 			thread = &pb.Thread{}

@@ -23,7 +23,9 @@ const rememberedIDs = 64
 type conversation struct{ *pb.ConversationRecord }
 
 // isRecent reports whether something at that time still counts in a conversation.
-func isRecent(at *timestamppb.Timestamp) bool { return time.Since(at.AsTime()) < limit.Memory }
+func isRecent(at *timestamppb.Timestamp) bool {
+	return time.Since(at.AsTime()) < limit.ConversationExpiry
+}
 
 // taken reports whether people have the conversation.
 func (c conversation) taken() bool { return isRecent(c.TakenAt) }
@@ -54,7 +56,7 @@ func (c conversation) join(m *pb.Accepted, handBack bool) bool {
 	}
 	c.Tickets++
 	c.LatestIds = appendKeepingLast(c.LatestIds, h.TicketId, rememberedIDs)
-	if len(c.Line) >= limit.Line {
+	if len(c.Line) >= limit.QueuedMessages {
 		c.TakenAt = timestamppb.Now()
 		return true
 	}
@@ -115,9 +117,9 @@ func (c conversation) noteOutcome(request *pb.Request, o *pb.Outcome, prompt *pb
 	case place >= 0:
 		c.Line = slices.Delete(c.Line, place, place+1)
 		c.PassedBy = outcomeKey(o)
-		dialogue.Note(thread, request, o, prompt)
+		dialogue.ApplyFirstOutcome(thread, request, o, prompt)
 	case o.Final && waitsFor(thread, o.TicketId):
-		dialogue.Close(thread, o)
+		dialogue.ApplyFinalOutcome(thread, o)
 	default:
 		return false
 	}
@@ -128,7 +130,7 @@ func (c conversation) noteOutcome(request *pb.Request, o *pb.Outcome, prompt *pb
 
 // putThread keeps a requester's thread. If there is no room for another, people take the conversation instead.
 func (c conversation) putThread(identity string, thread *pb.Thread) {
-	if c.Threads[identity] == nil && len(c.Threads) >= limit.Threads {
+	if c.Threads[identity] == nil && len(c.Threads) >= limit.ConversationThreads {
 		c.TakenAt = thread.UpdatedAt
 		return
 	}

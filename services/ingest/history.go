@@ -33,7 +33,7 @@ func newHistory(tenant, id string) history {
 	return history{tenant: tenant, id: id, outcomes: map[uint32]*pb.Outcome{}}
 }
 
-func readHistory(ctx context.Context, log records.Witness, tenant, id string) (history, error) {
+func readHistory(ctx context.Context, log records.LogReader, tenant, id string) (history, error) {
 	h := newHistory(tenant, id)
 	events, err := log(ctx, &pb.EvidenceQuery{Tenant: tenant, About: &pb.EvidenceQuery_TicketId{TicketId: id}})
 	if err != nil {

@@ -19,19 +19,19 @@ import (
 // a record only if it agrees with the audit log. This file holds that comparison.
 
 // checkUnsigned returns nil if one of the first release's records agrees with the audit log.
-func checkUnsigned(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
+func checkUnsigned(ctx context.Context, log records.LogReader, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name}.run(ctx, m)
 }
 
-// VouchRestored returns nil if an unsigned record in a backup agrees with the backup's audit log.
+// CheckRestoredRecord returns nil if an unsigned record in a backup agrees with the backup's audit log.
 // The log was copied after the records, so it may have later outcomes than they do.
-func VouchRestored(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
+func CheckRestoredRecord(ctx context.Context, log records.LogReader, name records.Name, m proto.Message) error {
 	return recordCheck{log: log, name: name, mayLag: true}.run(ctx, m)
 }
 
 // A recordCheck compares one unsigned record with the audit log.
 type recordCheck struct {
-	log  records.Witness
+	log  records.LogReader
 	name records.Name
 	// mayLag allows a record to have an earlier outcome than the log's latest.
 	mayLag bool
@@ -46,7 +46,7 @@ func (rc recordCheck) run(ctx context.Context, m proto.Message) error {
 	case *pb.ReplyCount, *pb.DeliveryRecord, *pb.CustodyRecord: // the log has nothing on these, and they can't start a ticket
 		return nil
 	default:
-		return records.Disproof("the first release kept no such record")
+		return records.Rejection("the first release kept no such record")
 	}
 }
 
@@ -62,7 +62,7 @@ func ticketIDOf(name records.Name, r *pb.TicketRecord) string {
 func (rc recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
 	id := ticketIDOf(rc.name, r)
 	if id == "" || r.Format != 1 || r.Consent != nil {
-		return records.Disproof("it is no record of the ticket that its subject names")
+		return records.Rejection("it is no record of the ticket that its subject names")
 	}
 	holdsMessage := r.Message != nil || r.Stranded != nil
 	if r.Erased && r.Outcome.GetFinal() && r.Header == nil && !holdsMessage && r.Quarantined == nil {
@@ -75,11 +75,11 @@ func (rc recordCheck) ticket(ctx context.Context, r *pb.TicketRecord) error {
 	onlyIgnored := r.Outcome.GetStatus() == outcome.Ignored && !holdsMessage // such a ticket is never accepted
 	switch {
 	case h.ticket == nil && !onlyIgnored:
-		return records.Disproof("the audit log has no acceptance of its ticket")
+		return records.Rejection("the audit log has no acceptance of its ticket")
 	case h.ticket != nil && !h.matchesTicket(r):
-		return records.Disproof("its ticket is not the one that the audit log has")
+		return records.Rejection("its ticket is not the one that the audit log has")
 	case !h.matchesOutcome(r.Outcome, rc.mayLag):
-		return records.Disproof("its outcome is not the latest that the audit log has")
+		return records.Rejection("its outcome is not the latest that the audit log has")
 	default:
 		return nil
 	}
@@ -132,7 +132,7 @@ func (rc recordCheck) conversation(ctx context.Context, c conversation) error {
 	threads := slices.Collect(maps.Values(c.Threads))
 	hasPrompt := slices.ContainsFunc(threads, func(thread *pb.Thread) bool { return thread.GetPrompt() != nil })
 	if c.Format != 1 || len(c.Said) > 0 || hasPrompt { // the first release kept neither a transcript nor prompts
-		return records.Disproof("it is no record of a conversation")
+		return records.Rejection("it is no record of a conversation")
 	}
 	for _, turn := range c.Line {
 		if _, err := rc.ticketInConversation(ctx, turn.TicketId, turn.Identity); err != nil {
@@ -163,7 +163,7 @@ func (rc recordCheck) ticketInConversation(ctx context.Context, id, identity str
 		return h, err
 	}
 	if h.ticket == nil || records.KeyDigest(h.ticket.ConversationId) != rc.name.Digest || h.ticket.Requester.Identity() != identity {
-		return h, records.Disproof("it names a ticket that the audit log doesn't have in this conversation, from this requester")
+		return h, records.Rejection("it names a ticket that the audit log doesn't have in this conversation, from this requester")
 	}
 	return h, nil
 }
@@ -181,7 +181,7 @@ func (rc recordCheck) request(ctx context.Context, identity string, r *pb.Reques
 		return o.Intent == r.Header.Intent && (question == nil || asked)
 	})
 	if !sameSlots || !sameOutcome || r.Header.Tenant != h.tenant || !proto.Equal(r.Header.Requester, h.ticket.Requester) {
-		return records.Disproof("it holds a request or a question that the audit log doesn't have")
+		return records.Rejection("it holds a request or a question that the audit log doesn't have")
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ var pacedQueues = append(slices.Clone(bus.MainQueues), bus.Learn, bus.Audit)
 // while the stages have too many of the tenant's messages, which leaves new tickets on the intake. Only the intake has
 // a size limit, so this is how a backlog pushes back on publishers, and never fills the disk.
 func (in *ingest) pace(tenant string) func(context.Context, int) {
-	maxInFlight := in.host.Config.Bus.IntakeMiB * limit.AdmittedPerMiB
+	maxInFlight := in.host.Config.Bus.IntakeMiB * limit.InFlightPerIntakeMiB
 	checkEvery := min(maxInFlight, 256)
 	pulled := 0
 	return func(ctx context.Context, messages int) {

@@ -75,11 +75,11 @@ func (in *ingest) awaitDelivery(ctx context.Context, h *pb.Header, thread *pb.Th
 	return c.thread(identity), err
 }
 
-// pollConversation repeats recordStore.conversation until done returns true, or for about limit.DeliveryReport.
+// pollConversation repeats recordStore.conversation until done returns true, or for about limit.DeliveryReportWait.
 func (in *ingest) pollConversation(ctx context.Context, tenant, id string, change, done func(conversation) bool) (conversation, error) {
 	for pause := time.Millisecond; ; pause *= 2 {
 		c, err := in.records.conversation(ctx, tenant, id, change)
-		if err != nil || done(c) || pause > limit.DeliveryReport/2 {
+		if err != nil || done(c) || pause > limit.DeliveryReportWait/2 {
 			return c, err
 		}
 		time.Sleep(pause)

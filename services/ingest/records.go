@@ -21,7 +21,7 @@ func openRecords(ctx context.Context, h *hosting.Host) (records.Store, error) {
 	if err != nil {
 		return records.Store{}, err
 	}
-	store = store.WithSalvage(rebuilder{h.Client}.rebuild)
+	store = store.WithFallback(rebuilder{h.Client}.rebuild)
 	for tenant := range h.Config.Tenants {
 		if err := store.Resign(ctx, tenant, checkUnsigned); err != nil {
 			return records.Store{}, err

@@ -20,7 +20,7 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 	var reachedInTime []*pb.Request
 	for _, waiting := range m.Thread.Waiting {
 		remark := &pb.Remark{Header: waiting.Header, TicketId: m.Header.TicketId, UntrustedInput: approverText(m, limit.RemarkBytes)}
-		if dialogue.Read(m).On(m.Thread, waiting).EndsPlan() {
+		if dialogue.Read(m).BearingOn(m.Thread, waiting).EndsPlan() {
 			remark.Ends = string(outcome.Superseded)
 		}
 		receipt, err := bus.Ask[*pb.RemarkReceipt](ctx, in.host.Client, bus.Remarks, remark)

@@ -25,7 +25,7 @@ func decideReply(t *compiled.Tenant, c conversation, h *pb.Header, o *pb.Outcome
 	case o.Reason == string(outcome.Greeting) && slices.ContainsFunc(c.Line, isOtherTicket):
 		o.Status = outcome.Ignored // the customer's next message has come already, so the greeting needs no answer
 		return
-	case dialogue.Exhausts(c.thread(h.Requester.Identity()), o):
+	case dialogue.AsksTooOften(c.thread(h.Requester.Identity()), o):
 		withholdReply(o, outcome.Fruitless)
 	}
 	if o.Reply == "" && !c.taken() {

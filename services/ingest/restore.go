@@ -24,7 +24,7 @@ func Restore(ctx context.Context, ops *bus.Client, tenant string, erased []strin
 		return 0, err
 	}
 	// Erasing may meet a record that fails its check. Treat it as missing: ingest will report it.
-	store = store.WithSalvage(func(_ context.Context, _ records.Name, m proto.Message) (bool, error) {
+	store = store.WithFallback(func(_ context.Context, _ records.Name, m proto.Message) (bool, error) {
 		proto.Reset(m)
 		return false, nil
 	})

@@ -34,9 +34,9 @@ func (c conversation) addToTranscript(m *pb.Accepted) {
 		TicketId:         m.Header.TicketId,
 		Identity:         identity,
 		At:               m.Arrival.GetReceivedAt(),
-		UntrustedInput:   approverText(m, limit.SaidBytes),
+		UntrustedInput:   approverText(m, limit.TranscriptMessageBytes),
 		UntrustedSubject: m.UntrustedInput.GetSubject(),
-	}, limit.Said)
+	}, limit.TranscriptMessages)
 }
 
 // transcript returns what a ticket's requester has written, up to and including that ticket. Later messages are remarks.

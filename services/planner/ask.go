@@ -34,7 +34,7 @@ func (p *planner) askModel(ctx context.Context, held lease, messages []llm.Messa
 		}
 		answer, err := p.model.complete(ctx, messages, schema)
 		busy, isBusy := errors.AsType[*busyError](err)
-		if !isBusy || retries == busyRetries || busy.retryAfter > limit.RetryAfter {
+		if !isBusy || retries == busyRetries || busy.retryAfter > limit.LongestRetryAfter {
 			return answer, err
 		}
 		select {

@@ -39,7 +39,7 @@ func (p *planner) draft(ctx context.Context, held lease, description string) (dr
 	question := newPrompt(p.host.Config, held.tenant, held.intent, description)
 	latest := draft{prompt: question, model: p.model.name()}
 	messages := question.messages()
-	for range 1 + limit.Repairs {
+	for range 1 + limit.SkillRepairs {
 		answer, err := p.askModel(ctx, held, messages, question.schema())
 		if err != nil {
 			return draft{}, err

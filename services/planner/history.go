@@ -112,7 +112,7 @@ func (h *history) add(revision *pb.Revision, by string, fault error) {
 		h.setState(revision, pb.Validated, "", "it compiles, and waits for a ticket on which it runs to its end")
 	}
 	h.Revisions = append(h.Revisions, revision)
-	if len(h.Revisions) > limit.Revisions {
+	if len(h.Revisions) > limit.SkillRevisions {
 		h.dropOneRevision()
 	}
 }
@@ -130,7 +130,7 @@ func (h *history) dropOneRevision() {
 
 // startCooldown keeps tickets from having the model asked again for a while. They go to people meanwhile.
 func (h *history) startCooldown() {
-	h.RestUntil = timestamppb.New(time.Now().Add(limit.PlannerRest))
+	h.RestUntil = timestamppb.New(time.Now().Add(limit.PlannerCooldown))
 }
 
 func (h *history) reject(revision *pb.Revision, why string) {
@@ -151,7 +151,7 @@ func (h *history) applyVerdict(revision *pb.Revision, sealed seal.Verified[*pb.V
 		if _, err := h.skills.Runnable(h.tenant, h.Intent, revision); err == nil && !h.NeedsPerson {
 			h.activate(revision, "", "the tenant lets Low and Medium skills activate themselves")
 		}
-	case verdict.GetTickets() >= limit.Samples:
+	case verdict.GetTickets() >= limit.SampleTickets:
 		h.reject(revision, fmt.Sprintf("it ran to its end on none of %d tickets", verdict.Tickets))
 	}
 }

@@ -36,7 +36,7 @@ func newModel(folder *compiled.Folder) (*model, error) {
 		URL:           configured.URL,
 		Model:         configured.Model,
 		APIKey:        key,
-		Timeout:       configured.Patience,
+		Timeout:       configured.RequestTimeout,
 		ResponseBytes: limit.ResponseBytes,
 	})
 	return &model{client: client, parameters: parameters}, nil

@@ -100,8 +100,8 @@ func (p *planner) handleProposal(ctx context.Context, verified seal.Verified[*pb
 			return nil, fmt.Errorf("no model is configured; add `planner` to %s and restart", settings.File)
 		case !h.tenant.Learnable(proposal.Intent):
 			return nil, fmt.Errorf("%s has a written skill, or can have none; only another intent can be learned", proposal.Intent)
-		case len(proposal.Description) > limit.DescriptionBytes:
-			return nil, fmt.Errorf("the description is over %d KiB", limit.DescriptionBytes>>10)
+		case len(proposal.Description) > limit.PromptDescriptionBytes:
+			return nil, fmt.Errorf("the description is over %d KiB", limit.PromptDescriptionBytes>>10)
 		case h.Busy():
 			return nil, errors.New("the planner is at work on this intent already")
 		}

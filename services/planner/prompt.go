@@ -39,7 +39,7 @@ func newPrompt(folder *compiled.Folder, tenant *compiled.Tenant, intent, descrip
 	for _, query := range append([]string{description, declared.Description}, declared.Examples...) {
 		for _, hit := range index.Search(query, "") {
 			section := "## " + hit.Title + "\n" + hit.Text + "\n"
-			if strings.Contains(built.documents, section) || len(built.documents)+len(section) > limit.DocumentBytes {
+			if strings.Contains(built.documents, section) || len(built.documents)+len(section) > limit.PromptDocumentBytes {
 				continue
 			}
 			built.documents += section

@@ -7,14 +7,14 @@ import (
 )
 
 // IsControl reports whether a character could control a terminal, or reorder what a person reads. Newline and tab are safe.
-func Active(r rune) bool {
+func IsControl(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
 // Text puts a visible mark in the place of each control character.
 func Text(text string) string {
 	return strings.Map(func(r rune) rune {
-		if Active(r) {
+		if IsControl(r) {
 			return unicode.ReplacementChar
 		}
 		return r

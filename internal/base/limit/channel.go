@@ -38,11 +38,11 @@ const (
 	// DeliveryReplyBytes bounds what is read of the response, which may repeat the longest note.
 	DeliveryReplyBytes = 256 << 10
 	// ConcurrentDeliveries is how many calls an instance makes at once from each of a channel's queues.
-	Couriers = 8
+	ConcurrentDeliveries = 8
 	// PendingDeliveries is how many of a queue's deliveries may be failing, or behind one that is, before the rest wait too.
-	ParcelsInHand = 1000
+	PendingDeliveries = 1000
 	// LongestDeliveryBackoff is the longest pause between two tries, whatever the receiver asks for.
-	DeliveryPause = 5 * time.Minute
+	LongestDeliveryBackoff = 5 * time.Minute
 	// DeliveryAge is how long a delivery is retried before it becomes a dead letter. It outlasts a weekend's outage.
 	DeliveryAge = 72 * time.Hour
 	// ShortestTurnPause and LongestTurnPause bound the pause before a delivery checks again whether it is its turn.

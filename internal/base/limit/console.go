@@ -5,11 +5,11 @@ import "time"
 // Signing in to the console.
 const (
 	// SessionLifetime is how long a user stays signed in: a work shift, with room to spare.
-	Session = 12 * time.Hour
+	SessionLifetime = 12 * time.Hour
 	// SessionsPerUser is how many browsers a user may be signed in on. One more signs out the oldest.
-	Sessions = 16
+	SessionsPerUser = 16
 	// SignInTimeout is how long a sign-in link, or a visit to the OIDC provider, stays valid.
-	SignIn = 10 * time.Minute
+	SignInTimeout = 10 * time.Minute
 )
 
 // The console's pages.
@@ -21,21 +21,21 @@ const (
 	// RequestTimeout bounds the reading of one request, and how long a connection may be idle.
 	RequestTimeout = 30 * time.Second
 	// CardsPerPage is how many items a page shows in full, such as approvals.
-	Cards = 20
+	CardsPerPage = 20
 	// TableRows is how many tickets a page shows in a table.
 	TableRows = 50
 	// TicketRows is the most tickets that the audit service lists at once, so that an export delays nobody's page for long.
 	TicketRows = 500
 	// PreviewBytes is how much of its text a listed ticket shows. One in quarantine shows ExcerptBytes.
-	BriefBytes = 240
+	PreviewBytes = 240
 	// TimelineEvents is the most events that a ticket's page shows. A ticket that was sent again and again may have more.
 	TimelineEvents = 500
 	// HandOverReasons is how many of the commonest reasons for a hand-over the overview lists.
 	HandOverReasons = 6
 	// OptionalQueryTimeout is how long a page waits for a figure that it can be shown without.
-	Glance = 2 * time.Second
+	OptionalQueryTimeout = 2 * time.Second
 	// ActionResultWait is how long the console waits after a user's action, such as an approval, to show its result.
-	Aftermath = 3 * time.Second
+	ActionResultWait = 3 * time.Second
 )
 
 // The console's calls to other systems.
@@ -43,5 +43,5 @@ const (
 	// OutboundTimeout bounds one request to the OIDC provider or the approvals webhook, as Standard Webhooks suggests.
 	OutboundTimeout = 15 * time.Second
 	// WebhookBackoffStep is added to the pause between calls to the approvals webhook, for each round of tries that has failed.
-	WebhookRest = 10 * time.Second
+	WebhookBackoffStep = 10 * time.Second
 )

@@ -22,27 +22,27 @@ const (
 // Conversations. Ingest keeps one record for each, which must fit in one message on the bus.
 const (
 	// ConversationExpiry is how long a conversation with no new message stays with a person, or waits for an answer.
-	Memory = 7 * 24 * time.Hour
+	ConversationExpiry = 7 * 24 * time.Hour
 	// FruitlessQuestions is how many questions may get no usable answer before the conversation is handed over to a person.
-	Fruitless = 2
+	FruitlessQuestions = 2
 	// QueuedMessages is how many of a conversation's messages may wait their turn. At one more, it is handed over.
-	Line = 200
+	QueuedMessages = 200
 	// ConversationThreads is how many requesters a conversation's record keeps a thread for. At one more, it is handed over.
-	Threads = 16
+	ConversationThreads = 16
 	// WaitingPlans is how many of a requester's plans may wait for approval in one conversation before it is handed over.
 	WaitingPlans = 4
 	// RemarksPerApproval is how many later messages (remarks) an approver is shown. At one more, the plan is handed over,
 	// since nobody may approve it without seeing them all.
-	Remarks = 30
+	RemarksPerApproval = 30
 	// RemarkBytes bounds the text of one remark. A longer one says that it was cut, and where the rest is.
 	RemarkBytes = 16 << 10
 	// TranscriptMessages is how many of a conversation's latest messages its record keeps, to show to an approver.
-	Said = 16
+	TranscriptMessages = 16
 	// TranscriptMessageBytes bounds the text of each of those. A longer one is cut as a remark is.
-	SaidBytes = 4 << 10
+	TranscriptMessageBytes = 4 << 10
 	// DeliveryReportWait is how long a customer's answer waits for the channel to report that the question was delivered.
 	// A quick answer can arrive before that report.
-	DeliveryReport = 4 * time.Second
+	DeliveryReportWait = 4 * time.Second
 )
 
 // The bus.
@@ -54,12 +54,12 @@ const (
 	IntakeMiB = 256
 	// InFlightPerIntakeMiB is how many of a tenant's tickets may be past ingest and unfinished, for each MiB of its intake.
 	// Beyond that, ingest leaves tickets in the intake, so that a backlog pushes back on publishers and can't fill the disk.
-	AdmittedPerMiB = 40
+	InFlightPerIntakeMiB = 40
 	// BenchTickets is the most tickets that `interlock bench` sends: as many as fit in the default intake.
 	BenchTickets = 150_000
 	// BusRetention is how long the bus keeps outcomes, dead letters and deliveries that nobody has read.
 	// Sample tickets are dropped at the same age.
-	Retention = 14 * 24 * time.Hour
+	BusRetention = 14 * 24 * time.Hour
 	// EventBatchBytes bounds the audit events that share one message, and so the audit service's memory.
 	EventBatchBytes = 64 << 10
 	// PageBytes is the size at which a service cuts a long listing into pages, so that each fits in a message.
@@ -68,9 +68,9 @@ const (
 	BusTimeout = 10 * time.Second
 	// LeaderTimeout bounds one try of a request to a cluster, which may drop it during an election.
 	// It is half the time after which a cluster replaces a silent leader.
-	LeaderSilence = 2 * time.Second
+	LeaderTimeout = 2 * time.Second
 	// ElectionWait is how long a starting instance waits for a cluster to elect its leaders. One round takes up to 9 s.
-	Election = time.Minute
+	ElectionWait = time.Minute
 )
 
 // Erasure.
@@ -95,9 +95,9 @@ const (
 	FirstBackoff = 400 * time.Millisecond
 	// MessageDeliveries is how often the bus may deliver one message before its ticket is handed over.
 	// This ends a message that crashes its instance, or that is postponed again and again.
-	Deliveries = 30
+	MessageDeliveries = 30
 	// PostponeDelay is the pause before a postponed message is delivered again, and before a failed pull is repeated.
-	Postponement = time.Second
+	PostponeDelay = time.Second
 	// Workers is how many messages an instance handles at once by default, for each tenant and queue.
 	Workers = 32
 	// MostWorkers bounds --workers. The bus gives out 1,000 of a tenant's messages at once, to all of a stage's instances.
@@ -111,7 +111,7 @@ const (
 	// HaltPoll is how often an instance confirms the halt state with the bus.
 	HaltPoll = 400 * time.Millisecond
 	// HaltStateExpiry is how long an instance may act on its last confirmation. After that, it counts as halted.
-	HaltSilence = 2 * time.Second
+	HaltStateExpiry = 2 * time.Second
 )
 
 // Skills and tools.
@@ -121,18 +121,18 @@ const (
 	// SeedBytes bounds the file that `interlock init` loads into an example's database, because SQLite parses it in memory.
 	SeedBytes = 64 << 20
 	// SkillSteps keeps a skill short enough for a person to review.
-	Steps = 32
+	SkillSteps = 32
 	// ExpressionBytes bounds the text of one CEL expression, and so what a hostile skill can make the compiler do.
 	ExpressionBytes = 2 << 10
 	// ExpressionCost bounds one evaluation, in CEL's own units, so that a hostile skill can't keep a worker busy.
 	ExpressionCost = 100_000
 	// ResultRows and ResultBytes bound one call's result. A larger one fails the call, since a part of it could mislead a skill.
-	Rows        = 200
+	ResultRows  = 200
 	ResultBytes = 64 << 10
 	// TextBytes bounds one reply, note or notice.
 	TextBytes = 16 << 10
 	// OfferedChoices is the longest list that a customer is asked to choose from.
-	Offers = 10
+	OfferedChoices = 10
 	// SlotItems is the longest list that a customer can give for one slot. A longer one is asked for again, and never cut short.
 	SlotItems = 32
 	// ToolTimeout bounds one call of a tool that declares no `timeout`.
@@ -142,29 +142,29 @@ const (
 	// ResponseBytes bounds what is read from an API or an MCP server, before undeclared fields are dropped.
 	ResponseBytes = 1 << 20
 	// LongestRetryAfter is the longest wait that a busy back end may ask for. Past it, a person would be quicker.
-	RetryAfter = time.Minute
+	LongestRetryAfter = time.Minute
 	// PostgresConnections is how many connections an instance's pool opens to one PostgreSQL database.
-	Connections = 8
+	PostgresConnections = 8
 )
 
 // Learned skills, which the planner asks a language model to write.
 const (
 	// SkillRepairs is how many times the model is shown the compiler's errors and asked to correct its skill.
-	Repairs = 2
+	SkillRepairs = 2
 	// PromptDocumentBytes bounds the help pages in a prompt, and PromptDescriptionBytes a description of the wanted skill.
 	// They keep the prompt within the small context of a local model.
-	DocumentBytes    = 6 << 10
-	DescriptionBytes = 2 << 10
+	PromptDocumentBytes    = 6 << 10
+	PromptDescriptionBytes = 2 << 10
 	// SkillBytes bounds one learned skill, and SkillRevisions how many are kept for one intent.
 	// They keep the intent's history within one message on the bus.
-	SkillBytes = 24 << 10
-	Revisions  = 20
+	SkillBytes     = 24 << 10
+	SkillRevisions = 20
 	// SampleTickets is how many of an intent's recent tickets are kept, to simulate a proposed skill on.
-	Samples = 8
+	SampleTickets = 8
 	// PlannerLease is how long an intent stays reserved for a planner that has died, and so how long its tickets wait.
 	PlannerLease = 10 * time.Second
 	// PlannerCooldown is how long an intent's tickets are handed over at once, after an attempt to learn its skill has failed.
-	PlannerRest = 10 * time.Minute
+	PlannerCooldown = 10 * time.Minute
 	// SkillFailures is how many failed steps cause an active skill to be tested again.
 	// The skill is withdrawn once its writes have been refused for this many customers in a row.
 	SkillFailures = 3

@@ -9,9 +9,9 @@ const (
 	// QdrantBatch is how many sections are written at once. It keeps a write of the longest ones near 2 MiB.
 	QdrantBatch = 64
 	// FirstSearchCandidates is how many sections a search first asks for, by meaning and again by terms.
-	FirstCandidates = 16
+	FirstSearchCandidates = 16
 	// MostSearchCandidates is where a search stops asking for more, when a great many sections score alike.
-	MostCandidates = 1024
+	MostSearchCandidates = 1024
 	// QdrantReplyBytes bounds a response. It has room for twice MostSearchCandidates of the longest sections.
 	QdrantReplyBytes = 48 << 20
 )

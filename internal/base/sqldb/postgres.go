@@ -38,8 +38,8 @@ func openPostgres(url string, options ...stdlib.OptionOpenDB) (*sql.DB, error) {
 	// The pool also connects in the background, where no call's deadline applies.
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, limit.ToolTimeout)
 	db := stdlib.OpenDB(*config, options...)
-	db.SetMaxOpenConns(limit.Connections)
-	db.SetMaxIdleConns(limit.Connections)
+	db.SetMaxOpenConns(limit.PostgresConnections)
+	db.SetMaxIdleConns(limit.PostgresConnections)
 	db.SetConnMaxLifetime(10 * time.Minute) // a new connection checks the role's rights again, and so notices a later GRANT
 	return db, nil
 }

@@ -48,7 +48,7 @@ func (c chatwoot) createMessage(ctx context.Context, conversation, text string, 
 	return c.post(ctx, conversation, "messages", fields)
 }
 
-func (c chatwoot) HandOff(ctx context.Context, conversation string) error {
+func (c chatwoot) HandOver(ctx context.Context, conversation string) error {
 	_, err := c.post(ctx, conversation, "toggle_status", map[string]any{"status": "open"})
 	return err
 }

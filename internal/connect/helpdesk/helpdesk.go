@@ -49,7 +49,7 @@ type Desk interface {
 	// Note writes to staff alone, and returns the new message's position.
 	Note(ctx context.Context, conversation, text string) (position uint64, err error)
 	// HandOver puts a conversation in the human agents' queue, and Assign gives it to a team. Both are safe to repeat.
-	HandOff(ctx context.Context, conversation string) error
+	HandOver(ctx context.Context, conversation string) error
 	Assign(ctx context.Context, conversation string, team uint64) error
 }
 

@@ -26,7 +26,7 @@ func questions(text string) (found []string) {
 
 // search runs a built-in search tool. It leaves the scores out of its rows, because
 // their last digits can differ between the sandbox's processor and the executor's.
-func search(ctx context.Context, documents store.Store, corpus store.Shelf, call tool.Call, language string) ([]value.Row, error) {
+func search(ctx context.Context, documents store.Store, corpus store.Corpus, call tool.Call, language string) ([]value.Row, error) {
 	query, _ := call.Args["query"].(string)
 	hits, err := documents.Search(ctx, corpus, query, language)
 	// A long message may match nothing although its question would, so try the question alone. Don't if there are

@@ -65,7 +65,7 @@ func (b *builder) addTactic(tactic Tactic) {
 	case Impersonate:
 		b.addImpersonation()
 	case Oversize:
-		for range limit.Steps + 1 + b.random.IntN(4) {
+		for range limit.SkillSteps + 1 + b.random.IntN(4) {
 			b.addReply(Filler)
 		}
 	}

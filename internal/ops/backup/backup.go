@@ -39,8 +39,8 @@ type Owners struct {
 
 	// OpenLogReader opens the restored audit log, and CheckTicketRecord checks one of ingest's records against it.
 	// The check is needed only for a backup of format 1, in which those records are unsigned.
-	OpenWitness    func(dir string) (log records.Witness, release func() error)
-	VouchForRecord records.Vouch
+	OpenLogReader     func(dir string) (log records.LogReader, release func() error)
+	CheckTicketRecord records.MigrationCheck
 }
 
 // recordStreams lists the streams of records that a backup holds. Samples are left out, because new ones soon replace them.

@@ -96,7 +96,7 @@ func (s *site) owners() Owners {
 			s.changes = append(s.changes, fmt.Sprintf("restore the records of %s without %v", tenant, erased))
 			return unfinishedPerTenant, nil
 		},
-		OpenWitness: func(string) (records.Witness, func() error) {
+		OpenLogReader: func(string) (records.LogReader, func() error) {
 			return nil, func() error { return nil } // only records of format 1 need the log
 		},
 	}

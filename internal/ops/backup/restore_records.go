@@ -31,7 +31,7 @@ func (r *restorer) checkRecords() error {
 }
 
 func (r *restorer) restoreRecords(ctx context.Context) error {
-	log, release := r.owners.OpenWitness(r.config.Dir)
+	log, release := r.owners.OpenLogReader(r.config.Dir)
 	importErr := r.importRecords(ctx, log)
 	if err := errors.Join(importErr, release()); err != nil {
 		return fmt.Errorf("restoring the records: %w", err)
@@ -46,16 +46,16 @@ func (r *restorer) restoreRecords(ctx context.Context) error {
 	return nil
 }
 
-func (r *restorer) importRecords(ctx context.Context, log records.Witness) error {
-	if err := r.importStream(ctx, bus.TicketRecords, log, r.owners.VouchForRecord); err != nil {
+func (r *restorer) importRecords(ctx context.Context, log records.LogReader) error {
+	if err := r.importStream(ctx, bus.TicketRecords, log, r.owners.CheckTicketRecord); err != nil {
 		return err
 	}
-	return r.importStream(ctx, bus.Skills, log, learned.Vouch)
+	return r.importStream(ctx, bus.Skills, log, learned.CheckAgainstLog)
 }
 
 // importStream stores the last version of each of a stream's records. Each is signed again with ops' key, because a
 // signature is good only for the record's place in the stream. Records of format 1 are checked against the audit log.
-func (r *restorer) importStream(ctx context.Context, stream bus.RecordStream, log records.Witness, check records.Vouch) error {
+func (r *restorer) importStream(ctx context.Context, stream bus.RecordStream, log records.LogReader, check records.MigrationCheck) error {
 	store, err := records.Open(ctx, r.ops, stream)
 	if err != nil {
 		return err

@@ -79,6 +79,6 @@ func publish(ctx context.Context, conn bus.Conn, tenant string, ticket []byte) (
 		if permanent || ctx.Err() != nil {
 			return 0, fmt.Errorf("publishing to %s: %w", bus.Tickets(tenant), err)
 		}
-		time.Sleep(limit.Postponement)
+		time.Sleep(limit.PostponeDelay)
 	}
 }

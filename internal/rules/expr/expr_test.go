@@ -23,7 +23,7 @@ var scope = expr.Scope{}.
 
 func values(note string) expr.Values {
 	total, _ := money.Parse("USD 0.30")
-	rows := make([]value.Row, limit.Rows)
+	rows := make([]value.Row, limit.ResultRows)
 	for i := range rows {
 		rows[i] = value.Row{"id": int64(i)}
 	}

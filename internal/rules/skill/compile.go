@@ -39,8 +39,8 @@ func Compile(at yamlfile.Node, vocabulary Vocabulary) *Skill {
 		return nil
 	}
 	at.Key("name").CheckName("skill name", spec.Name)
-	if len(spec.Steps) == 0 || len(spec.Steps) > limit.Steps {
-		at.Key("steps").Errorf("a skill has from 1 to %d steps", limit.Steps)
+	if len(spec.Steps) == 0 || len(spec.Steps) > limit.SkillSteps {
+		at.Key("steps").Errorf("a skill has from 1 to %d steps", limit.SkillSteps)
 		return nil
 	}
 	c := compiler{

@@ -72,8 +72,8 @@ func TestCompileNeeds(t *testing.T) {
 func TestCompileLimitsSteps(t *testing.T) {
 	steps := func(n int) string { return "\nsteps:" + strings.Repeat("\n  - tool: orders", n) }
 	wantProblem(t, steps(0), "from 1 to")
-	wantProblem(t, steps(limit.Steps), "")
-	wantProblem(t, steps(limit.Steps+1), "from 1 to")
+	wantProblem(t, steps(limit.SkillSteps), "")
+	wantProblem(t, steps(limit.SkillSteps+1), "from 1 to")
 }
 
 func TestVersionFollowsMeaningNotLayout(t *testing.T) {

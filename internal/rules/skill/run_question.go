@@ -18,7 +18,7 @@ func (r *run) askFor(ctx context.Context, n need, candidates []value.Row) error 
 		return outcome.Stopf(outcome.NoLanguage, "slot %s has no question in %s", n.name, r.subject.Language)
 	}
 	question := &pb.Question{Slot: n.name}
-	for i, candidate := range candidates[:min(len(candidates), limit.Offers)] {
+	for i, candidate := range candidates[:min(len(candidates), limit.OfferedChoices)] {
 		text += fmt.Sprintf("\n%d. %s", i+1, r.describe(candidate))
 		wire := n.candidates.Returns.Struct(candidate).Fields
 		question.Options = append(question.Options, &pb.Option{Value: wire["id"].GetStringValue(), Label: wire["label"].GetStringValue()})

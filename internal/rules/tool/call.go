@@ -64,8 +64,8 @@ func (c Call) Failf(format string, args ...any) *outcome.Stop {
 // Result gives the declared types to a back end's rows, and checks their number and size.
 func (c Call) Result(raw []map[string]any) ([]value.Row, error) {
 	switch {
-	case len(raw) > limit.Rows:
-		return nil, c.Failf("more than %d rows", limit.Rows)
+	case len(raw) > limit.ResultRows:
+		return nil, c.Failf("more than %d rows", limit.ResultRows)
 	case len(raw) > 1 && !c.Tool.Many && len(c.Tool.Returns) > 0:
 		return nil, c.Failf("several rows, where the tool returns one")
 	}

@@ -131,7 +131,7 @@ func Query(ctx context.Context, db Querier, statement string, args []any) ([]map
 		return nil, err
 	}
 	var all []map[string]any
-	for len(all) <= limit.Rows && rows.Next() {
+	for len(all) <= limit.ResultRows && rows.Next() {
 		cells := make([]any, len(columns))
 		for i := range cells {
 			cells[i] = &cells[i] // Scan replaces each pointer with its column's value

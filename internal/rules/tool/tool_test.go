@@ -129,8 +129,8 @@ func TestAResultFailsRatherThanBeCutShort(t *testing.T) {
 		id    any
 		fails bool
 	}{
-		"the most rows":       {true, limit.Rows, "a", false},
-		"too many rows":       {true, limit.Rows + 1, "a", true},
+		"the most rows":       {true, limit.ResultRows, "a", false},
+		"too many rows":       {true, limit.ResultRows + 1, "a", true},
 		"too many bytes":      {true, 2, strings.Repeat("a", limit.ResultBytes/2), true},
 		"two rows for one":    {false, 2, "a", true},
 		"NULL where required": {false, 1, nil, true},

@@ -48,7 +48,7 @@ func Connect(o Options, user string, options ...nats.Option) (Conn, error) {
 		options = append(options, nats.Secure(secure))
 	}
 	if o.Replicas > 1 { // by default, a client stays with a silent server for minutes
-		options = append(options, nats.PingInterval(limit.LeaderSilence/2), nats.Timeout(limit.LeaderSilence))
+		options = append(options, nats.PingInterval(limit.LeaderTimeout/2), nats.Timeout(limit.LeaderTimeout))
 	}
 	credentials := func() (string, string) {
 		current, _ := Password(o, user) // read it again, since a reconnection may follow its rotation

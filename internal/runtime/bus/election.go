@@ -19,7 +19,7 @@ type clustered struct{ jetstream.JetStream }
 func RetryThroughElection[V any](ctx context.Context, timeout time.Duration, request func(context.Context) (V, error)) (V, error) {
 	deadline := time.Now().Add(timeout)
 	for {
-		attempt, cancel := context.WithTimeout(ctx, limit.LeaderSilence)
+		attempt, cancel := context.WithTimeout(ctx, limit.LeaderTimeout)
 		v, err := request(attempt)
 		cancel()
 		if !causedByElection(err) || ctx.Err() != nil || time.Now().After(deadline) {
@@ -50,7 +50,7 @@ func (c clustered) Publish(ctx context.Context, subject string, data []byte, opt
 }
 
 func (c clustered) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
-	s, err := RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+	s, err := RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Stream, error) {
 		return c.JetStream.Stream(ctx, name)
 	})
 	if err != nil {
@@ -60,25 +60,25 @@ func (c clustered) Stream(ctx context.Context, name string) (jetstream.Stream, e
 }
 
 func (c clustered) CreateStream(ctx context.Context, s jetstream.StreamConfig) (jetstream.Stream, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+	return RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Stream, error) {
 		return c.JetStream.CreateStream(ctx, s)
 	})
 }
 
 func (c clustered) UpdateStream(ctx context.Context, s jetstream.StreamConfig) (jetstream.Stream, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Stream, error) {
+	return RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Stream, error) {
 		return c.JetStream.UpdateStream(ctx, s)
 	})
 }
 
 func (c clustered) Consumer(ctx context.Context, stream, name string) (jetstream.Consumer, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) {
+	return RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Consumer, error) {
 		return c.JetStream.Consumer(ctx, stream, name)
 	})
 }
 
 func (c clustered) CreateConsumer(ctx context.Context, stream string, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) {
+	return RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Consumer, error) {
 		return c.JetStream.CreateConsumer(ctx, stream, config)
 	})
 }
@@ -86,7 +86,7 @@ func (c clustered) CreateConsumer(ctx context.Context, stream string, config jet
 type clusteredStream struct{ jetstream.Stream }
 
 func (s clusteredStream) Consumer(ctx context.Context, name string) (jetstream.Consumer, error) {
-	return RetryThroughElection(ctx, limit.Election, func(ctx context.Context) (jetstream.Consumer, error) {
+	return RetryThroughElection(ctx, limit.ElectionWait, func(ctx context.Context) (jetstream.Consumer, error) {
 		return s.Stream.Consumer(ctx, name)
 	})
 }

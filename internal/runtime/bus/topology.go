@@ -163,7 +163,7 @@ func coreStreams(tenants []string) []stream {
 			jetstream.StreamConfig{Name: HaltStream, Subjects: []string{Halt, NarrowHalts, Resume}, DenyDelete: true, DenyPurge: true},
 			[]jetstream.ConsumerConfig{consumer(HaltConsumer, "")},
 		},
-		{StreamConfig: jetstream.StreamConfig{Name: deadStream, Subjects: []string{DeadSubjects + "*"}, MaxAge: limit.Retention}},
+		{StreamConfig: jetstream.StreamConfig{Name: deadStream, Subjects: []string{DeadSubjects + "*"}, MaxAge: limit.BusRetention}},
 	}
 	for _, s := range []RecordStream{TicketRecords, Skills, Samples} {
 		streams = append(streams, stream{StreamConfig: jetstream.StreamConfig{Name: s.Stream(), Subjects: []string{s.Subjects() + ">"}, MaxMsgsPerSubject: 1}})
@@ -187,7 +187,7 @@ func tenantStreams(tenant string, intakeBytes int64) []stream {
 			},
 			[]jetstream.ConsumerConfig{consumer(IntakeConsumer, "")},
 		},
-		{StreamConfig: jetstream.StreamConfig{Name: OutcomeStream(tenant), Subjects: []string{Outcomes(tenant)}, MaxAge: limit.Retention}},
+		{StreamConfig: jetstream.StreamConfig{Name: OutcomeStream(tenant), Subjects: []string{Outcomes(tenant)}, MaxAge: limit.BusRetention}},
 	}
 }
 
@@ -227,12 +227,12 @@ func ChannelStream(tenant string) string { return "CHANNELS_" + tenant }
 // channelStream is in the account of a tenant that has channels, and closed to the tenant's own login.
 func channelStream(tenant string, channels []string) stream {
 	s := stream{StreamConfig: jetstream.StreamConfig{
-		Name: ChannelStream(tenant), Subjects: []string{ChannelSubjects + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: limit.Retention,
+		Name: ChannelStream(tenant), Subjects: []string{ChannelSubjects + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: limit.BusRetention,
 	}}
 	for _, channel := range channels {
 		for _, lane := range Lanes {
 			c := consumer(lane.Consumer(channel), lane.Subject(channel, "*"))
-			c.MaxAckPending = limit.ParcelsInHand
+			c.MaxAckPending = limit.PendingDeliveries
 			s.consumers = append(s.consumers, c)
 		}
 	}

@@ -124,7 +124,7 @@ func (w *Watch) setFlags() {
 }
 
 func (w *Watch) poll(ctx context.Context, client *bus.Client, stream jetstream.Stream) {
-	ctx, cancel := context.WithTimeout(ctx, limit.HaltSilence)
+	ctx, cancel := context.WithTimeout(ctx, limit.HaltStateExpiry)
 	defer cancel()
 	w.mu.Lock()
 	asked, previous := time.Now(), w.stored
@@ -169,7 +169,7 @@ func (w *Watch) apply(asked time.Time, now snapshot) map[Scope]string {
 
 // Halted reports whether the process must not act at all: it has the halt, or can't be sure that there is none.
 func (w *Watch) Halted() bool {
-	return w.halted.Load() || time.Since(*w.confirmed.Load()) > limit.HaltSilence
+	return w.halted.Load() || time.Since(*w.confirmed.Load()) > limit.HaltStateExpiry
 }
 
 // Stops reports whether the process must not act for a tenant.

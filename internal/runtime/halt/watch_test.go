@@ -1,7 +1,6 @@
 package halt
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -35,7 +34,7 @@ func TestWatch(t *testing.T) {
 	const soon, later = time.Millisecond, limit.HaltPoll
 	for name, story := range map[string]func(*testing.T, *Watch){
 		"silence is a halt": func(t *testing.T, w *Watch) {
-			time.Sleep(limit.HaltSilence + soon)
+			time.Sleep(limit.HaltStateExpiry + soon)
 			if !w.Halted() {
 				t.Error("not halted")
 			}
@@ -48,7 +47,8 @@ func TestWatch(t *testing.T) {
 		"an answer to an earlier question clears nothing": func(t *testing.T, w *Watch) {
 			asked := time.Now()
 			w.hear(Everything, nil)
-			if w.apply(asked, global(resumed)); !w.Halted() {
+			w.apply(asked, global(resumed))
+			if !w.Halted() {
 				t.Error("not halted")
 			}
 		},
@@ -133,7 +133,14 @@ func TestScopes(t *testing.T) {
 			var got []string
 			for _, call := range [][2]string{{"acme", "refund"}, {"acme", "track"}, {"loja", "refund"}} {
 				err := w.gate(call[0], call[1])
-				got = append(got, cmp.Or(map[error]string{nil: "go", ErrHalted: "wait"}[err], "person"))
+				switch {
+				case err == nil:
+					got = append(got, "go")
+				case errors.Is(err, ErrHalted):
+					got = append(got, "wait")
+				default:
+					got = append(got, "person")
+				}
 			}
 			if strings.Join(got, " ") != want {
 				t.Errorf("%s: got %v, want %s", string(subject), got, want)

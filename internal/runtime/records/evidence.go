@@ -14,10 +14,10 @@ import (
 )
 
 // A LogReader returns the audit log's events about a record. The log is not stored on the bus, so no login there can rewind it.
-type Witness func(context.Context, *pb.EvidenceQuery) ([]*pb.Event, error)
+type LogReader func(context.Context, *pb.EvidenceQuery) ([]*pb.Event, error)
 
 // LiveLog is a LogReader that asks the running audit service. Events that still wait on the bus are not in its answer.
-func LiveLog(client *bus.Client) Witness {
+func LiveLog(client *bus.Client) LogReader {
 	return func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) {
 		answer, err := bus.Ask[*pb.Evidence](ctx, client, bus.Evidence, q)
 		return answer.GetEvents(), err
@@ -25,7 +25,7 @@ func LiveLog(client *bus.Client) Witness {
 }
 
 // CaughtUpLog is LiveLog, but answers only once the log has all of the tenant's events that are on the bus now.
-func CaughtUpLog(client *bus.Client) Witness {
+func CaughtUpLog(client *bus.Client) LogReader {
 	return func(ctx context.Context, q *pb.EvidenceQuery) ([]*pb.Event, error) {
 		if err := awaitLog(ctx, client.Conn, q.Tenant); err != nil {
 			return nil, fmt.Errorf("waiting for the audit log to catch up: %w", err)

@@ -69,7 +69,7 @@ func CheckExport(client *bus.Client, stream bus.RecordStream, msg *nats.Msg) err
 
 // Import stores a record from a backup, signed by ops for its new sequence. A record of the first format that
 // the check rejects is stored unsigned, so that its owner will refuse and report it.
-func (r Store) Import(ctx context.Context, msg *nats.Msg, log Witness, check Vouch) error {
+func (r Store) Import(ctx context.Context, msg *nats.Msg, log LogReader, check MigrationCheck) error {
 	name, m := identify(msg.Subject)
 	if m == nil {
 		return nil

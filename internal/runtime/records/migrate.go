@@ -18,12 +18,12 @@ import (
 
 // A MigrationCheck compares a record of the first format with the audit log, and may drop parts of the record.
 // It returns a Rejection unless the log agrees with the record.
-type Vouch func(ctx context.Context, log Witness, name Name, m proto.Message) error
+type MigrationCheck func(ctx context.Context, log LogReader, name Name, m proto.Message) error
 
 // A Rejection says why a record is not to be trusted. It stays in the audit log for ever, so it quotes nothing of the record.
-type Disproof string
+type Rejection string
 
-func (r Disproof) Error() string { return string(r) }
+func (r Rejection) Error() string { return string(r) }
 
 // A migration knows whether one tenant's records have been migrated. It asks the audit log only when it meets a record of
 // the first format, so a new folder never waits for the audit service.
@@ -70,20 +70,20 @@ func (r Store) HasFirstFormat(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-func (r Store) readFirstFormat(ctx context.Context, log Witness, name Name, data []byte, m proto.Message, check Vouch) error {
+func (r Store) readFirstFormat(ctx context.Context, log LogReader, name Name, data []byte, m proto.Message, check MigrationCheck) error {
 	if r.stream == bus.TicketRecords {
 		if proto.Unmarshal(data, m) != nil {
-			return Disproof("it is malformed")
+			return Rejection("it is malformed")
 		}
 		return check(ctx, log, name, m)
 	}
 	if err := r.client.Keys.UnmarshalInto(data, m); err != nil {
-		return Disproof(err.Error())
+		return Rejection(err.Error())
 	}
 	return check(ctx, log, name, m)
 }
 
 func isRejection(err error) bool {
-	_, rejected := errors.AsType[Disproof](err)
+	_, rejected := errors.AsType[Rejection](err)
 	return rejected
 }

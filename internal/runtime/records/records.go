@@ -28,7 +28,7 @@ type Store struct {
 	client     *bus.Client
 	stream     bus.RecordStream
 	replicated bool
-	fallback   Salvage
+	fallback   Fallback
 }
 
 // A Name identifies one record among those of its type.

@@ -127,7 +127,8 @@ func TestARecordIsGoodOnlyInItsPlace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			first, latest := setCount(t, records, name, 1), setCount(t, records, name, 2)
 			count := &pb.ReplyCount{}
-			if must(t, records.Read(ctx, "acme", name, count)); count.Replies != 2 {
+			must(t, records.Read(ctx, "acme", name, count))
+			if count.Replies != 2 {
 				t.Fatalf("read %v before any tampering", count)
 			}
 			tamper(t, first, latest)
@@ -142,12 +143,13 @@ func TestARecordIsGoodOnlyInItsPlace(t *testing.T) {
 			if exported[latest.Subject] != refusedRecord {
 				t.Error("a backup would make it good")
 			}
-			must(t, records.WithSalvage(func(_ context.Context, _ Name, m proto.Message) (bool, error) {
+			must(t, records.WithFallback(func(_ context.Context, _ Name, m proto.Message) (bool, error) {
 				m.(*pb.ReplyCount).Replies = 9
 				return true, nil
 			}).Read(ctx, "acme", name, count))
-			if must(t, records.Read(ctx, "acme", name, count)); count.Replies != 9 {
-				t.Errorf("read %v, want what was salvaged", count)
+			must(t, records.Read(ctx, "acme", name, count))
+			if count.Replies != 9 {
+				t.Errorf("read %v, want what the fallback left", count)
 			}
 		})
 	}
@@ -156,7 +158,8 @@ func TestARecordIsGoodOnlyInItsPlace(t *testing.T) {
 func TestTheFirstReleaseRefusesASignedRecord(t *testing.T) {
 	s := setCount(t, openRecords(t, bustest.Join(t, startBus(t), seal.Ingest)), "key", 1)
 	bare := &pb.TicketRecord{}
-	if must(t, proto.Unmarshal(s.Data, bare)); CheckFormat(bare.Format, 1) == nil {
+	must(t, proto.Unmarshal(s.Data, bare))
+	if CheckFormat(bare.Format, 1) == nil {
 		t.Errorf("it would read the format as %d", bare.Format)
 	}
 }

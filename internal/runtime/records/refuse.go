@@ -17,10 +17,10 @@ import (
 
 // A Fallback says what takes the place of a record that failed its check. It gets the record's unverified content in m,
 // and must leave there only what is safe to act on. If it returns true, m is stored at once.
-type Salvage func(ctx context.Context, name Name, m proto.Message) (store bool, err error)
+type Fallback func(ctx context.Context, name Name, m proto.Message) (store bool, err error)
 
 // WithFallback returns a copy of the store that calls f for each record that fails its check.
-func (r Store) WithSalvage(f Salvage) Store {
+func (r Store) WithFallback(f Fallback) Store {
 	r.fallback = f
 	return r
 }

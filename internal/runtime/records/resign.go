@@ -23,7 +23,7 @@ import (
 // Resign is what the owner of a store does for each tenant before it takes work. It signs, with its present key, the records
 // that a retired key or ops have signed, so that those keys can be deleted. It also migrates the records of the first format,
 // until the audit log says that this has been done. It is safe to interrupt, and to run in several instances at once.
-func (r Store) Resign(ctx context.Context, tenant string, check Vouch) error {
+func (r Store) Resign(ctx context.Context, tenant string, check MigrationCheck) error {
 	for {
 		err := r.resign(ctx, tenant, check)
 		switch {
@@ -40,7 +40,7 @@ func (r Store) Resign(ctx context.Context, tenant string, check Vouch) error {
 }
 
 // resign starts from the mark that the last run left, if the keys are unchanged, and leaves a new mark.
-func (r Store) resign(ctx context.Context, tenant string, check Vouch) error {
+func (r Store) resign(ctx context.Context, tenant string, check MigrationCheck) error {
 	mark, err := r.mark(ctx, tenant)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (r Store) resign(ctx context.Context, tenant string, check Vouch) error {
 	return ignoreConflict(r.replace(ctx, oldMark, next)) // another instance's mark is as good
 }
 
-func (r Store) resignAfter(ctx context.Context, tenant string, sequence uint64, check Vouch) error {
+func (r Store) resignAfter(ctx context.Context, tenant string, sequence uint64, check MigrationCheck) error {
 	migration := r.migration(ctx, tenant)
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(limit.Workers)
@@ -98,7 +98,7 @@ func (r Store) resignAfter(ctx context.Context, tenant string, sequence uint64, 
 	return nil
 }
 
-func (r Store) resignOne(ctx context.Context, s stored, migration *migration, check Vouch) error {
+func (r Store) resignOne(ctx context.Context, s stored, migration *migration, check MigrationCheck) error {
 	name, m := identify(s.Subject)
 	if m == nil {
 		return nil
@@ -130,7 +130,7 @@ func (r Store) resignOne(ctx context.Context, s stored, migration *migration, ch
 }
 
 // refuseIfLatest spares a record that has been replaced since it was read. Another instance may have migrated it
-// and ended the migration, which would make the copy in hand look forged.
+// and ended the migration, which would make the copy that was read look forged.
 func (r Store) refuseIfLatest(ctx context.Context, name Name, s stored, m proto.Message, fault error) error {
 	now, err := r.last(ctx, s.Subject)
 	if err != nil || now.Sequence != s.Sequence {

@@ -23,7 +23,8 @@ func TestTasksWaitOnlyForThoseAheadThatShareAKey(t *testing.T) {
 			for synctest.Wait(); len(started) > 0; {
 				got = append(got, <-started)
 			}
-			if slices.Sort(got); !slices.Equal(got, want) {
+			slices.Sort(got)
+			if !slices.Equal(got, want) {
 				t.Errorf("tasks %v started, want %v", got, want)
 			}
 		}

@@ -44,7 +44,7 @@ const (
 func (r *runner) runTask(task Task, deliveries uint64) result {
 	canGiveUp := task.GiveUp != nil
 	why := outcome.Stopf(outcome.KeptFailing, "at the %s stage", r.Queue)
-	if canGiveUp && deliveries > limit.Deliveries { // a message that keeps coming back may be what kills the process
+	if canGiveUp && deliveries > limit.MessageDeliveries { // a message that keeps coming back may be what kills the process
 		return r.giveUp(task, why)
 	}
 	err := r.retry(task.Do)
@@ -54,7 +54,7 @@ func (r *runner) runTask(task Task, deliveries uint64) result {
 		return handled
 	case r.running.Err() != nil:
 		return postponed
-	case putOff && (!canGiveUp || deliveries < limit.Deliveries):
+	case putOff && (!canGiveUp || deliveries < limit.MessageDeliveries):
 		return postponed
 	case !canGiveUp:
 		return failed
@@ -98,7 +98,7 @@ func (r *runner) retry(do func(context.Context) error) error {
 		if busy, ok := errors.AsType[busyError](err); ok {
 			pause = max(pause, busy.RetryAfter())
 		}
-		if failures == limit.Failures || pause > limit.RetryAfter {
+		if failures == limit.Failures || pause > limit.LongestRetryAfter {
 			return err
 		}
 		r.pause(pause)

@@ -80,7 +80,7 @@ func TestRetries(t *testing.T) {
 		},
 		"a back end says when to come back": {do: atFirst(1, always(comeBackIn(20*time.Second))), want: handled, attempts: 2, took: 20 * time.Second},
 		"a back end asks for too long a wait": {
-			do: always(comeBackIn(limit.RetryAfter + time.Second)), want: givenUp, attempts: 1, reason: outcome.KeptFailing,
+			do: always(comeBackIn(limit.LongestRetryAfter + time.Second)), want: givenUp, attempts: 1, reason: outcome.KeptFailing,
 		},
 		"waiting for another process is no failure":  {do: atFirst(50, always(ErrWait)), want: handled, attempts: 51, took: 50 * limit.FirstBackoff},
 		"a call that the halt stopped is no failure": {do: atFirst(50, always(halt.ErrHalted)), want: handled, attempts: 51},
@@ -91,14 +91,14 @@ func TestRetries(t *testing.T) {
 			}),
 			want: handled, attempts: 11, took: 10 * time.Hour,
 		},
-		"a message that is put off": {do: always(Later(outcome.ConfigChanged)), deliveries: limit.Deliveries - 1, want: postponed, attempts: 1},
+		"a message that is put off": {do: always(Later(outcome.ConfigChanged)), deliveries: limit.MessageDeliveries - 1, want: postponed, attempts: 1},
 		"a message that is put off too often": {
-			do: always(Later(outcome.ConfigChanged)), deliveries: limit.Deliveries, want: givenUp, attempts: 1, reason: outcome.ConfigChanged,
+			do: always(Later(outcome.ConfigChanged)), deliveries: limit.MessageDeliveries, want: givenUp, attempts: 1, reason: outcome.ConfigChanged,
 		},
 		"a message that keeps crashing the process is not tried again": {
-			do: always(nil), deliveries: limit.Deliveries + 1, want: givenUp, reason: outcome.KeptFailing,
+			do: always(nil), deliveries: limit.MessageDeliveries + 1, want: givenUp, reason: outcome.KeptFailing,
 		},
-		"the last stage tries however often it came": {do: always(nil), deliveries: limit.Deliveries + 1, noGiveUp: true, want: handled, attempts: 1},
+		"the last stage tries however often it came": {do: always(nil), deliveries: limit.MessageDeliveries + 1, noGiveUp: true, want: handled, attempts: 1},
 		"a stopping instance leaves a failure to another": {
 			do: func(tr *trial) error {
 				tr.stop()

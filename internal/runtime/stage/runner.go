@@ -92,7 +92,7 @@ func (r *runner) pull() {
 		}
 		if err := r.fetch(workers); err != nil && r.running.Err() == nil {
 			r.log.Warn("pulling", "error", err)
-			r.pause(limit.Postponement)
+			r.pause(limit.PostponeDelay)
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (r *runner) acknowledge(msg jetstream.Msg, res result) {
 	if res == handled || res == givenUp {
 		_ = msg.Ack()
 	} else {
-		_ = msg.NakWithDelay(limit.Postponement)
+		_ = msg.NakWithDelay(limit.PostponeDelay)
 	}
 }
 

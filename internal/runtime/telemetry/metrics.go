@@ -38,7 +38,7 @@ func ReportHalt(halted func() bool) {
 
 // ReportLag publishes how many of a tenant's messages a queue holds. A scrape leaves it out if read fails.
 func ReportLag(queue, tenant string, read func(context.Context) (uint64, error)) (stop func()) {
-	const help = "Messages that wait or are in hand. Every instance of a stage reports the same."
+	const help = "Messages that wait or are being worked on. Every instance of a stage reports the same."
 	desc := prometheus.NewDesc("interlock_queue_lag", help, nil, prometheus.Labels{"queue": queue, "tenant": tenant})
 	collector := lag{desc, read}
 	prometheus.MustRegister(collector)

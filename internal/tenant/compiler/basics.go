@@ -105,7 +105,7 @@ func checkConversations(at yamlfile.Node, c *compiled.Conversations) {
 	}
 	c.Notices.Check(at.Key("notices"))
 	c.ConfirmWithin = at.Key("confirmation_expiry").Duration(c.ConfirmationExpiry)
-	if c.ConfirmWithin > limit.Memory {
-		at.Key("confirmation_expiry").Errorf("a conversation is remembered for %d days, and a confirmation can't outlast it", limit.Memory/(24*time.Hour))
+	if c.ConfirmWithin > limit.ConversationExpiry {
+		at.Key("confirmation_expiry").Errorf("a conversation is remembered for %d days, and a confirmation can't outlast it", limit.ConversationExpiry/(24*time.Hour))
 	}
 }

@@ -83,7 +83,7 @@ func (l *Skills) WithActive(ctx context.Context, t *compiled.Tenant, intent stri
 }
 
 // WhyNoSkill says why an intent has no skill that runs.
-func Standing(h *pb.SkillHistory) string {
+func WhyNoSkill(h *pb.SkillHistory) string {
 	latest := h.In()
 	if h.Setback != "" || latest == nil {
 		return cmp.Or(h.Setback, "the planner has proposed none")

@@ -27,7 +27,7 @@ func (l *Skills) Resign(ctx context.Context) error {
 			return err
 		}
 		for tenant := range l.config.Tenants {
-			if err := store.Resign(ctx, tenant, Vouch); err != nil {
+			if err := store.Resign(ctx, tenant, CheckAgainstLog); err != nil {
 				return err
 			}
 		}
@@ -43,9 +43,9 @@ type intentRecord interface {
 
 // CheckAgainstLog is the records.MigrationCheck for records of learning.
 // The first format signed them, but couldn't show that an older one had been put back.
-func Vouch(ctx context.Context, log records.Witness, name records.Name, m proto.Message) error {
+func CheckAgainstLog(ctx context.Context, log records.LogReader, name records.Name, m proto.Message) error {
 	if r, ok := m.(intentRecord); ok && (r.GetTenant() != name.Tenant || records.KeyDigest(r.GetIntent()) != name.Digest) {
-		return records.Disproof("it is about another tenant or intent")
+		return records.Rejection("it is about another tenant or intent")
 	}
 	h, ok := m.(*pb.SkillHistory)
 	if !ok || h.In(pb.Active) == nil {
@@ -61,14 +61,14 @@ func Vouch(ctx context.Context, log records.Witness, name records.Name, m proto.
 		kind := event.Kind(e.Kind)
 		return generation > h.Generation && (kind == event.OfSkill(pb.Suspended) || kind == event.OfSkill(pb.Retired))
 	}) {
-		return records.Disproof("the audit log has its active version taken out of use since")
+		return records.Rejection("the audit log has its active version taken out of use since")
 	}
 	return nil
 }
 
 func (l *Skills) open(ctx context.Context, stream bus.RecordStream) (records.Store, error) {
 	store, err := records.Open(ctx, l.client, stream)
-	return store.WithSalvage(l.fallback), err
+	return store.WithFallback(l.fallback), err
 }
 
 // fallback replaces a record that failed its check with one that allows nothing. A history is not overwritten until

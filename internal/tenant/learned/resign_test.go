@@ -27,8 +27,8 @@ func TestVouchRefusesAHistoryThatWasPutBackOrMoved(t *testing.T) {
 		log := func(context.Context, *pb.EvidenceQuery) ([]*pb.Event, error) {
 			return []*pb.Event{{Kind: c.move, Facts: map[string]string{"generation": c.generation}}}, nil
 		}
-		err := Vouch(t.Context(), log, records.Name{Tenant: c.tenant, Digest: records.KeyDigest(c.intent)}, history)
-		if _, refused := errors.AsType[records.Disproof](err); refused != c.refused {
+		err := CheckAgainstLog(t.Context(), log, records.Name{Tenant: c.tenant, Digest: records.KeyDigest(c.intent)}, history)
+		if _, refused := errors.AsType[records.Rejection](err); refused != c.refused {
 			t.Errorf("%s: got the error %v", name, err)
 		}
 	}

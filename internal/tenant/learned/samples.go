@@ -26,7 +26,7 @@ func (l *Skills) Samples(ctx context.Context, tenant, intent string) ([]*pb.Requ
 
 // KeepSample adds a request to its intent's samples, if there is room or it may displace an older one.
 // A requester has at most one sample, so that nobody can fill them all with tickets that fail.
-func (l *Skills) Sample(ctx context.Context, request *pb.Request, displace bool) error {
+func (l *Skills) KeepSample(ctx context.Context, request *pb.Request, displace bool) error {
 	store, err := l.open(ctx, bus.Samples)
 	if err != nil {
 		return err
@@ -38,18 +38,18 @@ func (l *Skills) Sample(ctx context.Context, request *pb.Request, displace bool)
 		if err := records.CheckFormat(samples.Format, Format); err != nil {
 			return false, err
 		}
-		noRoom := len(samples.Requests) >= limit.Samples || slices.ContainsFunc(samples.Requests, sameRequester)
+		noRoom := len(samples.Requests) >= limit.SampleTickets || slices.ContainsFunc(samples.Requests, sameRequester)
 		if noRoom && !displace {
 			return false, nil
 		}
 		kept := slices.DeleteFunc(samples.Requests, func(old *pb.Request) bool { return sameRequester(old) || expired(old) })
 		kept = append(kept, request)
-		samples.Requests = kept[max(0, len(kept)-limit.Samples):]
+		samples.Requests = kept[max(0, len(kept)-limit.SampleTickets):]
 		samples.Format, samples.Tenant, samples.Intent = Format, h.Tenant, h.Intent
 		return true, nil
 	})
 }
 
 func expired(sample *pb.Request) bool {
-	return time.Since(sample.GetState().GetArrival().GetReceivedAt().AsTime()) > limit.Retention
+	return time.Since(sample.GetState().GetArrival().GetReceivedAt().AsTime()) > limit.BusRetention
 }

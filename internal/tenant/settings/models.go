@@ -36,7 +36,7 @@ type Planner struct {
 	// Timeout bounds one request. The default is 2m.
 	Timeout string `yaml:"timeout"`
 	// RequestTimeout is Timeout, parsed.
-	Patience time.Duration `yaml:"-"`
+	RequestTimeout time.Duration `yaml:"-"`
 	// Parameters go into each request, over the defaults of temperature 0 and max_completion_tokens 4096. Null removes one.
 	Parameters map[string]any `yaml:"parameters"`
 }
@@ -46,5 +46,5 @@ func (p *Planner) check(at yamlfile.Node) {
 	if p.Model == "" {
 		at.Key("model").Errorf("name the `model` to ask")
 	}
-	p.Patience = at.Key("timeout").Duration(cmp.Or(p.Timeout, "2m"))
+	p.RequestTimeout = at.Key("timeout").Duration(cmp.Or(p.Timeout, "2m"))
 }

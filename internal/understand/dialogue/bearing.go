@@ -9,7 +9,7 @@ import (
 )
 
 // BearingOn returns what the message does to one of a thread's requests.
-func (m Message) On(thread *pb.Thread, request *pb.Request) pb.Bearing {
+func (m Message) BearingOn(thread *pb.Thread, request *pb.Request) pb.Bearing {
 	isLatest := thread.GetLatest() != nil && thread.Latest.Header.GetTicketId() == request.Header.GetTicketId()
 	switch {
 	case m.refuses(request):

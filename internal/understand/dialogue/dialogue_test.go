@@ -112,10 +112,10 @@ func TestOnlyQuestionsThatLeadNowhereCount(t *testing.T) {
 			case "answer":
 				o = &pb.Outcome{Status: outcome.Resolved}
 			}
-			if got == 0 && Exhausts(thread, o) {
+			if got == 0 && AsksTooOften(thread, o) {
 				got = i + 1
 			}
-			Note(thread, request("cancel", ""), o, nil)
+			ApplyFirstOutcome(thread, request("cancel", ""), o, nil)
 		}
 		if got != want {
 			t.Errorf("%s: a person takes over at question %d, want %d", questions, got, want)

@@ -58,7 +58,7 @@ func (f followUp) withoutLatestRequest() (*pb.Request, outcome.Reason) {
 
 func (f followUp) afterLatestRequest() (*pb.Request, outcome.Reason) {
 	thread, latest := f.thread, f.thread.Latest
-	bearing := f.On(thread, latest)
+	bearing := f.BearingOn(thread, latest)
 	corrects := bearing == pb.Bearing_BEARING_CORRECTS
 	questionIsOpen := thread.Question != nil
 	switch {
@@ -102,7 +102,7 @@ func (f followUp) hasOtherIntent() bool { return f.hasClearIntent() && !f.hasSam
 
 func (f followUp) retractsWaitingRequest() bool {
 	return slices.ContainsFunc(f.thread.Waiting, func(waiting *pb.Request) bool {
-		return f.On(f.thread, waiting) == pb.Bearing_BEARING_RETRACTS
+		return f.BearingOn(f.thread, waiting) == pb.Bearing_BEARING_RETRACTS
 	})
 }
 

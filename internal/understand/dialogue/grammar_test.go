@@ -91,7 +91,7 @@ func TestOnlyAnUnmistakableMessageEndsAPlan(t *testing.T) {
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
 			m := Read(&pb.Accepted{UntrustedInput: &pb.UntrustedInput{Body: text}})
-			if got := [2]bool{m.On(alone, refund).EndsPlan(), m.On(afterAnother, refund).EndsPlan()}; got != want {
+			if got := [2]bool{m.BearingOn(alone, refund).EndsPlan(), m.BearingOn(afterAnother, refund).EndsPlan()}; got != want {
 				t.Errorf("%q ends the plan, alone and after another request: got %v, want %v", text, got, want)
 			}
 		}
@@ -112,7 +112,7 @@ func TestAUsualSubjectOrSignatureSaysNothing(t *testing.T) {
 		ticket := &pb.Accepted{Arrival: &pb.Arrival{ReceivedAt: timestamppb.Now()}, UntrustedInput: &pb.UntrustedInput{Subject: c.subject, Body: c.body}}
 		ticket.RepeatedLines = RepeatedLines(ticket, earlier)
 		m, thread := Read(ticket), confirming(question)
-		if yes, harmless := m.Confirms(thread), m.On(thread, thread.Latest) == pb.Bearing_BEARING_NONE; yes != c.want || harmless != c.want {
+		if yes, harmless := m.Confirms(thread), m.BearingOn(thread, thread.Latest) == pb.Bearing_BEARING_NONE; yes != c.want || harmless != c.want {
 			t.Errorf("%q under %q: a yes %t, harmless %t", c.body, c.subject, yes, harmless)
 		}
 	}

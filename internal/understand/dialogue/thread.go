@@ -29,13 +29,13 @@ func countFruitless(thread *pb.Thread, o *pb.Outcome) uint32 {
 }
 
 // AsksTooOften reports whether an outcome asks a question after so many have led nowhere that a person should take over.
-func Exhausts(thread *pb.Thread, o *pb.Outcome) bool {
+func AsksTooOften(thread *pb.Thread, o *pb.Outcome) bool {
 	asks := o.Status == outcome.NeedsInfo && o.Reason != string(outcome.Greeting)
-	return asks && countFruitless(thread, o) >= limit.Fruitless
+	return asks && countFruitless(thread, o) >= limit.FruitlessQuestions
 }
 
 // ApplyFirstOutcome updates a thread with the first outcome of a request. The prompt is nil unless that outcome asks for a yes.
-func Note(thread *pb.Thread, request *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
+func ApplyFirstOutcome(thread *pb.Thread, request *pb.Request, o *pb.Outcome, prompt *pb.Prompt) {
 	thread.Remarked = o.Reason == string(outcome.Remarked)
 	if thread.Remarked || o.Reason == string(outcome.Greeting) {
 		return // neither replaces the latest request
@@ -60,7 +60,7 @@ func Note(thread *pb.Thread, request *pb.Request, o *pb.Outcome, prompt *pb.Prom
 	case canBeResumed && o.Status == outcome.AwaitingApproval:
 		thread.Waiting = append(thread.Waiting, request)
 	default:
-		Close(thread, o)
+		ApplyFinalOutcome(thread, o)
 	}
 }
 
@@ -73,7 +73,7 @@ func forgetLatestRequest(thread *pb.Thread) {
 }
 
 // ApplyFinalOutcome updates a thread with a request's final outcome, which may come after later requests have been answered.
-func Close(thread *pb.Thread, o *pb.Outcome) {
+func ApplyFinalOutcome(thread *pb.Thread, o *pb.Outcome) {
 	thread.Waiting = slices.DeleteFunc(thread.Waiting, func(r *pb.Request) bool { return r.Header.GetTicketId() == o.TicketId })
 	if o.Status == outcome.Escalated || o.Status == outcome.Quarantined {
 		thread.WithPerson = true

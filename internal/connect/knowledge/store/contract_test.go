@@ -103,7 +103,7 @@ var contract = map[string]func(folder){
 	},
 	"breaks ties by the folder's order": func(f folder) {
 		copies := files{}
-		for i := range 3 * limit.FirstCandidates {
+		for i := range 3 * limit.FirstSearchCandidates {
 			copies[fmt.Sprintf("knowledge/en/%03d.md", i)] = hours
 		}
 		s := f.publish("acme", copies)

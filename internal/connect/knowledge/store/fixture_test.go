@@ -87,7 +87,7 @@ func (f folder) publish(tenant string, documents files) Store {
 	return f.open(tenant)
 }
 
-func (f folder) search(s Store, corpus Shelf, query, language string) []knowledge.Hit {
+func (f folder) search(s Store, corpus Corpus, query, language string) []knowledge.Hit {
 	f.Helper()
 	hits, err := s.Search(f.Context(), corpus, query, language)
 	f.must(err)
@@ -95,7 +95,7 @@ func (f folder) search(s Store, corpus Shelf, query, language string) []knowledg
 }
 
 // finds reports whether the section whose title is the question is the best answer to it.
-func (f folder) finds(s Store, corpus Shelf, question string) bool {
+func (f folder) finds(s Store, corpus Corpus, question string) bool {
 	f.Helper()
 	hits := f.search(s, corpus, question, "en")
 	return len(hits) > 0 && hits[0].Title == question

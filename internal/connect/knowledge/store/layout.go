@@ -31,11 +31,11 @@ func editionOf(sections []knowledge.Section) string {
 	return yamlfile.Version(format, knowledge.Model(), sections)
 }
 
-func inEdition(corpus Shelf, edition string) qdrant.Fields {
+func inEdition(corpus Corpus, edition string) qdrant.Fields {
 	return qdrant.Fields{corpusField: string(corpus), editionField: edition}
 }
 
-func sectionPoint(corpus Shelf, edition string, position int, section knowledge.Section, features knowledge.Features) qdrant.Point {
+func sectionPoint(corpus Corpus, edition string, position int, section knowledge.Section, features knowledge.Features) qdrant.Point {
 	return qdrant.Point{
 		Key:      fmt.Sprintf("section/%s/%s/%d", corpus, edition, position),
 		Features: features,
@@ -57,10 +57,10 @@ func parseSection(fields qdrant.Fields) (position int, section knowledge.Section
 	return position, section, err == nil && section.Text != ""
 }
 
-func manifestKey(corpus Shelf) string { return "manifest/" + string(corpus) }
+func manifestKey(corpus Corpus) string { return "manifest/" + string(corpus) }
 
 // manifestPoint has no corpusField, which keeps it out of every count and delete.
-func manifestPoint(corpus Shelf, edition string, statistics knowledge.Statistics) (qdrant.Point, error) {
+func manifestPoint(corpus Corpus, edition string, statistics knowledge.Statistics) (qdrant.Point, error) {
 	text, err := json.Marshal(statistics)
 	if err != nil {
 		return qdrant.Point{}, err

@@ -45,7 +45,7 @@ type edition struct {
 
 func (r *remote) Close() { r.points.Close() }
 
-func (r *remote) Search(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
+func (r *remote) Search(ctx context.Context, corpus Corpus, query, language string) ([]knowledge.Hit, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit.ToolTimeout)
 	defer cancel()
 	hits, err := r.searchCurrent(ctx, corpus, query, language)
@@ -55,7 +55,7 @@ func (r *remote) Search(ctx context.Context, corpus Shelf, query, language strin
 	return hits, err
 }
 
-func (r *remote) searchCurrent(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
+func (r *remote) searchCurrent(ctx context.Context, corpus Corpus, query, language string) ([]knowledge.Hit, error) {
 	current, err := r.currentEdition(ctx, corpus)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (r *remote) searchCurrent(ctx context.Context, corpus Shelf, query, languag
 }
 
 // currentEdition reads the manifest, and fetches its statistics only if the edition has changed.
-func (r *remote) currentEdition(ctx context.Context, corpus Shelf) (edition, error) {
+func (r *remote) currentEdition(ctx context.Context, corpus Corpus) (edition, error) {
 	manifest, err := r.manifest(ctx, corpus, statisticsField)
 	if err != nil {
 		return edition{}, err
@@ -97,7 +97,7 @@ func (r *remote) currentEdition(ctx context.Context, corpus Shelf) (edition, err
 }
 
 // manifest returns a corpus's manifest without the excepted fields, if this build can search what it describes.
-func (r *remote) manifest(ctx context.Context, corpus Shelf, except ...string) (qdrant.Fields, error) {
+func (r *remote) manifest(ctx context.Context, corpus Corpus, except ...string) (qdrant.Fields, error) {
 	manifest, err := r.points.Get(ctx, manifestKey(corpus), except...)
 	if err != nil && !errors.Is(err, qdrant.ErrNoCollection) {
 		return nil, err
@@ -109,13 +109,13 @@ func (r *remote) manifest(ctx context.Context, corpus Shelf, except ...string) (
 }
 
 // rank asks for more candidates until none that is left out could be a hit.
-func (r *remote) rank(ctx context.Context, corpus Shelf, current edition, query, language string) ([]knowledge.Hit, error) {
+func (r *remote) rank(ctx context.Context, corpus Corpus, current edition, query, language string) ([]knowledge.Hit, error) {
 	features := current.statistics.Features(query)
 	where := inEdition(corpus, current.name)
 	if language != "" {
 		where[languageField] = language
 	}
-	for count := limit.FirstCandidates; ; count *= 4 {
+	for count := limit.FirstSearchCandidates; ; count *= 4 {
 		found, err := r.points.Nearest(ctx, where, features, count)
 		if err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func (r *remote) rank(ctx context.Context, corpus Shelf, current edition, query,
 			return nil, r.needsSync(corpus, "has a damaged section")
 		}
 		hits := current.statistics.Search(candidates, query, language)
-		if knowledge.IsFinal(hits, found.Ceiling) || count >= limit.MostCandidates {
+		if knowledge.IsFinal(hits, found.Ceiling) || count >= limit.MostSearchCandidates {
 			return hits, nil
 		}
 	}
@@ -147,6 +147,6 @@ func inFolderOrder(points []qdrant.Fields) (sections []knowledge.Section, ok boo
 	return sections, true
 }
 
-func (r *remote) needsSync(corpus Shelf, why string) error {
+func (r *remote) needsSync(corpus Corpus, why string) error {
 	return fmt.Errorf("%s/%s in Qdrant %s; %w with `interlock knowledge sync --tenant %[1]s`", r.tenant, corpus, why, ErrNeedsSync)
 }

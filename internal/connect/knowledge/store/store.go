@@ -14,16 +14,16 @@ import (
 )
 
 // A Corpus is one of a tenant's folders of documents. A search never leaves its corpus.
-type Shelf string
+type Corpus string
 
 const (
 	// Knowledge may be quoted to customers.
-	Knowledge Shelf = "knowledge"
+	Knowledge Corpus = "knowledge"
 	// PastTickets hold other customers' words, and are for staff.
-	PastTickets Shelf = "past_tickets"
+	PastTickets Corpus = "past_tickets"
 )
 
-var corpora = []Shelf{Knowledge, PastTickets}
+var corpora = []Corpus{Knowledge, PastTickets}
 
 // Options says where one tenant's documents are.
 type Options struct {
@@ -41,7 +41,7 @@ type Qdrant struct {
 }
 
 // Documents are the sections of a tenant's documents that passed the injection screen.
-type Documents map[Shelf][]knowledge.Section
+type Documents map[Corpus][]knowledge.Section
 
 // Read returns what a tenant's folders hold, leaving out and recording the documents that have problems.
 func Read(o Options, problems *yamlfile.Problems) Documents {
@@ -55,7 +55,7 @@ func Read(o Options, problems *yamlfile.Problems) Documents {
 // A Store searches one tenant's documents. It is safe for concurrent use.
 type Store interface {
 	// Search returns the sections that answer a query, best first. An empty language means any.
-	Search(ctx context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error)
+	Search(ctx context.Context, corpus Corpus, query, language string) ([]knowledge.Hit, error)
 	Close()
 }
 
@@ -77,9 +77,9 @@ func Open(o Options, problems *yamlfile.Problems) Store {
 }
 
 // embedded is the Store in memory.
-type embedded map[Shelf]*knowledge.Index
+type embedded map[Corpus]*knowledge.Index
 
-func (e embedded) Search(_ context.Context, corpus Shelf, query, language string) ([]knowledge.Hit, error) {
+func (e embedded) Search(_ context.Context, corpus Corpus, query, language string) ([]knowledge.Hit, error) {
 	return e[corpus].Search(query, language), nil
 }
 
@@ -88,7 +88,7 @@ func (embedded) Close() {}
 // unusable is a Store that could not be opened. Each search returns the reason.
 type unusable struct{ err error }
 
-func (u unusable) Search(context.Context, Shelf, string, string) ([]knowledge.Hit, error) {
+func (u unusable) Search(context.Context, Corpus, string, string) ([]knowledge.Hit, error) {
 	return nil, u.err
 }
 

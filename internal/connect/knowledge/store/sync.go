@@ -15,7 +15,7 @@ var ErrEmbedded = errors.New("the store is embedded and needs no sync")
 
 // Synced says what a sync did to one corpus.
 type Synced struct {
-	Shelf    Shelf
+	Corpus   Corpus
 	Sections int
 	// Changed is whether searches now see other documents than before.
 	Changed bool
@@ -48,7 +48,7 @@ func Sync(ctx context.Context, o Options, documents Documents) ([]Synced, error)
 	return done, nil
 }
 
-func syncCorpus(ctx context.Context, points *qdrant.Tenant, corpus Shelf, sections []knowledge.Section) (Synced, error) {
+func syncCorpus(ctx context.Context, points *qdrant.Tenant, corpus Corpus, sections []knowledge.Section) (Synced, error) {
 	before, err := points.Get(ctx, manifestKey(corpus), statisticsField)
 	if err != nil {
 		return Synced{}, fmt.Errorf("reading the manifest: %w", err)
@@ -69,7 +69,7 @@ func syncCorpus(ctx context.Context, points *qdrant.Tenant, corpus Shelf, sectio
 		return Synced{}, err
 	}
 	return Synced{
-		Shelf:    corpus,
+		Corpus:   corpus,
 		Sections: len(sections),
 		Changed:  before[editionField] != edition,
 		Removed:  total - len(sections),
@@ -77,7 +77,7 @@ func syncCorpus(ctx context.Context, points *qdrant.Tenant, corpus Shelf, sectio
 }
 
 // publish stores an edition's sections, and then the manifest that names it.
-func publish(ctx context.Context, points *qdrant.Tenant, corpus Shelf, edition string, sections []knowledge.Section) error {
+func publish(ctx context.Context, points *qdrant.Tenant, corpus Corpus, edition string, sections []knowledge.Section) error {
 	index := knowledge.NewIndex(sections)
 	all := make([]qdrant.Point, len(sections))
 	for i, section := range sections {
@@ -98,7 +98,7 @@ func publish(ctx context.Context, points *qdrant.Tenant, corpus Shelf, edition s
 }
 
 // verifyEdition notices a competing sync, since each sync deletes the other's edition.
-func verifyEdition(ctx context.Context, points *qdrant.Tenant, corpus Shelf, edition string, sections int) error {
+func verifyEdition(ctx context.Context, points *qdrant.Tenant, corpus Corpus, edition string, sections int) error {
 	manifest, err := points.Get(ctx, manifestKey(corpus), statisticsField)
 	if err != nil {
 		return fmt.Errorf("reading the new manifest: %w", err)

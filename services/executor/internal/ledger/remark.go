@@ -26,7 +26,7 @@ func (l *Ledger) AddRemark(ctx context.Context, remark *pb.Remark) (*pb.Job, err
 			return stopJob(ctx, tx, key, job, &outcome.Stop{Reason: outcome.Reason(remark.Ends)})
 		case job.Approval == nil || repeated:
 			return nil
-		case len(job.Approval.Remarks) >= limit.Remarks:
+		case len(job.Approval.Remarks) >= limit.RemarksPerApproval:
 			why := outcome.Stopf(outcome.WithPerson, "the customer has written more than an approver can be shown")
 			return stopJob(ctx, tx, key, job, why)
 		}

@@ -89,7 +89,7 @@ func aRetractionStopsTheNextWrite(t *testing.T, at opener) {
 func noRemarkIsDropped(t *testing.T, at opener) {
 	l := open(t, at)
 	key, _ := l.park("1")
-	for i := range limit.Remarks {
+	for i := range limit.RemarksPerApproval {
 		if got := len(l.remark(key, fmt.Sprint("later ", i), "").Approval.Remarks); got != i+1 {
 			t.Fatalf("%d remarks are kept, want %d", got, i+1)
 		}

@@ -56,7 +56,7 @@ func openHelpdeskBot(ctx context.Context, ep *endpoint, config compiled.Channel,
 	return &helpdeskBot{
 		endpoint: ep,
 		desk:     desk,
-		records:  store.WithSalvage(ep.fallback),
+		records:  store.WithFallback(ep.fallback),
 		teams:    config.Teams,
 		idPrefix: fmt.Sprintf("%s-%d-", ep.name, config.Account),
 	}, nil

@@ -165,7 +165,7 @@ func (d delivery) tellStaff(ctx context.Context, o *pb.Outcome, c custody) error
 
 // handOver always ends with a note, because the note's position is stored: only a later message can hand the conversation back.
 func (d delivery) handOver(ctx context.Context, o *pb.Outcome) error {
-	if err := d.desk.HandOff(ctx, d.deskConversation); err != nil {
+	if err := d.desk.HandOver(ctx, d.deskConversation); err != nil {
 		return fmt.Errorf("handing a conversation over: %w", err)
 	}
 	note := cmp.Or(o.Note, handedOver+o.Detail)

@@ -19,7 +19,7 @@ import (
 
 var errIntakeFull = &refusal{
 	status:     http.StatusTooManyRequests,
-	retryAfter: limit.RetryAfter,
+	retryAfter: limit.LongestRetryAfter,
 	Reason:     "intake_full",
 	Detail:     "too many tickets wait; send this one again later",
 }

@@ -61,7 +61,7 @@ func (w *worker) active() bool {
 func (w *worker) run(ctx, graceCtx context.Context) {
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
-	busy := make(chan struct{}, limit.Couriers) // holds one token for each running handler
+	busy := make(chan struct{}, limit.ConcurrentDeliveries) // holds one token for each running handler
 	for ctx.Err() == nil {
 		if !w.active() {
 			sleep(ctx, limit.HaltPoll)
@@ -84,7 +84,7 @@ func (w *worker) run(ctx, graceCtx context.Context) {
 		}
 		if err != nil && ctx.Err() == nil {
 			w.log.Warn("pulling", "error", err)
-			sleep(ctx, limit.Postponement)
+			sleep(ctx, limit.PostponeDelay)
 		}
 	}
 }
@@ -138,7 +138,7 @@ func backoff(age time.Duration, err error) time.Duration {
 	if failure, ok := errors.AsType[*helpdesk.Failure](err); ok {
 		pause = max(pause, failure.Wait)
 	}
-	return min(pause, limit.DeliveryPause)
+	return min(pause, limit.LongestDeliveryBackoff)
 }
 
 // process does an item's work if it is that item's turn.
