@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/base"},
 }
 
-const writing = "services/executor/internal/writing"
+const writing, ledger = "services/executor/internal/writing", "services/executor/internal/ledger"
 
 // A ban keeps the packages in some folders from importing those in others, however indirectly.
 type ban struct {
@@ -42,13 +42,18 @@ type ban struct {
 var bans = []ban{
 	{
 		from: []string{"internal/rules", "internal/ticket"},
-		to:   []string{"github.com/nats-io/nats.go", "github.com/jackc/pgx", "modernc.org/sqlite"},
-		why:  "a decision does no I/O, so that every service comes to the same one and a table can test it",
+		to:   []string{"github.com/nats-io/nats.go", "github.com/jackc/pgx", "modernc.org/sqlite", "internal/base/sqldb", "internal/base/httpclient"},
+		why:  "a decision asks no other system, so that every service comes to the same one and a table can test it",
 	},
 	{
 		from: []string{"services/risk", "services/sandbox", "services/executor"},
 		to:   []string{"internal/understand/extract", "internal/understand/intent", "internal/understand/slot", "internal/understand/dialogue"},
-		why:  "the services that decide and act get typed values from the extractor, and never interpret a customer's text",
+		why:  "the services that decide and act get typed values from the extractor, and use a customer's text only as a search query",
+	},
+	{
+		from: []string{"services/risk"},
+		to:   []string{"internal/understand"},
+		why:  "risk searches nothing, so it has no use for any model",
 	},
 	{
 		from: []string{"services"},
@@ -172,9 +177,11 @@ func TestImports_NoOtherCodeAsksForTheMeansToWrite(t *testing.T) {
 	own, _ := linkedPackages(t)
 	// Package backend opens what it is asked to, and examples and bench load a new folder's data.
 	for use, allowed := range map[string][]string{
-		`backend\.Write`:   {writing},
-		`sqldb\.ReadWrite`: {"internal/connect/backend", "internal/ops/bench"},
-		`sqldb\.Create`:    {"examples"},
+		`backend\.Write`:         {writing},
+		`sqldb\.ReadWrite`:       {"internal/connect/backend", "internal/ops/bench"},
+		`sqldb\.OpenPostgres`:    {"internal/connect/backend", ledger},
+		`sqldb\.OpenSQLiteStore`: {"services/audit", ledger},
+		`sqldb\.Create`:          {"examples"},
 	} {
 		pattern, used := regexp.MustCompile(`\b`+use+`\b`), false
 		for _, p := range own {

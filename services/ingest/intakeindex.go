@@ -57,12 +57,12 @@ func (x *intakeIndex) find(
 			break
 		}
 		x.add(msg)
+		x.through = msg.Sequence // only now, so that a panic in add fails every claim and hides no message from one
 	}
 	return slices.Clone(x.byConversation[conversationID]), true, nil
 }
 
 func (x *intakeIndex) add(msg *jetstream.RawStreamMsg) {
-	x.through = msg.Sequence
 	ticket, invalid := parseTicket(msg.Header, msg.Data)
 	if invalid != nil || ticket.ConversationId == "" {
 		return

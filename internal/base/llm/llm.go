@@ -53,7 +53,7 @@ func New(o Options) *Client {
 		option.WithBaseURL(strings.TrimSuffix(o.URL, "/") + "/"),
 		option.WithHTTPClient(httpclient.New(nil, o.Timeout)),
 		option.WithMaxRetries(0),
-		option.WithMiddleware(checkResponse(o.ResponseBytes)),
+		option.WithMiddleware(checkResponse(o.ResponseBytes, o.APIKey)),
 	}
 	if o.APIKey != "" {
 		options = append(options, option.WithAPIKey(o.APIKey))
@@ -87,7 +87,7 @@ func (e *StatusError) Busy() bool {
 
 // checkResponse lets only a 200 OK of at most maxBytes through to the library, which would read a body of any size
 // and take a redirect for a success.
-func checkResponse(maxBytes int64) option.Middleware {
+func checkResponse(maxBytes int64, apiKey string) option.Middleware {
 	return func(request *http.Request, send option.MiddlewareNext) (*http.Response, error) {
 		response, err := send(request)
 		if err != nil {
@@ -99,7 +99,8 @@ func checkResponse(maxBytes int64) option.Middleware {
 			return nil, fmt.Errorf("reading the answer: %w", err)
 		}
 		if response.StatusCode != http.StatusOK {
-			return nil, &StatusError{Status: response.StatusCode, RetryAfter: httpclient.RetryAfter(response.Header), Body: string(body)}
+			retryAfter := httpclient.RetryAfter(response.Header)
+			return nil, &StatusError{Status: response.StatusCode, RetryAfter: retryAfter, Body: withoutKey(string(body), apiKey)}
 		}
 		if int64(len(body)) > maxBytes {
 			return nil, ErrMalformed
@@ -107,6 +108,14 @@ func checkResponse(maxBytes int64) option.Middleware {
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		return response, nil
 	}
+}
+
+// withoutKey keeps the API key out of the log, since a server may quote the key that it refuses.
+func withoutKey(body, apiKey string) string {
+	if apiKey == "" {
+		return body
+	}
+	return strings.ReplaceAll(body, apiKey, "[api_key]")
 }
 
 // decode parses a response's body. The library's own decoder is not used, because it coerces or skips a value of the wrong

@@ -141,7 +141,8 @@ func TestAnotherStatusIsNeitherFollowedNorRetriedNorQuoted(t *testing.T) {
 				fmt.Fprint(w, body)
 			}))
 			got, ok := errors.AsType[*StatusError](err)
-			if !ok || *got != (StatusError{Status: status, RetryAfter: 7 * time.Second, Body: body}) || got.Busy() != busy {
+			want := StatusError{Status: status, RetryAfter: 7 * time.Second, Body: `{"error":{"message":"[api_key] is wrong"}}`}
+			if !ok || *got != want || got.Busy() != busy {
 				t.Fatalf("%d: got %#v", status, err)
 			}
 			if requests.Load() != 1 || strings.Contains(err.Error(), testKey) {

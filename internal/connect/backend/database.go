@@ -71,7 +71,7 @@ func (db *Database) setTimeouts(ctx context.Context, tx *sql.Tx, t *tool.Tool) e
 
 // Acquire returns a connection for a call's one query, and a function to release it.
 // Nothing that the query does will last.
-func (db *Database) Acquire(ctx context.Context, call tool.Call) (_ tool.Querier, release func() error, _ error) {
+func (db *Database) Acquire(ctx context.Context, call tool.Call) (_ sqldb.Querier, release func() error, _ error) {
 	if db.IsPostgres || db.access != Read {
 		tx, err := db.Begin(ctx, call)
 		if err != nil {
@@ -105,7 +105,7 @@ func (db *Database) Args(call tool.Call, statement sqltext.Statement) []any {
 // Explain has the database compile a statement without running it.
 func (db *Database) Explain(ctx context.Context, statement sqltext.Statement) error {
 	if !db.IsPostgres {
-		_, err := tool.Query(ctx, db, "EXPLAIN "+statement.Text, make([]any, len(statement.Params)))
+		_, err := sqldb.Query(ctx, db, "EXPLAIN "+statement.Text, make([]any, len(statement.Params)))
 		return err
 	}
 	prepared, err := db.PrepareContext(ctx, statement.Text) // unlike EXPLAIN, this needs no right to write

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/interlock/interlock/internal/base/sqldb"
 	"github.com/interlock/interlock/internal/connect/backend"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/tenant/connections"
@@ -26,7 +27,7 @@ func TestAnAcquiredConnectionIsGatedAndOnlyReads(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := tool.Query(t.Context(), session, "DELETE FROM orders RETURNING 1", nil); err == nil {
+	if _, err := sqldb.Query(t.Context(), session, "DELETE FROM orders RETURNING 1", nil); err == nil {
 		t.Error("a write went through")
 	}
 	if err := release(); err != nil || db.Stats().InUse != 0 {

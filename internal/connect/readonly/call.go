@@ -37,7 +37,7 @@ func (c *Client) query(ctx context.Context, call tool.Call) ([]value.Row, error)
 		return nil, err
 	}
 	defer func() { _ = release() }()
-	raw, err := tool.Query(ctx, conn, query.Text, db.Args(call, query))
+	raw, err := sqldb.Query(ctx, conn, query.Text, db.Args(call, query))
 	switch {
 	case sqldb.Refused(err):
 		return nil, call.Failf("%v", err)

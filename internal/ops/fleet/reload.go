@@ -47,7 +47,7 @@ func (f *Fleet) Serve(ctx context.Context, signals <-chan os.Signal) error {
 	if _, err := f.ops.NATS.ChanSubscribe(bus.Reload, requests); err != nil {
 		return fmt.Errorf("subscribing to reload requests: %w", err)
 	}
-	handleRequest := bus.Recovering(f.reloadHandler(ctx))
+	handleRequest := f.reloadHandler(ctx)
 	for {
 		select {
 		case <-ctx.Done():
@@ -101,7 +101,15 @@ func (f *Fleet) reload(ctx context.Context) error {
 }
 
 // loadNewSettings checks the whole folder, and returns its settings with the addresses that the fleet already uses.
-func (f *Fleet) loadNewSettings() (*settings.Settings, error) {
+//
+// A panic here fails only the reload. One in a later step ends the process, because by then the services are stopped,
+// and whatever supervises `interlock up` must notice that.
+func (f *Fleet) loadNewSettings() (_ *settings.Settings, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("reading the folder: %w", bus.PanicError(cause))
+		}
+	}()
 	folder, err := compiler.Load(f.config.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nThe services go on as they were", err) //nolint:staticcheck // a sentence after a list of problems

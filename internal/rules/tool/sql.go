@@ -1,12 +1,9 @@
 package tool
 
 import (
-	"context"
-	"database/sql"
 	"math"
 	"reflect"
 
-	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/base/yamlfile"
 	"github.com/interlock/interlock/internal/rules/sqltext"
 )
@@ -111,39 +108,4 @@ func (c Call) Bind(s sqltext.Statement) []any {
 		args[i] = bindings[name]
 	}
 	return args
-}
-
-// A Querier is a database or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// Query returns a statement's rows, by column name. It stops just past the limit that Call.Result enforces.
-// It returns the database's errors as they are, because an outcome quotes a refusal.
-func Query(ctx context.Context, db Querier, statement string, args []any) ([]map[string]any, error) {
-	rows, err := db.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	columns, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	var all []map[string]any
-	for len(all) <= limit.ResultRows && rows.Next() {
-		cells := make([]any, len(columns))
-		for i := range cells {
-			cells[i] = &cells[i] // Scan replaces each pointer with its column's value
-		}
-		if err := rows.Scan(cells...); err != nil {
-			return nil, err
-		}
-		row := make(map[string]any, len(columns))
-		for i, name := range columns {
-			row[name] = cells[i]
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
 }

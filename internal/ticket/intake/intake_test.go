@@ -52,6 +52,7 @@ func TestParseNamesTheCauseAndKeepsAUsableID(t *testing.T) {
 		{`{"id":"T","body":` + text(limit.BodyBytes+1) + "}", "T", "too_large: the body is over 256 KiB"},
 		{with(`"html_part":` + text(limit.BodyBytes-1)), "T", "too_large: the body is over 256 KiB"},
 		{`{"id":"T","body":"","html_part":" "}`, "T", "missing_body"},
+		{`{"id":"T","html_part":"\u0000"}`, "T", "missing_body"},
 		{with(`"subject":` + text(limit.SubjectBytes+1)), "T", "too_large: the subject"},
 		{with(`"requester":{"email":"a@example.com","verified":true}`), "T", "malformed: requester.verified"},
 		{with(`"requester":{"email":"a@example.com","verified":"id"}`), "T", "malformed: requester.verified"},

@@ -26,8 +26,8 @@ func (b Body) Joined() string {
 func (b Body) WithoutNULs() Body {
 	drop := func(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 	cleaned := Body{Text: drop(b.Text), HTML: drop(b.HTML)}
-	if cleaned == b {
-		return b
+	if cleaned == b || strings.TrimSpace(cleaned.Text+cleaned.HTML) == "" {
+		return cleaned
 	}
 	// Dropping NULs can empty a part or complete a tag, and so add or remove the marker. Keep the digest of such a mail.
 	if joined := drop(b.Joined()); joined != cleaned.Joined() {

@@ -18,7 +18,8 @@ func joinLetters(text string, words []Word) []Word {
 	joined := words[:0]
 	for len(words) > 0 {
 		n := evenRun(text, words)
-		if run := words[:n]; n < shortest || n > longest {
+		run := words[:n]
+		if n < shortest || n > longest {
 			joined = append(joined, run...)
 		} else {
 			whole := run[0]

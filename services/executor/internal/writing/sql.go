@@ -138,7 +138,7 @@ func runStatements(ctx context.Context, db *backend.Database, tx *sql.Tx, call t
 		var matched int64
 		var err error
 		if statement.GivesRows() {
-			returned, err = tool.Query(ctx, tx, statement.Text, args)
+			returned, err = sqldb.Query(ctx, tx, statement.Text, args)
 			matched = int64(len(returned))
 		} else {
 			matched, err = execAndCount(ctx, tx, statement.Text, args)
