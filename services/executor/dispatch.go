@@ -47,6 +47,8 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 		return x.storeResult(ctx, call, effect, result)
 	case notApplied:
 		return x.withdrawAttempt(ctx, effect, err)
+	case x.isGone(ctx):
+		return nil, errJobGone
 	case call.Tool.RepeatWithin == 0:
 		return nil, outcome.Stopf(outcome.UnknownResult, "%v", err)
 	default:
@@ -66,13 +68,13 @@ func (e *executor) sendUnlessHalted(ctx context.Context, call tool.Call) (*pb.Wr
 // storeResult puts the back end's answer in the ledger, even during a shutdown.
 func (x *execution) storeResult(ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult) (*pb.WriteResult, error) {
 	ruling := x.tenant.Policy.Judge(call)
-	late, err := x.ledger.RecordResult(context.WithoutCancel(ctx), keyOf(x.job), call.Step, result, ruling)
+	late, err := x.ledger.RecordResult(context.WithoutCancel(ctx), keyOf(x.job), call.Step, result, ruling, x.auditLate(ctx, effect))
 	fault.Point(fault.AfterResult, call.Ticket)
 	if err != nil {
 		return nil, err
 	}
 	if late != nil {
-		return nil, x.stopAfterLateResult(ctx, effect, late)
+		return nil, stopAfter(late)
 	}
 	return result, nil
 }
@@ -85,12 +87,12 @@ func (x *execution) withdrawAttempt(ctx context.Context, effect *pb.Effect, caus
 		failure = refusal.Cause
 		cause = fmt.Errorf("step %s was refused after an attempt whose result is unknown", effect.Step)
 	}
-	result, late, err := x.ledger.WithdrawAttempt(context.WithoutCancel(ctx), keyOf(x.job), effect.Step, failure)
+	result, late, err := x.ledger.WithdrawAttempt(context.WithoutCancel(ctx), keyOf(x.job), effect.Step, failure, x.auditLate(ctx, effect))
 	switch {
 	case err != nil:
 		return nil, errors.Join(cause, err)
 	case late != nil:
-		return nil, x.stopAfterLateResult(ctx, effect, late)
+		return nil, stopAfter(late)
 	case result == nil:
 		return nil, cause
 	default:

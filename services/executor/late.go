@@ -14,18 +14,26 @@ import (
 // errJobGone means that the job was erased or replaced while its write was under way, so there is no outcome left to report.
 var errJobGone = errors.New("the ledger no longer has this job")
 
-// stopAfterLateResult audits the result of a write whose job ended meanwhile. It always returns an error, so no further step runs.
-func (x *execution) stopAfterLateResult(ctx context.Context, effect *pb.Effect, late *ledger.LateResult) error {
-	if late.Result != nil {
+// auditLate returns what the ledger calls if a write's result turns out to have come after its job ended.
+func (x *execution) auditLate(ctx context.Context, effect *pb.Effect) ledger.AuditLate {
+	return func(late *ledger.LateResult) error {
 		header, e := x.lateEvent(effect, late)
-		if err := x.auditUntilStored(ctx, header, e); err != nil {
-			return err
-		}
+		return x.auditUntilStored(ctx, header, e)
 	}
+}
+
+// stopAfter returns the error that keeps the rest of a plan from running after a late result.
+func stopAfter(late *ledger.LateResult) error {
 	if late.JobGone != "" {
 		return errJobGone
 	}
 	return ledger.ErrEnded
+}
+
+// isGone reports whether the job was erased or replaced. Reporting on it then could store an erased customer again.
+func (x *execution) isGone(ctx context.Context) bool {
+	_, err := x.ledger.Job(ctx, keyOf(x.job))
+	return errors.Is(err, ledger.ErrOtherAttempt)
 }
 
 // lateEvent returns the event for a late result, and the header to record it under.

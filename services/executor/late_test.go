@@ -133,7 +133,7 @@ func summarise(events []*pb.Event) string {
 
 func TestAResultAfterTheJobHasEndedIsRecorded(t *testing.T) {
 	g := startGiftShop(t)
-	for round := range 3 {
+	for round := range 4 {
 		g.office.populate(t, round)
 	}
 	for customer, c := range []struct {
@@ -154,6 +154,8 @@ func TestAResultAfterTheJobHasEndedIsRecorded(t *testing.T) {
 		{name: "done as settled", settled: "done", answer: 200, events: "effect_done late=true"},
 		{name: "done but settled as failed", settled: "failed", answer: 200, events: "effect_done late=true contradicts=settlement incident"},
 		{name: "refused but settled as done", settled: "done", answer: 400, events: "effect_failed late=true contradicts=settlement incident"},
+		{name: "pending but settled as failed", settled: "failed", answer: 202, events: "effect_pending late=true contradicts=settlement incident"},
+		{name: "unknown and erased", settled: "done", erased: true, answer: 500},
 		{name: "done but erased", settled: "failed", erased: true, answer: 200, events: "effect_done late=true job=erased incident anonymous"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

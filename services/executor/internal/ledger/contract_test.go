@@ -35,6 +35,7 @@ func testContract(t *testing.T, newOpener func(*testing.T) opener) {
 		"a write in doubt is settled once after its lease":                 aWriteInDoubtIsSettledOnceAfterItsLease,
 		"a late result settles its write":                                  aLateResultSettlesItsWrite,
 		"a late result can overtake a settlement":                          aLateResultCanOvertakeASettlement,
+		"a late result is stored only once it is audited":                  aLateResultIsStoredOnlyOnceItIsAudited,
 		"a late success takes its once key back":                           aLateSuccessTakesItsOnceKeyBack,
 		"a late result leaves an erased job erased":                        aLateResultLeavesAnErasedJobErased,
 		"a late result leaves a newer attempt alone":                       aLateResultLeavesANewerAttemptAlone,

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/interlock/interlock/internal/rules/policy"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
@@ -34,6 +36,51 @@ const (
 	JobErased             = "erased"
 	JobReplaced           = "replaced"
 )
+
+// An AuditLate puts a late result in the audit log. The ledger stores the result only once it has returned nil.
+type AuditLate func(*LateResult) error
+
+var errNotAudited = errors.New("the late result has not been audited yet")
+
+// updateAfterAudit is update for an edit that may find a late result. Such an edit is committed only after its audit, because
+// it can take a write off the unsettled list: a crash must leave the write either in the log or on that list.
+//
+// A transaction must never wait for the bus. So the edit is rolled back, audited, and made again.
+// If the job has changed meanwhile so that the result means something else, that is audited too.
+func (l *Ledger) updateAfterAudit(
+	ctx context.Context, key Key, audit AuditLate, edit func(*sql.Tx, *pb.Job) (*LateResult, error),
+) (*pb.Job, *LateResult, error) {
+	var audited *LateResult
+	for {
+		var late *LateResult
+		job, err := l.update(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+			late, err = edit(tx, job)
+			if err == nil && late != nil && late.Result != nil && !late.equal(audited) {
+				return errNotAudited
+			}
+			return err
+		})
+		if err == nil {
+			return job, late, nil
+		}
+		if !errors.Is(err, errNotAudited) {
+			return nil, nil, err
+		}
+		if err := audit(late); err != nil {
+			return nil, nil, err
+		}
+		audited = late
+	}
+}
+
+func (r *LateResult) equal(other *LateResult) bool {
+	if other == nil || !proto.Equal(r.Result, other.Result) {
+		return false
+	}
+	withOthersResult := *r
+	withOthersResult.Result = other.Result
+	return withOthersResult == *other
+}
 
 // notApplied is the failure to report for a write that the back end never acted on, though it didn't refuse it.
 const notApplied = "the write was not applied"
@@ -68,24 +115,19 @@ func recordLate(
 		late.Duplicate = true
 		return late, nil
 	}
-	if !isFinal(result) {
-		// A supervisor can settle only after the lease, so a settlement is newer than this answer, and stands.
-		write.Result = result
-		return late, nil
-	}
-
 	settledAsDone, err := wasSettledAsDone(write)
 	if err != nil {
 		return nil, err
 	}
+	accepted := result.Failure == "" // a pending write counts, since the back end has accepted it
 	switch {
 	case isFinal(write.Result):
 		late.Contradicts = ContradictsResult
-	case write.Settlement != nil && settledAsDone != succeeded(result):
+	case write.Settlement != nil && settledAsDone != accepted:
 		late.Contradicts = ContradictsSettlement
 	}
 
-	if succeeded(result) {
+	if accepted {
 		write.Result = result
 		if late.Contradicts != "" { // the opposite finding released the reservations
 			late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, write.Effect.Step, ruling)
@@ -120,12 +162,12 @@ func withdrawLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, fai
 }
 
 // recordWithoutJob handles the result of a write whose job was erased or replaced.
-// It stores nothing but the reservations of a write that happened.
+// It stores nothing but the reservations of a write that happened or is pending.
 func recordWithoutJob(
 	ctx context.Context, tx *sql.Tx, key Key, gone, step string, result *pb.WriteResult, ruling policy.Ruling,
 ) (*LateResult, error) {
 	late := &LateResult{Result: result, JobGone: gone}
-	if !succeeded(result) {
+	if result.Failure != "" {
 		return late, nil
 	}
 	if gone == JobErased {

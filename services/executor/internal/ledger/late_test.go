@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,8 @@ func (l testLedger) endedInDoubt(ticket string, attempts int) (ledger.Key, *pb.J
 	return key, l.wantAbort(outcome.UnknownResult, key)
 }
 
+func audited(*ledger.LateResult) error { return nil }
+
 // comeBack reports one attempt's end to the ledger, and describes the LateResult.
 func (l testLedger) comeBack(key ledger.Key, how string) string {
 	l.t.Helper()
@@ -41,9 +44,9 @@ func (l testLedger) comeBack(key ledger.Key, how string) string {
 	case "pending":
 		late = l.record(key, &pb.WriteResult{Pending: "202"})
 	case "refused":
-		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "400")
+		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "400", audited)
 	case "not applied":
-		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "")
+		_, late, err = l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, "", audited)
 	default:
 		l.t.Fatalf("no attempt ends as %q", how)
 	}
@@ -105,7 +108,8 @@ func aLateResultSettlesItsWrite(t *testing.T, at opener) {
 		"failed, and then done":        {attempts: []string{"failed", "done"}, late: "news result", reserved: true},
 		"done as settled":              {settled: "done", attempts: []string{"done"}, late: "news", reserved: true},
 		"failed as settled":            {settled: "failed", attempts: []string{"failed"}, late: "news"},
-		"pending, settled as failed":   {settled: "failed", attempts: []string{"pending"}, late: "news"},
+		"pending, settled as failed":   {settled: "failed", attempts: []string{"pending"}, late: "news settlement", reserved: true},
+		"pending, settled as done":     {settled: "done", attempts: []string{"pending"}, late: "news", reserved: true},
 		"done, settled as failed":      {settled: "failed", attempts: []string{"done"}, late: "news settlement", reserved: true},
 		"failed, settled as done":      {settled: "done", attempts: []string{"failed"}, late: "news settlement", reserved: true},
 		"not applied, settled as done": {settled: "done", attempts: []string{"not applied"}, late: "news settlement", reserved: true},
@@ -165,6 +169,34 @@ func aLateResultCanOvertakeASettlement(t *testing.T, at opener) {
 	}
 }
 
+func aLateResultIsStoredOnlyOnceItIsAudited(t *testing.T, at opener) {
+	l := open(t, at)
+	key, ended := l.endedInDoubt("1", 1)
+	step, busDown := effect(0).Step, errors.New("the bus is down")
+	fail := func(*ledger.LateResult) error { return busDown }
+	_, recordErr := l.RecordResult(t.Context(), key, step, &pb.WriteResult{}, rulingOf("1"), fail)
+	_, _, withdrawErr := l.WithdrawAttempt(t.Context(), key, step, "400", fail)
+	if !errors.Is(recordErr, busDown) || !errors.Is(withdrawErr, busDown) {
+		t.Errorf("got the errors %v and %v", recordErr, withdrawErr)
+	}
+	l.wantUnsettled(1, "acme")
+	l.wantReserved(true, "1")
+
+	// A settlement that lands during the audit changes what the result means, so the log must hear of that as well.
+	var contradictions []string
+	_, err := l.RecordResult(t.Context(), key, step, &pb.WriteResult{}, rulingOf("1"), func(late *ledger.LateResult) error {
+		contradictions = append(contradictions, late.Contradicts)
+		if len(contradictions) == 1 {
+			l.wantSettle("", ended, false, nil)
+		}
+		return nil
+	})
+	if want := []string{"", ledger.ContradictsSettlement}; err != nil || !slices.Equal(contradictions, want) {
+		t.Errorf("audited %q with the error %v, want %q", contradictions, err, want)
+	}
+	l.wantReserved(true, "1")
+}
+
 func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at opener) {
 	l := open(t, at)
 	key, ended := l.endedInDoubt("1", 1)
@@ -196,7 +228,7 @@ func aLateResultLeavesAnErasedJobErased(t *testing.T, at opener) {
 	ruling.Charges = append(ruling.Charges, spend("ana", 100, tool.High).Charges...)
 	ruling.Charges[1].Budget.Name = "each customer's"
 	for range 2 {
-		late, err := l.RecordResult(t.Context(), key, effect(0).Step, &pb.WriteResult{}, ruling)
+		late, err := l.RecordResult(t.Context(), key, effect(0).Step, &pb.WriteResult{}, ruling, audited)
 		if err != nil || late.JobGone != ledger.JobErased {
 			t.Fatalf("got %+v, %v", late, err)
 		}

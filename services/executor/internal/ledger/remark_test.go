@@ -60,7 +60,7 @@ func theLastWordCountsUntilTheFirstWrite(t *testing.T, at opener) {
 			t.Fatalf("%s: got %s", name, got)
 		}
 		l.must(nil, l.tryWrite(key, 0))
-		_, _, err := l.WithdrawAttempt(t.Context(), key, effect(0).Step, "") // as a halt does
+		_, _, err := l.WithdrawAttempt(t.Context(), key, effect(0).Step, "", audited) // as a halt does
 		l.must(nil, err)
 
 		interrupt(key, a)
@@ -118,7 +118,7 @@ func aRemarkDuringAWriteThatFailsVoidsTheApproval(t *testing.T, at opener) {
 	l.freeze(key, true, high)
 	l.must(nil, l.tryWrite(key, 0))
 	l.remark(key, "2", "")
-	_, _, err := l.WithdrawAttempt(t.Context(), key, effect(0).Step, "") // as after a 429
+	_, _, err := l.WithdrawAttempt(t.Context(), key, effect(0).Step, "", audited) // as after a 429
 	if job := l.must(l.Job(t.Context(), key)); err != nil || !ledger.Undecided(job) || job.Frozen != nil || len(job.Approval.Remarks) != 1 {
 		t.Errorf("got %v and %v", job, err)
 	}

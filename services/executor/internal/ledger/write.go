@@ -93,58 +93,49 @@ func openAttempt(write *pb.Write, lease time.Time) {
 
 // RecordResult stores the result of a write that was begun. While the job runs, the first result stays.
 //
-// If the job has ended, RecordResult returns a LateResult, and the caller must run no more of the plan.
+// If the job has ended, RecordResult has the result audited, and returns a LateResult. The caller must run no more of the plan.
 // The ruling is the write's own. It says what to reserve again if the write happened after its reservations were released.
 func (l *Ledger) RecordResult(
-	ctx context.Context, key Key, step string, result *pb.WriteResult, ruling policy.Ruling,
+	ctx context.Context, key Key, step string, result *pb.WriteResult, ruling policy.Ruling, audit AuditLate,
 ) (*LateResult, error) {
-	var late *LateResult
-	_, err := l.update(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+	_, late, err := l.updateAfterAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {
 		case gone != "":
-			late, err = recordWithoutJob(ctx, tx, key, gone, step, result, ruling)
+			return recordWithoutJob(ctx, tx, key, gone, step, result, ruling)
 		case write == nil: // never begun
 		case job.Outcome != nil:
-			late, err = recordLate(ctx, tx, key, write, result, ruling)
+			return recordLate(ctx, tx, key, write, result, ruling)
 		case write.Result == nil:
 			write.Result = result
 		}
-		return err
+		return nil, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return late, nil
+	return late, err
 }
 
 // WithdrawAttempt takes back one attempt that surely changed nothing. Unlike the other methods, it must not be repeated.
 // If that leaves no attempt open, a failure other than "" becomes the write's result.
 //
 // It returns the write's result, if there is one. If the job has ended, it returns a LateResult instead, as RecordResult does.
-func (l *Ledger) WithdrawAttempt(ctx context.Context, key Key, step, failure string) (*pb.WriteResult, *LateResult, error) {
-	var late *LateResult
-	job, err := l.update(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+func (l *Ledger) WithdrawAttempt(ctx context.Context, key Key, step, failure string, audit AuditLate) (*pb.WriteResult, *LateResult, error) {
+	job, late, err := l.updateAfterAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {
 		case gone != "":
-			late = withdrawWithoutJob(gone, failure)
+			return withdrawWithoutJob(gone, failure), nil
 		case job.Outcome != nil:
-			late, err = withdrawLate(ctx, tx, key, write, failure)
-		default:
-			if closeAttempt(write, failure) {
-				err = lapseIfOvertaken(ctx, tx, key, job)
-			}
+			return withdrawLate(ctx, tx, key, write, failure)
 		}
-		return err
+		if !closeAttempt(write, failure) {
+			return nil, nil
+		}
+		return nil, lapseIfOvertaken(ctx, tx, key, job)
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	if late != nil {
-		return nil, late, nil
+	if err != nil || late != nil {
+		return nil, late, err
 	}
 	return writeOf(job, step).GetResult(), nil, nil
 }

@@ -37,7 +37,7 @@ func rulingOf(ticket string) policy.Ruling {
 // record stores the result of a job's first write.
 func (l testLedger) record(key ledger.Key, result *pb.WriteResult) *ledger.LateResult {
 	l.t.Helper()
-	late, err := l.RecordResult(l.t.Context(), key, effect(0).Step, result, rulingOf(key.Ticket))
+	late, err := l.RecordResult(l.t.Context(), key, effect(0).Step, result, rulingOf(key.Ticket), audited)
 	l.must(nil, err)
 	return late
 }
@@ -51,7 +51,7 @@ func (l testLedger) wantBegin(want bool, key ledger.Key, repeatWithin time.Durat
 
 func (l testLedger) wantWithdraw(want string, key ledger.Key, failure string) {
 	l.t.Helper()
-	if result, _, err := l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, failure); result.GetFailure() != want || err != nil {
+	if result, _, err := l.WithdrawAttempt(l.t.Context(), key, effect(0).Step, failure, audited); result.GetFailure() != want || err != nil {
 		l.t.Errorf("%v: got %v (%v), want the failure %q", key, result, err, want)
 	}
 }
