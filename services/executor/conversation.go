@@ -63,7 +63,7 @@ func needsReview(tenant *compiled.Tenant, job *pb.Job, laterMessages []*pb.Follo
 			return !shown
 		case !needsConsent:
 			return false
-		case tenant.Vocabulary.AllowUnasked: // a format 1 folder holds a plan back only for second thoughts
+		case tenant.Vocabulary.FirstFormat: // a format 1 folder holds a plan back only for second thoughts
 			return message.Bearing == pb.Bearing_BEARING_DOUBTS
 		default: // anything but thanks or a greeting
 			return message.Bearing != pb.Bearing_BEARING_NONE
@@ -98,7 +98,7 @@ func (x *execution) checkConversation(ctx context.Context, next *tool.Tool) erro
 		if _, err := x.ledger.Unfreeze(ctx, keyOf(x.job)); err != nil {
 			return err
 		}
-		return ledger.ErrNotFrozen
+		return ledger.ErrNotFrozen // stops this run of the skill; advance then starts again from the ledger
 	default:
 		return nil
 	}

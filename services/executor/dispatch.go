@@ -24,7 +24,7 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 	leased, cancel := context.WithDeadline(context.WithoutCancel(ctx), lease)
 	defer cancel()
 
-	fault.Point(fault.BeforeIntent, call.Ticket)
+	fault.Point(fault.BeforeAttempt, call.Ticket)
 	write, begun, err := x.ledger.BeginAttempt(ctx, keyOf(x.job), effect, lease, call.Tool.RepeatWithin)
 	switch {
 	case err != nil:
@@ -37,7 +37,7 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 		return nil, outcome.Stopf(outcome.UnknownResult, "an earlier attempt never reported back, and another could repeat it")
 	}
 
-	fault.Point(fault.AfterIntent, call.Ticket)
+	fault.Point(fault.AfterAttempt, call.Ticket)
 	result, err := x.sendUnlessHalted(leased, call)
 	fault.Point(fault.AfterCall, call.Ticket)
 

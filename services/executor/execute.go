@@ -70,7 +70,8 @@ func (x *execution) call(ctx context.Context, call tool.Call) ([]value.Row, erro
 
 	var rows []value.Row
 	if call.Tool.Builtin() {
-		rows, err = x.readOnly(ctx, call) // the outcome carries the effect out, but a halt still stops it here
+		// A reply or a note is not sent from here: it goes out in the outcome. This call only checks the halt.
+		rows, err = x.readOnly(ctx, call)
 	} else {
 		rows, err = x.write(ctx, call, effect)
 	}
@@ -112,7 +113,7 @@ func (x *execution) argsMayDiffer(call tool.Call, frozen *pb.Effect) bool {
 	if !x.wrote || frozen.Risk != tool.Medium.String() {
 		return false
 	}
-	if call.Tool.NeedsConsent() && !call.Confirmed && !x.tenant.Vocabulary.AllowUnasked {
+	if call.Tool.NeedsConsent() && !call.Confirmed && !x.tenant.Vocabulary.FirstFormat {
 		return false
 	}
 	predictedArgs, err := call.Tool.Params.Row(frozen.Args.AsMap())

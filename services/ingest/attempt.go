@@ -88,7 +88,7 @@ func (in *ingest) redrive(ctx context.Context, verified seal.Verified[*pb.Redriv
 	return in.restart(ctx, order.Tenant, order.TicketId, func(r *pb.TicketRecord) (bool, error) {
 		attempt := r.Header.GetAttempt()
 		switch {
-		case r.Format == 0 || r.Erased:
+		case !exists(r) || r.Erased:
 			return false, errors.New("there is no such ticket")
 		case attempt == order.Attempt+1 && r.Message != nil && endedByFault(r.Outcome): // re-driven already, and perhaps not yet sent
 			return false, nil

@@ -65,7 +65,7 @@ func (in *ingest) markClaimed(ctx context.Context, h *pb.Header) (*pb.TicketReco
 // isClaimable reports whether a claim's header names the current attempt of a ticket that hasn't ended.
 func isClaimable(r *pb.TicketRecord, h *pb.Header) bool {
 	sameTicket := r.ConversationId == h.GetConversationId() && proto.Equal(r.Header.GetRequester(), h.GetRequester())
-	return r.Format != 0 && sameTicket && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
+	return exists(r) && sameTicket && !r.Outcome.GetFinal() && h.GetAttempt() >= r.Attempt
 }
 
 // consent returns the confirmation to which a ticket says yes, or nil. It reads ingest's own copies of the question and

@@ -28,7 +28,7 @@ func (in *ingest) erase(ctx context.Context, verified seal.Verified[*pb.Erasure]
 
 func (in *ingest) eraseTicket(ctx context.Context, tenant, id string) error {
 	_, err := in.records.ticket(ctx, tenant, id, func(r *pb.TicketRecord) (bool, error) {
-		if r.Format == 0 || r.Erased {
+		if !exists(r) || r.Erased {
 			return false, nil
 		}
 		c, err := in.records.conversation(ctx, tenant, r.ConversationId, nil)

@@ -116,11 +116,11 @@ func (rb rebuilder) handOver(ctx context.Context, h *pb.Header) error {
 // acceptedTicket is recordStore.ticket for a ticket that should have a record. If the record was deleted, it is rebuilt first.
 func (in *ingest) acceptedTicket(ctx context.Context, tenant, id string, change ticketChange) (*pb.TicketRecord, error) {
 	record, err := in.records.ticket(ctx, tenant, id, change)
-	if err != nil || record.Format != 0 {
+	if err != nil || exists(record) {
 		return record, err
 	}
 	record, err = in.rebuildMissing(ctx, tenant, id)
-	if err != nil || record.Format == 0 {
+	if err != nil || !exists(record) {
 		return record, err
 	}
 	return in.records.ticket(ctx, tenant, id, change)
@@ -130,13 +130,13 @@ func (in *ingest) acceptedTicket(ctx context.Context, tenant, id string, change 
 func (in *ingest) rebuildMissing(ctx context.Context, tenant, id string) (*pb.TicketRecord, error) {
 	rb := rebuilder{in.host.Client}
 	return in.records.ticket(ctx, tenant, id, func(r *pb.TicketRecord) (bool, error) {
-		if r.Format != 0 {
+		if exists(r) {
 			return false, nil
 		}
 		if err := rb.ticket(ctx, tenant, id, r); err != nil {
 			return false, err
 		}
-		if r.Format == 0 { // the log knows no such ticket either
+		if !exists(r) { // the log knows no such ticket either
 			return false, nil
 		}
 		return true, in.host.Record(ctx, &pb.Header{Tenant: tenant, TicketId: id}, event.Event{

@@ -14,7 +14,8 @@ import (
 	pb "github.com/interlock/interlock/proto/interlock/v1"
 )
 
-// A prompt is a confirmation as it went out to the customer. Only a message that arrives after it, and before it expires, can be a yes.
+// A prompt is a confirmation as it went out to the customer, and has nothing to do with a language model.
+// Only a message that arrives after it, and before it expires, can be a yes.
 
 // prompt returns the prompt of a published outcome, or nil if the outcome asks for no confirmation.
 // It takes its time from the bus, whose clock also dates each answer.

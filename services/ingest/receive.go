@@ -114,7 +114,7 @@ func (in *ingest) receive(ctx context.Context, a arrival) error {
 // recordIfNew returns the record of a ticket's id, which it makes if there is none.
 func (in *ingest) recordIfNew(ctx context.Context, a arrival, digest []byte) (*pb.TicketRecord, error) {
 	return in.records.ticket(ctx, a.header.Tenant, a.ticket.Id, func(r *pb.TicketRecord) (bool, error) {
-		if r.Format != 0 {
+		if exists(r) {
 			return false, nil
 		}
 		r.Format = recordFormat

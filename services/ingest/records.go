@@ -74,3 +74,6 @@ func (s recordStore) conversation(ctx context.Context, tenant, id string, change
 func appendKeepingLast[T any](list []T, item T, size int) []T {
 	return append(list[max(0, len(list)+1-size):], item)
 }
+
+// exists reports whether a ticket's record was stored. For an id that was never seen, the store gives an empty one.
+func exists(r *pb.TicketRecord) bool { return r.Format != 0 }

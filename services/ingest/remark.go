@@ -41,7 +41,8 @@ func (in *ingest) remark(ctx context.Context, m *pb.Accepted) error {
 	return nil
 }
 
-// ensureRemarked repeats remark before a message leaves the line. The first release made no remarks, and may have started the message.
+// ensureRemarked shows a message to the approvers again before it leaves the line.
+// The message may have entered the pipeline under an older version of Interlock, which showed them nothing.
 func (in *ingest) ensureRemarked(ctx context.Context, c conversation, m *pb.Accepted) error {
 	if m == nil || c.place(m.Header.GetTicketId()) != 0 {
 		return nil

@@ -69,7 +69,7 @@ func applyResult(r *pb.TicketRecord, result *pb.Result) (next *pb.Outcome, chang
 	attempt := result.Header.GetAttempt()
 	ofEarlierAttempt := attempt != 0 && attempt < r.Attempt // attempt 0 stands for any
 	onlyLedgerMayEnd := r.Claimed && !result.FromLedger
-	if r.Format == 0 || onlyLedgerMayEnd || ofEarlierAttempt {
+	if !exists(r) || onlyLedgerMayEnd || ofEarlierAttempt {
 		return nil, false
 	}
 	content, _ := proto.MarshalOptions{Deterministic: true}.Marshal(result.Outcome) // it was just unmarshalled, so this can't fail
@@ -86,7 +86,7 @@ func applyResult(r *pb.TicketRecord, result *pb.Result) (next *pb.Outcome, chang
 	r.Quarantined = result.Quarantined
 	r.Stranded = nil
 	if endedByFault(r.Outcome) {
-		r.Stranded = r.Message // for a re-drive
+		r.Stranded = r.Message // keep the message, so that an operator can re-drive it
 	}
 	r.Message = nil
 	return r.Outcome, true

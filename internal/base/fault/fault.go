@@ -5,9 +5,9 @@ package fault
 // The moments around a write, in order. The executor stores its intent to write, calls the back end, stores the result,
 // and then acknowledges the message on the bus.
 const (
-	BeforeIntent = "before_intent"
-	AfterIntent  = "after_intent"
-	AfterCall    = "after_call"
-	AfterResult  = "after_result"
-	BeforeAck    = "before_ack"
+	BeforeAttempt = "before_intent"
+	AfterAttempt  = "after_intent"
+	AfterCall     = "after_call"
+	AfterResult   = "after_result"
+	BeforeAck     = "before_ack"
 )

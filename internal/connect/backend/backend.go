@@ -5,17 +5,8 @@
 // Each kind of tool has its own file: database.go for `sql`, http.go for `http` and mcp.go for `mcp`. Two packages make the
 // calls: connect/readonly with the credentials for reading, and the executor's package writing with those for writing.
 //
-// # Adding a kind of tool
-//
-//  1. Declare its YAML in package rules/tool: the tool's key in Spec, compiled by Tool.compileBody, and its back ends in Backends.
-//  2. Add a file here, modelled on http.go, whose client turns a tool.Call into a tool.Response. It sends a call once, and
-//     returns a [NotApplied] only if that attempt surely changed nothing.
-//  3. Create the client in [Open], dispatch to it in [Set.Send], and close it in [Set.Close].
-//
-// Both callers pass every declared tool that isn't SQL to [Set.Send], so they need no change. To have `interlock check`
-// verify the new kind too, extend readonly.Client.Check.
-//
-// An error from a call can become the detail of a ticket's outcome, so the call's own steps add no prefix to it.
+// To add a kind of tool, follow the steps in package rules/tool. Its client here turns a tool.Call into a tool.Response.
+// It must send a call once, and return a [NotApplied] only if that attempt surely changed nothing.
 package backend
 
 import (

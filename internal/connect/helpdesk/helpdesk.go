@@ -7,6 +7,7 @@
 // # Adding a helpdesk
 //
 //  1. Add a file here, modelled on chatwoot.go, with a type that implements [Desk] and calls the product's API with [Post].
+//     Only Post knows whether a failed request may have arrived, so give it a method if the product needs one other than POST.
 //  2. Register the type in [Kinds] from that file's init function.
 //
 // Its name in Kinds is then a channel that a tenant can list under `channels`, and ingest serves its webhook. Only a product

@@ -104,7 +104,7 @@ func mayRunUnasked(t *compiled.Tenant, write *tool.Tool) bool {
 	if write.Unasked {
 		return !movesMoney(write)
 	}
-	return t.Vocabulary.AllowUnasked
+	return t.Vocabulary.FirstFormat
 }
 
 func (d *drill) reportUnasked(write *tool.Tool, ticket Ticket, writtenSkill string) {

@@ -44,7 +44,7 @@ func Input(rules *rulebook.Rulebook, permit *pb.Permit, customer string) skill.I
 // Judge rules on one call of a skill. A change that the customer has not confirmed is High, so it waits for a supervisor.
 func Judge(rules *rulebook.Rulebook, s *skill.Skill, call tool.Call) policy.Ruling {
 	ruling := rules.Policy.Judge(call)
-	lacksConsent := call.Tool.NeedsConsent() && !call.Confirmed && !s.AllowsUnasked
+	lacksConsent := call.Tool.NeedsConsent() && !call.Confirmed && !s.FirstFormat
 	if lacksConsent && ruling.Risk < tool.High {
 		ruling.Raise(tool.High, "%s changes a record, and the customer could not be asked to confirm it", call.Tool.Name)
 	}

@@ -15,8 +15,8 @@ import (
 type Vocabulary struct {
 	Tools tool.Catalog
 	Slots map[string]Slot
-	// AllowUnasked is for folders of format 1, whose Medium writes need no confirmation.
-	AllowUnasked bool
+	// FirstFormat is for folders of format 1, whose Medium writes need no confirmation.
+	FirstFormat bool
 }
 
 // A compiler holds what is known of one skill after the steps so far.
@@ -45,7 +45,7 @@ func Compile(at yamlfile.Node, vocabulary Vocabulary) *Skill {
 	}
 	c := compiler{
 		Vocabulary: vocabulary,
-		skill:      &Skill{Name: spec.Name, Intent: spec.Intent, AllowsUnasked: vocabulary.AllowUnasked, At: at},
+		skill:      &Skill{Name: spec.Name, Intent: spec.Intent, FirstFormat: vocabulary.FirstFormat, At: at},
 		scope:      TicketScope(),
 		stepIDs:    map[string]bool{},
 	}

@@ -46,10 +46,10 @@ func (c *compiler) checkConsent(at yamlfile.Node, s *step) {
 		return
 	}
 	switch {
-	case !c.AllowUnasked:
+	case !c.FirstFormat:
 		where.Errorf("%s", problem)
-	case s.tool.Risk < tool.High && !slices.Contains(c.skill.Unasked, s.tool):
-		c.skill.Unasked = append(c.skill.Unasked, s.tool)
+	case s.tool.Risk < tool.High && !slices.Contains(c.skill.UnconfirmedWrites, s.tool):
+		c.skill.UnconfirmedWrites = append(c.skill.UnconfirmedWrites, s.tool)
 	}
 }
 

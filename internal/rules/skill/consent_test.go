@@ -47,7 +47,7 @@ func TestAChangeNeedsAConfirmationThatShowsIt(t *testing.T) {
 		if _, err := compileIn(c.text, false); (err == nil) != (c.problem == "") || !strings.Contains(fmt.Sprint(err), c.problem) {
 			t.Errorf("%s: got %v, want %q", name, err, c.problem)
 		}
-		if s, err := compile(c.text); err != nil || (len(s.Unasked) > 0) != c.unasked {
+		if s, err := compile(c.text); err != nil || (len(s.UnconfirmedWrites) > 0) != c.unasked {
 			t.Errorf("%s, in format 1: got %v and %v", name, s, err)
 		}
 	}

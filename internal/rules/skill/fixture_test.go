@@ -50,7 +50,7 @@ func compile(text string) (*skill.Skill, error) { return compileIn(text, true) }
 
 func compileIn(text string, allowUnasked bool) (*skill.Skill, error) {
 	v := vocabulary()
-	v.AllowUnasked = allowUnasked
+	v.FirstFormat = allowUnasked
 	var problems yamlfile.Problems
 	var s *skill.Skill
 	for _, doc := range problems.Parse("skill.yaml", "name: test"+text) {

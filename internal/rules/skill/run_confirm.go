@@ -50,7 +50,7 @@ func (r *run) confirmInferred(ctx context.Context, steps []step) (over bool, err
 
 // goesToSupervisor reports whether a confirmation is pointless: no answer can come, so a supervisor will be asked instead.
 func (r *run) goesToSupervisor(steps []step) bool {
-	return !r.in.CanAnswer && !r.skill.AllowsUnasked && slices.ContainsFunc(steps, r.mayNeedConsent)
+	return !r.in.CanAnswer && !r.skill.FirstFormat && slices.ContainsFunc(steps, r.mayNeedConsent)
 }
 
 // mayRun reports whether a later step may call its tool. A `when` that depends on a step yet to come
@@ -67,7 +67,7 @@ func (r *run) mayNeedConsent(s step) bool { return r.mayRun(s) && s.tool.NeedsCo
 func (r *run) statedWrites(steps []step) writeArgs {
 	writes := writeArgs{}
 	for _, s := range steps {
-		if r.skill.AllowsUnasked || !r.mayNeedConsent(s) {
+		if r.skill.FirstFormat || !r.mayNeedConsent(s) {
 			continue
 		}
 		if args, err := r.args(&s); err == nil { // otherwise the step fails, if it runs
@@ -86,7 +86,7 @@ func (r *run) confirm(ctx context.Context, text string, writes writeArgs) (over 
 	}
 	r.inferred = nil
 	parts := []any{r.skill.Version, text, r.in.State.GetUntrustedSlots()}
-	if !r.skill.AllowsUnasked {
+	if !r.skill.FirstFormat {
 		parts = append(parts, r.in.Tenant, r.in.Customer, writes)
 	}
 	question := &pb.Question{Confirmation: yamlfile.Version(parts...)}

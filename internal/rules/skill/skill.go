@@ -33,9 +33,9 @@ type Skill struct {
 	Version string
 	// Tools lists every tool that the skill may call.
 	Tools []*tool.Tool
-	// AllowsUnasked is set in a folder of format 1. Unasked then lists the writes that can run with nobody's consent.
-	AllowsUnasked bool
-	Unasked       []*tool.Tool
+	// FirstFormat is set in a folder of format 1. UnconfirmedWrites then lists the writes that can run with nobody's consent.
+	FirstFormat       bool
+	UnconfirmedWrites []*tool.Tool
 	// At is where the skill was written.
 	At yamlfile.Node
 
@@ -50,7 +50,7 @@ func (s *Skill) NeedsCustomer() bool {
 
 // NeedsConsent reports whether the skill may change a record, under the rule that nothing changes unasked.
 func (s *Skill) NeedsConsent() bool {
-	return !s.AllowsUnasked && slices.ContainsFunc(s.Tools, (*tool.Tool).NeedsConsent)
+	return !s.FirstFormat && slices.ContainsFunc(s.Tools, (*tool.Tool).NeedsConsent)
 }
 
 // Risk returns the highest declared level among the skill's tools.

@@ -35,7 +35,7 @@ func (l loader) tenant(t *compiled.Tenant) {
 	t.Tools.Link()
 	lookups(at.Key("customers"), spec.Customers, t)
 	t.Policy = policy.Compile(l.Document(t.Path()+"/policy.yaml"), t.Tools, intents, t.Zone)
-	t.Vocabulary = skill.Vocabulary{Tools: t.Tools, Slots: slots, AllowUnasked: l.format == settings.FirstFormat}
+	t.Vocabulary = skill.Vocabulary{Tools: t.Tools, Slots: slots, FirstFormat: l.format == settings.FirstFormat}
 	l.skills(folders, intents, t)
 	if !clean() {
 		return

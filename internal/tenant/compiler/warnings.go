@@ -16,7 +16,7 @@ import (
 func Warnings(c *settings.Settings, t *compiled.Tenant) (warnings []string) {
 	for name, s := range yamlfile.Sorted(t.Skills) {
 		var tools []string
-		for _, unasked := range s.Unasked {
+		for _, unasked := range s.UnconfirmedWrites {
 			tools = append(tools, unasked.Name)
 		}
 		if len(tools) > 0 {

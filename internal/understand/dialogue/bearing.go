@@ -12,9 +12,9 @@ import (
 func (m Message) BearingOn(thread *pb.Thread, request *pb.Request) pb.Bearing {
 	isLatest := thread.GetLatest() != nil && thread.Latest.Header.GetTicketId() == request.Header.GetTicketId()
 	switch {
-	case m.refuses(request):
+	case m.retractsByName(request):
 		return pb.Bearing_BEARING_RETRACTS
-	case isLatest && m.withdraws(thread, request):
+	case isLatest && m.retractsLatest(thread, request):
 		return pb.Bearing_BEARING_RETRACTS
 	case isLatest && m.corrects(request):
 		return pb.Bearing_BEARING_CORRECTS
@@ -27,15 +27,15 @@ func (m Message) BearingOn(thread *pb.Thread, request *pb.Request) pb.Bearing {
 	}
 }
 
-// refuses is the grammar of a retraction that names the action, as "don't cancel it" does if the request is to cancel.
-func (m Message) refuses(request *pb.Request) bool {
+// retractsByName is the grammar of a retraction that names the action, as "don't cancel it" does if the request is to cancel.
+func (m Message) retractsByName(request *pb.Request) bool {
 	return slices.ContainsFunc(actionsOf(request), func(a action) bool {
 		return m.retractsWith(request, a.refusals, withdrawals, recordNouns, lastMessages)
 	})
 }
 
-// withdraws is the grammar of "never mind", which can only be about the latest request.
-func (m Message) withdraws(thread *pb.Thread, request *pb.Request) bool {
+// retractsLatest is the grammar of "never mind", which can only be about the latest request.
+func (m Message) retractsLatest(thread *pb.Thread, request *pb.Request) bool {
 	if thread.Remarked {
 		// "Ignore my last message" would now be about the remark, and not about the request.
 		return m.retractsWith(request, withdrawals)
@@ -43,8 +43,8 @@ func (m Message) withdraws(thread *pb.Thread, request *pb.Request) bool {
 	return m.retractsWith(request, withdrawals, lastMessages)
 }
 
-// declines is the grammar of a no to a question.
-func (m Message) declines(request *pb.Request) bool {
+// answersNo is the grammar of a no to a question.
+func (m Message) answersNo(request *pb.Request) bool {
 	return m.retractsWith(request, denials, withdrawals, recordNouns)
 }
 

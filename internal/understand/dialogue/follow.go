@@ -68,7 +68,7 @@ func (f followUp) afterLatestRequest() (*pb.Request, outcome.Reason) {
 		return request, ""
 	case bearing == pb.Bearing_BEARING_RETRACTS || f.retractsWaitingRequest():
 		return f.retract()
-	case questionIsOpen && f.declines(latest):
+	case questionIsOpen && f.answersNo(latest):
 		return f.retract()
 	case questionIsOpen:
 		return f.answer(), ""

@@ -562,7 +562,7 @@ type Job struct {
 	RemarksSeen map[string]uint32 `protobuf:"bytes,10,rep,name=remarks_seen,json=remarksSeen,proto3" json:"remarks_seen,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Why no further write may begin. It is set if the plan was told to stop after its first write had begun.
 	Stopped string `protobuf:"bytes,11,opt,name=stopped,proto3" json:"stopped,omitempty"`
-	// A remark came while a write was under way, so the approver has not seen it.
+	// A remark came after the approval, so the approver has not seen it. The approval lapses unless a write has been sent.
 	Overtaken     bool `protobuf:"varint,12,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -20,6 +20,9 @@
 //     before it sends anything that may reach a customer.
 //  2. Choose it by name in endpoint.openProtocol.
 //  3. Add its settings to compiled.Channel, and accept its name in internal/tenant/compiler/channels.go.
+//     That file, openProtocol and compiled.Tenant.ChannelWarnings all take any name but "http" for a helpdesk.
+//
+// Every channel so far is called over HTTP. One that must poll, as a mailbox does, also needs a loop of its own, started in set.go.
 //
 // Either way, the listener (server.go), the rate limit (inbound.go), and order, retries and the halt (worker.go) are shared.
 package channel

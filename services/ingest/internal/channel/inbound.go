@@ -47,8 +47,9 @@ func (ep *endpoint) submit(ctx context.Context, t *pb.Ticket, traceparent string
 	case !ep.tenant.Live:
 		return ep.returnToPeople(ctx, t.Id, t.ConversationId, outcome.Shadow, 0)
 	case t.HandBack && ep.host.Halt.Stops(ep.tenant.Name):
-		// A return to people overrides only the hand-backs that are on the intake already. The halt may have acted on the
-		// first mark before this ticket was there, so mark it again.
+		// Staff are handing the conversation back to Interlock during a halt, which gives each waiting conversation to staff.
+		// That overrides only the hand-backs that are already on the intake, and the halt may have acted on this ticket's
+		// first mark before the ticket got there. So mark it as waiting again.
 		return ep.markWaiting(ctx, t)
 	default:
 		return nil
