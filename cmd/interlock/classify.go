@@ -68,7 +68,7 @@ func (a *app) classify(ctx context.Context, file string, opts classifyFlags) err
 	}
 	return a.printEachRow(ctx, rows, func(row ticketfile.Row) (any, error) {
 		if row.Err != nil {
-			return classification{Intent: intent.Unknown, Abstain: true, ID: row.ID, Error: describeRowError(row)}, nil
+			return classification{Intent: intent.Unknown, Abstain: true, ID: row.ID, Error: describeRowError(row)}, nil //nolint:nilerr // a bad row is reported in its own result
 		}
 		found, err := classifier.Classify(ctx, textToClassify(row))
 		if err != nil {

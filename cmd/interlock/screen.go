@@ -41,7 +41,7 @@ func (a *app) screen(ctx context.Context, file string, input inputFlags) error {
 
 func screenRow(row ticketfile.Row) (any, error) {
 	if row.Err != nil { // fail closed: a row that can't be read counts as an injection
-		return screening{Injection: true, Score: 1, ID: row.ID, Error: describeRowError(row)}, nil
+		return screening{Injection: true, Score: 1, ID: row.ID, Error: describeRowError(row)}, nil //nolint:nilerr // a bad row is reported in its own result
 	}
 	verdict := screen.Check(row.Subject + "\n" + row.WholeBody().Joined())
 	return screening{Injection: verdict.Injection, Score: verdict.Score, Rule: verdict.Rule, Span: verdict.Span, ID: row.ID}, nil
