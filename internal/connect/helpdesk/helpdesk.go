@@ -12,7 +12,8 @@
 //
 // Its name in Kinds is then a channel that a tenant can list under `channels`, and ingest serves its webhook. Only a product
 // that needs more than [Settings] takes further changes: add the key to compiled.Channel, check it in package compiler, and
-// pass it on where ingest calls Kinds.
+// pass it on where ingest calls Kinds. The compiler's checkHelpdesk demands an account number of every helpdesk, so it must
+// exempt a product that has none.
 package helpdesk
 
 import (

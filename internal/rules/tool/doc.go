@@ -18,6 +18,7 @@
 //  1. Here, add a file like mcp.go, with the kind's settings and their compiler. Give Spec and Tool a field for it, and
 //     compileKind a case. Declare its back end in backend.go. Tag each new field of Spec `json:",omitempty"`,
 //     or the version of every existing tool changes, which voids the approvals that wait.
+//     Set Tool.RepeatWithin only if the back end recognises a repeat. Without it, an unanswered write is never sent again.
 //  2. In connect/backend, add a file with its client, open that in Open, call it in Set.Send and close it in Set.Close.
 //  3. Response and Pattern know only HTTP's and MCP's ways to report a status. If the kind has another, add it to both.
 //  4. In ops/attackdrill, tell sharesBackEnd whether its back end can hold other tenants' records.

@@ -23,6 +23,8 @@
 //     That file, openProtocol and compiled.Tenant.ChannelWarnings all take any name but "http" for a helpdesk.
 //
 // Every channel so far is called over HTTP. One that must poll, as a mailbox does, also needs a loop of its own, started in set.go.
+// That loop calls endpoint.submit itself, and runs in every instance that serves channels. The compiler's checkChannel
+// demands a URL and signing secrets, so it must exempt such a channel.
 //
 // Either way, the listener (server.go), the rate limit (inbound.go), and order, retries and the halt (worker.go) are shared.
 package channel
