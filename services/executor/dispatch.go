@@ -13,6 +13,7 @@ import (
 	"github.com/interlock/interlock/internal/runtime/stage"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
 // dispatch returns the result of a write, which it sends unless the ledger has that result already.
@@ -25,7 +26,12 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 	defer cancel()
 
 	fault.Point(fault.BeforeAttempt, call.Ticket)
-	write, begun, err := x.ledger.BeginAttempt(ctx, keyOf(x.job), effect, lease, call.Tool.RepeatWithin)
+	write, begun, err := x.ledger.BeginAttempt(ctx, keyOf(x.job), ledger.WriteAttempt{
+		Effect:       effect,
+		OnceKey:      x.tenant.Policy.Judge(call).OnceKey,
+		Lease:        lease,
+		RepeatWithin: call.Tool.RepeatWithin,
+	})
 	switch {
 	case err != nil:
 		return nil, err
@@ -48,7 +54,7 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 	case notApplied:
 		return x.withdrawAttempt(ctx, effect, err)
 	case x.isGone(ctx):
-		return nil, errJobGone
+		return nil, ledger.ErrOtherAttempt
 	case call.Tool.RepeatWithin == 0:
 		return nil, outcome.Stopf(outcome.UnknownResult, "%v", err)
 	default:

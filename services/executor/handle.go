@@ -10,6 +10,7 @@ import (
 	"github.com/interlock/interlock/internal/ticket/event"
 	"github.com/interlock/interlock/internal/ticket/outcome"
 	pb "github.com/interlock/interlock/proto/interlock/v1"
+	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
 // A jobHandler handles the messages of one queue, each of which stands for a job.
@@ -41,7 +42,7 @@ func (h jobHandler[In]) handle(ctx context.Context, d *stage.Delivery[In]) (bus.
 		return nil, err
 	}
 	job, err = h.advance(ctx, tenant, job)
-	if errors.Is(err, errJobGone) {
+	if errors.Is(err, ledger.ErrOtherAttempt) { // the job was erased or replaced meanwhile, so there is no outcome left to report
 		return nil, nil
 	}
 	if err != nil {

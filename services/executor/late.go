@@ -11,21 +11,34 @@ import (
 	"github.com/interlock/interlock/services/executor/internal/ledger"
 )
 
-// errJobGone means that the job was erased or replaced while its write was under way, so there is no outcome left to report.
-var errJobGone = errors.New("the ledger no longer has this job")
-
 // auditLate returns what the ledger calls if a write's result turns out to have come after its job ended.
+// That function tries until the process stops, because no redelivery runs an ended job's writes again.
 func (x *execution) auditLate(ctx context.Context, effect *pb.Effect) ledger.AuditLate {
 	return func(late *ledger.LateResult) error {
-		header, e := x.lateEvent(effect, late)
-		return x.auditUntilStored(ctx, header, e)
+		header, e := x.job.Permit.Header, x.lateEvent(effect, late)
+		erased := late.JobGone == ledger.JobErased
+		for {
+			if erased {
+				header, e = withoutCustomer(header, e)
+			}
+			err := x.host.Record(context.WithoutCancel(ctx), header, e)
+			if err == nil {
+				return nil
+			}
+			select {
+			case <-time.After(limit.FirstBackoff):
+			case <-ctx.Done():
+				return err
+			}
+			erased = erased || x.isGone(ctx) // an erasure may have run during the outage
+		}
 	}
 }
 
 // stopAfter returns the error that keeps the rest of a plan from running after a late result.
 func stopAfter(late *ledger.LateResult) error {
 	if late.JobGone != "" {
-		return errJobGone
+		return ledger.ErrOtherAttempt
 	}
 	return ledger.ErrEnded
 }
@@ -36,12 +49,10 @@ func (x *execution) isGone(ctx context.Context) bool {
 	return errors.Is(err, ledger.ErrOtherAttempt)
 }
 
-// lateEvent returns the event for a late result, and the header to record it under.
-func (x *execution) lateEvent(effect *pb.Effect, late *ledger.LateResult) (*pb.Header, event.Event) {
-	header := x.job.Permit.Header
+func (x *execution) lateEvent(effect *pb.Effect, late *ledger.LateResult) event.Event {
 	e := x.resultEvent(effect, late.Result)
 	if late.Duplicate { // unmarked, so that the log drops it if it has the other attempt's event
-		return header, e
+		return e
 	}
 	e.Facts["late"] = "true"
 	details := event.Facts{"contradicts": late.Contradicts, "job": late.JobGone, "once_key_taken_by": late.OnceKeyTakenBy}
@@ -52,25 +63,11 @@ func (x *execution) lateEvent(effect *pb.Effect, late *ledger.LateResult) (*pb.H
 	}
 	// An erased job's settlement can't be compared with the result, so a person must do that.
 	e.Incident = late.Contradicts != "" || late.JobGone == ledger.JobErased
-	if late.JobGone == ledger.JobErased {
-		// Drop the requester and the result, so that an erased customer isn't stored again.
-		header = &pb.Header{Tenant: header.Tenant, TicketId: header.TicketId, Skill: header.Skill, SkillVersion: header.SkillVersion}
-		e.Customer, e.Personal = "", nil
-	}
-	return header, e
+	return e
 }
 
-// auditUntilStored tries until the process stops, because no redelivery runs an ended job's writes again.
-func (e *executor) auditUntilStored(ctx context.Context, header *pb.Header, ev event.Event) error {
-	for {
-		err := e.host.Record(context.WithoutCancel(ctx), header, ev)
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-time.After(limit.FirstBackoff):
-		case <-ctx.Done():
-			return err
-		}
-	}
+// withoutCustomer drops the requester and the result, so that an erased customer isn't stored again.
+func withoutCustomer(header *pb.Header, e event.Event) (*pb.Header, event.Event) {
+	e.Customer, e.Personal = "", nil
+	return &pb.Header{Tenant: header.Tenant, TicketId: header.TicketId, Skill: header.Skill, SkillVersion: header.SkillVersion}, e
 }

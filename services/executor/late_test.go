@@ -98,6 +98,18 @@ func (g *giftShop) start(t *testing.T, job *pb.Job) (status chan int, done chan 
 	}
 }
 
+// freeze takes a job as far as its first write.
+func (g *giftShop) freeze(t *testing.T, job *pb.Job) *pb.Job {
+	for {
+		check(t, g.host.Halt.Wait(t.Context(), g.tenant.Name))
+		frozen, err := g.freezeOrPark(t.Context(), g.tenant, job)
+		if !errors.Is(err, halt.ErrHalted) {
+			check(t, err)
+			return frozen
+		}
+	}
+}
+
 // settleEarly settles a write as a supervisor could if the clock of their executor were ahead, so that the lease seems to be over.
 func (g *giftShop) settleEarly(t *testing.T, job *pb.Job, happened bool) {
 	job.Writes[0].LeaseUntil = timestamppb.New(time.Now().Add(-time.Second))
@@ -181,7 +193,7 @@ func TestAResultAfterTheJobHasEndedIsRecorded(t *testing.T) {
 			status <- c.answer
 			var wantErr error
 			if c.erased {
-				wantErr = errJobGone
+				wantErr = ledger.ErrOtherAttempt
 			}
 			if err := <-done; !errors.Is(err, wantErr) {
 				t.Errorf("the slow replica got the error %v, want %v", err, wantErr)
@@ -210,5 +222,49 @@ func TestAResultAfterTheJobHasEndedIsRecorded(t *testing.T) {
 				check(t, <-done)
 			}
 		})
+	}
+}
+
+func TestTwoLateAnswersToOneWriteAreLoggedOnce(t *testing.T) {
+	g := startGiftShop(t)
+	g.office.populate(t, 0)
+	g.tenant.Tools["send_gift"].RepeatWithin = time.Hour
+	job := g.addPlan(t, g.tenant, "1", 0, "")
+	firstStatus, firstDone := g.start(t, job)
+	frozen, err := g.ledger.Job(t.Context(), keyOf(job))
+	check(t, err)
+	secondStatus, secondDone := g.start(t, frozen)
+	_, err = g.ledger.Abort(t.Context(), keyOf(job), &outcome.Stop{Reason: outcome.KeptFailing})
+	check(t, err)
+	g.newEvents(t)
+
+	firstStatus <- http.StatusOK
+	check(t, <-firstDone)
+	secondStatus <- http.StatusOK
+	check(t, <-secondDone)
+	if got, want := summarise(g.newEvents(t)), "effect_done late=true"; got != want {
+		t.Errorf("the log got %q, want %q", got, want)
+	}
+}
+
+func TestALateSuccessStopsTheTicketThatFrozeWithItsOnceKey(t *testing.T) {
+	g := startGiftShop(t)
+	g.office.populate(t, 0)
+	first := g.addPlan(t, g.tenant, "1", 0, "")
+	status, done := g.start(t, first)
+	ended, err := g.ledger.Abort(t.Context(), keyOf(first), &outcome.Stop{Reason: outcome.KeptFailing})
+	check(t, err)
+	g.settleEarly(t, ended, false)
+	second := g.freeze(t, g.addPlan(t, g.tenant, "2", 0, ""))
+	status <- http.StatusOK
+	check(t, <-done)
+
+	if status, _ := g.start(t, second); status != nil {
+		t.Fatal("the second ticket sent the gift again")
+	}
+	second, err = g.ledger.Job(t.Context(), keyOf(second))
+	check(t, err)
+	if got := second.Outcome.GetReason(); got != string(outcome.AlreadyDone) {
+		t.Errorf("the second ticket ended as %q", got)
 	}
 }

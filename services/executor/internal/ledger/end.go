@@ -64,8 +64,7 @@ func abortedOutcome(job *pb.Job, why *outcome.Stop) *pb.Outcome {
 func end(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job, ending *pb.Outcome) error {
 	job.Outcome = ending
 	for _, planned := range job.GetFrozen().GetEffects() {
-		done := slices.ContainsFunc(ending.Effects, func(effect *pb.Effect) bool { return effect.Step == planned.Step })
-		if done || inDoubt(writeOf(job, planned.Step)) {
+		if listsAsDone(ending, planned.Step) || inDoubt(writeOf(job, planned.Step)) {
 			continue
 		}
 		if err := release(ctx, tx, key, planned.Step); err != nil {
@@ -73,4 +72,8 @@ func end(ctx context.Context, tx *sql.Tx, key Key, job *pb.Job, ending *pb.Outco
 		}
 	}
 	return nil
+}
+
+func listsAsDone(ending *pb.Outcome, step string) bool {
+	return slices.ContainsFunc(ending.Effects, func(effect *pb.Effect) bool { return effect.Step == step })
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,9 +15,9 @@ import (
 // A LateResult describes an attempt that came back after its job had ended, as when another replica gave up on the job meanwhile.
 // The job stays ended, and keeps the outcome that was published.
 type LateResult struct {
-	// Result is nil if the attempt changed nothing, and other attempts decide what became of the write.
+	// Result is nil if the attempt tells nothing new, and other attempts decide what became of the write.
 	Result *pb.WriteResult
-	// Duplicate means that another attempt had already told the ledger as much.
+	// Duplicate means that the job's outcome already lists the write as done, by another attempt.
 	Duplicate bool
 	// Contradicts is ContradictsSettlement or ContradictsResult, if the ledger had the opposite finding.
 	Contradicts string
@@ -37,39 +35,47 @@ const (
 	JobReplaced           = "replaced"
 )
 
-// An AuditLate puts a late result in the audit log. The ledger stores the result only once it has returned nil.
+// An AuditLate puts a late result in the audit log.
 type AuditLate func(*LateResult) error
 
 var errNotAudited = errors.New("the late result has not been audited yet")
 
-// updateAfterAudit is update for an edit that may find a late result. Such an edit is committed only after its audit, because
-// it can take a write off the unsettled list: a crash must leave the write either in the log or on that list.
+// updateAndAudit is update for an edit that may find a late result. It orders the commit and the audit so that a crash between
+// the two neither hides a write nor leaves its once key free:
 //
-// A transaction must never wait for the bus. So the edit is rolled back, audited, and made again.
-// If the job has changed meanwhile so that the result means something else, that is audited too.
-func (l *Ledger) updateAfterAudit(
+//   - A write on the unsettled list is audited first, since the edit may take it off that list. Its key is held meanwhile.
+//     A transaction must never wait for the bus, so the edit is rolled back, audited, and made again.
+//   - Any other write is committed first, since its key may be free until the edit reserves it again.
+//
+// If the job changes during an audit so that the result means something else, that is audited too.
+func (l *Ledger) updateAndAudit(
 	ctx context.Context, key Key, audit AuditLate, edit func(*sql.Tx, *pb.Job) (*LateResult, error),
 ) (*pb.Job, *LateResult, error) {
 	var audited *LateResult
 	for {
 		var late *LateResult
+		needsAudit := func() bool { return late != nil && late.Result != nil && !late.equal(audited) }
 		job, err := l.update(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
+			listed := unsettledWrite(job) != nil
 			late, err = edit(tx, job)
-			if err == nil && late != nil && late.Result != nil && !late.equal(audited) {
+			if err == nil && listed && needsAudit() {
 				return errNotAudited
 			}
 			return err
 		})
-		if err == nil {
+		committed := err == nil
+		if !committed && !errors.Is(err, errNotAudited) {
+			return nil, nil, err
+		}
+		if needsAudit() {
+			if err := audit(late); err != nil {
+				return nil, nil, err
+			}
+			audited = late
+		}
+		if committed {
 			return job, late, nil
 		}
-		if !errors.Is(err, errNotAudited) {
-			return nil, nil, err
-		}
-		if err := audit(late); err != nil {
-			return nil, nil, err
-		}
-		audited = late
 	}
 }
 
@@ -108,13 +114,15 @@ func whyGone(stored *pb.Job, key Key) string {
 // recordLate stores a write's result in an ended job, and corrects the write's reservations.
 // Where findings disagree, the one that the write happened wins.
 func recordLate(
-	ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling,
+	ctx context.Context, tx *sql.Tx, key Key, ending *pb.Outcome, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling,
 ) (*LateResult, error) {
-	late := &LateResult{Result: result}
 	if addsNothing(result, write.Result) {
-		late.Duplicate = true
-		return late, nil
+		if succeeded(result) && listsAsDone(ending, write.Effect.Step) { // the other attempt may have died before its audit
+			return &LateResult{Result: result, Duplicate: true}, nil
+		}
+		return &LateResult{}, nil
 	}
+	late := &LateResult{Result: result}
 	settledAsDone, err := wasSettledAsDone(write)
 	if err != nil {
 		return nil, err
@@ -174,7 +182,6 @@ func recordWithoutJob(
 		ruling.Charges = withoutCustomer(ruling.Charges)
 	} else {
 		late.Contradicts = ContradictsResult // only a job that had changed nothing is replaced
-		step += ".late"                      // no step has this name, so the new job can't release these reservations
 	}
 	var err error
 	late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, step, ruling)
@@ -188,31 +195,4 @@ func withdrawWithoutJob(gone, failure string) *LateResult {
 		late.Result = &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}
 	}
 	return late
-}
-
-// reserveAgain makes sure that a write which happened holds its once key and its charges, whatever room the budgets have.
-// It takes the key from any other ticket, which could otherwise release it, and returns that ticket.
-func reserveAgain(ctx context.Context, tx *sql.Tx, key Key, step string, ruling policy.Ruling) (otherTicket string, err error) {
-	if err := release(ctx, tx, key, step); err != nil { // so that what the write still holds isn't added twice
-		return "", err
-	}
-	for _, charge := range ruling.Charges {
-		if err := addCharge(ctx, tx, key, step, charge, time.Now()); err != nil {
-			return "", err
-		}
-	}
-	if ruling.OnceKey == "" {
-		return "", nil
-	}
-	const findOther = `SELECT ticket FROM interlock_once_keys WHERE tenant = $1 AND once_key = $2 AND ticket <> $3`
-	err = tx.QueryRowContext(ctx, findOther, key.Tenant, ruling.OnceKey, key.Ticket).Scan(&otherTicket)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return "", fmt.Errorf("looking up a once key: %w", err)
-	}
-	const take = `INSERT INTO interlock_once_keys (tenant, once_key, ticket, step) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (tenant, once_key) DO UPDATE SET ticket = excluded.ticket, step = excluded.step`
-	if _, err := tx.ExecContext(ctx, take, key.Tenant, ruling.OnceKey, key.Ticket, step); err != nil {
-		return "", fmt.Errorf("reserving a once key again: %w", err)
-	}
-	return otherTicket, nil
 }

@@ -22,7 +22,7 @@ func (l testLedger) endedInDoubt(ticket string, attempts int) (ledger.Key, *pb.J
 	key := l.attempt(ticket, 1)
 	l.wantFreeze("frozen", key, rulingOf(ticket))
 	for range attempts {
-		if _, begun, err := l.BeginAttempt(l.t.Context(), key, effect(0), time.Now().Add(-time.Second), time.Hour); !begun {
+		if _, begun, err := l.BeginAttempt(l.t.Context(), key, writeAttempt(0, time.Now().Add(-time.Second), time.Hour)); !begun {
 			l.t.Fatalf("the write did not begin: %v", err)
 		}
 	}
@@ -102,14 +102,15 @@ func aLateResultSettlesItsWrite(t *testing.T, at opener) {
 		"pending":                      {attempts: []string{"pending"}, late: "news", listed: true, reserved: true},
 		"pending, and then refused":    {attempts: []string{"pending", "refused"}, late: "no news", listed: true, reserved: true},
 		"pending, and then done":       {attempts: []string{"pending", "done"}, late: "news", reserved: true},
-		"done, and then pending":       {attempts: []string{"done", "pending"}, late: "duplicate", reserved: true},
-		"done twice":                   {attempts: []string{"done", "done"}, late: "duplicate", reserved: true},
+		"done, and then pending":       {attempts: []string{"done", "pending"}, late: "no news", reserved: true},
+		"done twice":                   {attempts: []string{"done", "done"}, late: "no news", reserved: true},
 		"done, and then failed":        {attempts: []string{"done", "failed"}, late: "news result", reserved: true},
 		"failed, and then done":        {attempts: []string{"failed", "done"}, late: "news result", reserved: true},
 		"done as settled":              {settled: "done", attempts: []string{"done"}, late: "news", reserved: true},
 		"failed as settled":            {settled: "failed", attempts: []string{"failed"}, late: "news"},
 		"pending, settled as failed":   {settled: "failed", attempts: []string{"pending"}, late: "news settlement", reserved: true},
 		"pending, settled as done":     {settled: "done", attempts: []string{"pending"}, late: "news", reserved: true},
+		"pending, failed, so settled":  {settled: "failed", attempts: []string{"pending", "failed"}, late: "news", reserved: true},
 		"done, settled as failed":      {settled: "failed", attempts: []string{"done"}, late: "news settlement", reserved: true},
 		"failed, settled as done":      {settled: "done", attempts: []string{"failed"}, late: "news settlement", reserved: true},
 		"not applied, settled as done": {settled: "done", attempts: []string{"not applied"}, late: "news settlement", reserved: true},
@@ -169,7 +170,7 @@ func aLateResultCanOvertakeASettlement(t *testing.T, at opener) {
 	}
 }
 
-func aLateResultIsStoredOnlyOnceItIsAudited(t *testing.T, at opener) {
+func aWriteStaysListedUntilItsLateResultIsAudited(t *testing.T, at opener) {
 	l := open(t, at)
 	key, ended := l.endedInDoubt("1", 1)
 	step, busDown := effect(0).Step, errors.New("the bus is down")
@@ -206,8 +207,64 @@ func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at opener) {
 	if got, want := l.comeBack(key, "done"), "news settlement 2"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	attempt := ledger.WriteAttempt{Effect: effect(0), OnceKey: "1", Lease: time.Now().Add(time.Minute)}
+	_, begun, err := l.BeginAttempt(t.Context(), second, attempt)
+	if stop, stopped := outcome.AsStop(err); begun || !stopped || stop.Reason != outcome.AlreadyDone {
+		t.Errorf("beginning the second ticket's write gives %t, %v", begun, err)
+	}
 	l.wantAbort(outcome.KeptFailing, second)
 	l.wantReserved(true, "1")
+}
+
+func aLateSuccessHoldsItsOnceKeyThoughItsAuditFails(t *testing.T, at opener) {
+	l := open(t, at)
+	key, ended := l.endedInDoubt("1", 1)
+	l.wantSettle("", ended, false, nil)
+	busDown := errors.New("the bus is down")
+	_, err := l.RecordResult(t.Context(), key, effect(0).Step, &pb.WriteResult{}, rulingOf("1"), func(*ledger.LateResult) error {
+		l.wantReserved(true, "1")
+		return busDown
+	})
+	if !errors.Is(err, busDown) {
+		t.Errorf("got the error %v", err)
+	}
+	l.wantReserved(true, "1")
+}
+
+// pay takes a job through a write with the given once key, to its end.
+func (l testLedger) pay(key ledger.Key, onceKey string) {
+	l.t.Helper()
+	l.wantFreeze("frozen", key, once(onceKey))
+	l.must(nil, l.tryWrite(key, 0))
+	l.record(key, &pb.WriteResult{})
+	l.must(l.Finish(l.t.Context(), key, &pb.Outcome{Status: outcome.Resolved, Effects: []*pb.Effect{effect(0)}}))
+}
+
+func noLateResultFreesAnotherPaymentsOnceKey(t *testing.T, at opener) {
+	l := open(t, at)
+	settled, ended := l.endedInDoubt("1", 2)
+	l.wantSettle("", ended, false, nil)
+	l.pay(l.add("acme", "2"), "1")
+	l.comeBack(settled, "pending")
+	l.comeBack(settled, "failed")
+	l.wantFreeze("already_done", l.add("acme", "after another ticket"), once("1"))
+
+	replaced, _ := l.endedInDoubt("3", 2)
+	l.comeBack(replaced, "failed")
+	l.pay(l.attempt("3", 2), "another payment")
+	_, err := l.Erase(t.Context(), "acme", []string{"3"})
+	l.must(nil, err)
+	l.comeBack(replaced, "pending")
+	l.wantFreeze("already_done", l.add("acme", "after another attempt"), once("another payment"))
+}
+
+func aLateRepeatOfATimelySuccessIsADuplicate(t *testing.T, at opener) {
+	l := open(t, at)
+	key := l.add("acme", "1")
+	l.pay(key, "1")
+	if got, want := l.comeBack(key, "done")+", "+l.comeBack(key, "pending"), "duplicate, no news"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func aLateResultLeavesAnErasedJobErased(t *testing.T, at opener) {

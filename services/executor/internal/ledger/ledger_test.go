@@ -169,7 +169,7 @@ func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at opener) {
 			l, ctx := open(t, at), t.Context()
 			key := l.add(name, "1")
 			l.wantFreeze("frozen", key, once("begun"), once("never begun"), spend("", 100, tool.High))
-			if _, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour); err != nil {
+			if _, _, err := l.BeginAttempt(ctx, key, writeAttempt(0, time.Now(), time.Hour)); err != nil {
 				t.Fatal(err)
 			}
 			l.record(key, c.result)
@@ -177,7 +177,7 @@ func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at opener) {
 			if o.Reason != string(c.reason) || len(o.Effects) != c.effects {
 				t.Errorf("got %v", o)
 			}
-			if _, _, err := l.BeginAttempt(ctx, key, effect(1), time.Now(), time.Hour); !errors.Is(err, ledger.ErrEnded) {
+			if _, _, err := l.BeginAttempt(ctx, key, writeAttempt(1, time.Now(), time.Hour)); !errors.Is(err, ledger.ErrEnded) {
 				t.Errorf("a write began after the end: %v", err)
 			}
 			l.wantFreeze(c.secondTicket, l.add(name, "2"), once("begun"))
@@ -189,7 +189,7 @@ func abortFreesOnlyWhatSurelyDidNotHappen(t *testing.T, at opener) {
 func whatComesLateChangesNothing(t *testing.T, at opener) {
 	l, ctx := open(t, at), t.Context()
 	key, late := l.add("acme", "1"), &outcome.Stop{Reason: outcome.RecordsChanged}
-	if _, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour); err == nil {
+	if _, _, err := l.BeginAttempt(ctx, key, writeAttempt(0, time.Now(), time.Hour)); err == nil {
 		t.Error("a write began before the freeze")
 	}
 	l.wantFreeze("frozen", key, once("p1"))
@@ -197,7 +197,7 @@ func whatComesLateChangesNothing(t *testing.T, at opener) {
 		t.Error("a frozen job was declined")
 	}
 	for _, failure := range []string{"", "a slower replica's"} {
-		_, _, err := l.BeginAttempt(ctx, key, effect(0), time.Now(), time.Hour)
+		_, _, err := l.BeginAttempt(ctx, key, writeAttempt(0, time.Now(), time.Hour))
 		l.must(nil, err)
 		l.record(key, &pb.WriteResult{Failure: failure})
 	}

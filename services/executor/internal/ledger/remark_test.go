@@ -20,7 +20,7 @@ func (l testLedger) remark(key ledger.Key, ticket string, ends outcome.Reason) *
 }
 
 func (l testLedger) tryWrite(key ledger.Key, step int) error {
-	_, _, err := l.BeginAttempt(l.t.Context(), key, effect(step), time.Now().Add(time.Minute), 0)
+	_, _, err := l.BeginAttempt(l.t.Context(), key, writeAttempt(step, time.Now().Add(time.Minute), 0))
 	return err
 }
 

@@ -23,7 +23,7 @@ func (l testLedger) attempt(ticket string, n uint32) ledger.Key {
 
 func (l testLedger) leaveInDoubt(key ledger.Key) {
 	l.t.Helper()
-	if _, begun, err := l.BeginAttempt(l.t.Context(), key, effect(0), time.Now(), 0); !begun {
+	if _, begun, err := l.BeginAttempt(l.t.Context(), key, writeAttempt(0, time.Now(), 0)); !begun {
 		l.t.Fatalf("the write did not begin: %v", err)
 	}
 }
@@ -34,7 +34,7 @@ func onlyAJobThatChangedNothingIsReplaced(t *testing.T, at opener) {
 	l.wantFreeze("frozen", first, once("p1"))
 	second := l.attempt("T-1", 2)
 	l.wantFreeze("frozen", second, once("p1"))
-	if _, begun, err := l.BeginAttempt(t.Context(), first, effect(0), time.Now(), 0); begun || !errors.Is(err, ledger.ErrOtherAttempt) {
+	if _, begun, err := l.BeginAttempt(t.Context(), first, writeAttempt(0, time.Now(), 0)); begun || !errors.Is(err, ledger.ErrOtherAttempt) {
 		t.Errorf("a slow executor of the first attempt: begun %t, error %v", begun, err)
 	}
 	if got := l.attempt("T-1", 1); got != second {

@@ -35,28 +35,41 @@ func succeeded(r *pb.WriteResult) bool { return r != nil && r.Failure == "" && r
 // isFinal reports whether a result says for certain whether its write happened.
 func isFinal(r *pb.WriteResult) bool { return r != nil && r.Pending == "" }
 
-// BeginAttempt opens an attempt at a write. The caller may send the write only if begun is true, and only until the lease.
-//
-// No attempt begins if the write has a result, or if a repeat could take effect twice. repeatWithin is how long the back end
-// recognises a repeat, which is 0 if it never does.
-func (l *Ledger) BeginAttempt(
-	ctx context.Context, key Key, effect *pb.Effect, lease time.Time, repeatWithin time.Duration,
-) (write *pb.Write, begun bool, err error) {
-	job, err := l.updateUnlessEnded(ctx, key, func(_ *sql.Tx, job *pb.Job) error {
+// A WriteAttempt is one sending of a write.
+type WriteAttempt struct {
+	Effect *pb.Effect
+	// OnceKey is the key that Freeze reserved for the write, if it has one.
+	OnceKey string
+	// Lease is the time after which the caller must not send the write.
+	Lease time.Time
+	// RepeatWithin is how long the back end recognises a repeat, which is 0 if it never does.
+	RepeatWithin time.Duration
+}
+
+// BeginAttempt opens an attempt at a write. The caller may send the write only if begun is true.
+// No attempt begins if the write has a result, or if a repeat could take effect twice.
+func (l *Ledger) BeginAttempt(ctx context.Context, key Key, attempt WriteAttempt) (write *pb.Write, begun bool, err error) {
+	effect := attempt.Effect
+	job, err := l.updateUnlessEnded(ctx, key, func(tx *sql.Tx, job *pb.Job) error {
 		if job.Frozen == nil {
 			return ErrNotFrozen
 		}
-		if job.Stopped != "" && !Sent(job, effect.Step) {
-			return &outcome.Stop{Reason: outcome.Reason(job.Stopped)}
+		if !Sent(job, effect.Step) { // a write that may have been sent must get its result regardless
+			if job.Stopped != "" {
+				return &outcome.Stop{Reason: outcome.Reason(job.Stopped)}
+			}
+			if err := checkOnceKeyKept(ctx, tx, key, effect, attempt.OnceKey); err != nil {
+				return err
+			}
 		}
 		write = writeOf(job, effect.Step)
 		if write == nil {
 			write = &pb.Write{Effect: effect}
 			job.Writes = append(job.Writes, write)
 		}
-		begun = mayAttempt(write, lease, repeatWithin)
+		begun = mayAttempt(write, attempt.Lease, attempt.RepeatWithin)
 		if begun {
-			openAttempt(write, lease)
+			openAttempt(write, attempt.Lease)
 		}
 		return nil
 	})
@@ -98,7 +111,7 @@ func openAttempt(write *pb.Write, lease time.Time) {
 func (l *Ledger) RecordResult(
 	ctx context.Context, key Key, step string, result *pb.WriteResult, ruling policy.Ruling, audit AuditLate,
 ) (*LateResult, error) {
-	_, late, err := l.updateAfterAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
+	_, late, err := l.updateAndAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {
@@ -106,7 +119,7 @@ func (l *Ledger) RecordResult(
 			return recordWithoutJob(ctx, tx, key, gone, step, result, ruling)
 		case write == nil: // never begun
 		case job.Outcome != nil:
-			return recordLate(ctx, tx, key, write, result, ruling)
+			return recordLate(ctx, tx, key, job.Outcome, write, result, ruling)
 		case write.Result == nil:
 			write.Result = result
 		}
@@ -120,7 +133,7 @@ func (l *Ledger) RecordResult(
 //
 // It returns the write's result, if there is one. If the job has ended, it returns a LateResult instead, as RecordResult does.
 func (l *Ledger) WithdrawAttempt(ctx context.Context, key Key, step, failure string, audit AuditLate) (*pb.WriteResult, *LateResult, error) {
-	job, late, err := l.updateAfterAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
+	job, late, err := l.updateAndAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {

@@ -34,6 +34,10 @@ func rulingOf(ticket string) policy.Ruling {
 	return ruling
 }
 
+func writeAttempt(step int, lease time.Time, repeatWithin time.Duration) ledger.WriteAttempt {
+	return ledger.WriteAttempt{Effect: effect(step), Lease: lease, RepeatWithin: repeatWithin}
+}
+
 // record stores the result of a job's first write.
 func (l testLedger) record(key ledger.Key, result *pb.WriteResult) *ledger.LateResult {
 	l.t.Helper()
@@ -44,7 +48,7 @@ func (l testLedger) record(key ledger.Key, result *pb.WriteResult) *ledger.LateR
 
 func (l testLedger) wantBegin(want bool, key ledger.Key, repeatWithin time.Duration) {
 	l.t.Helper()
-	if _, begun, err := l.BeginAttempt(l.t.Context(), key, effect(0), time.Now().Add(leaseLength), repeatWithin); begun != want || err != nil {
+	if _, begun, err := l.BeginAttempt(l.t.Context(), key, writeAttempt(0, time.Now().Add(leaseLength), repeatWithin)); begun != want || err != nil {
 		l.t.Errorf("%v: begun = %t (%v), want %t", key, begun, err, want)
 	}
 }
@@ -72,7 +76,7 @@ func oneReplicaBeginsAWriteThatCannotBeRepeated(t *testing.T, at opener) {
 	var all sync.WaitGroup
 	for i := range 8 {
 		all.Go(func() {
-			if _, begun, err := replicas[i%2].BeginAttempt(t.Context(), key, effect(0), time.Now().Add(leaseLength), 0); err != nil {
+			if _, begun, err := replicas[i%2].BeginAttempt(t.Context(), key, writeAttempt(0, time.Now().Add(leaseLength), 0)); err != nil {
 				t.Error(err)
 			} else if begun {
 				attempts.Add(1)
@@ -83,7 +87,7 @@ func oneReplicaBeginsAWriteThatCannotBeRepeated(t *testing.T, at opener) {
 	if attempts.Load() != 1 {
 		t.Errorf("%d attempts", attempts.Load())
 	}
-	if _, begun, err := replicas[1].BeginAttempt(t.Context(), key, effect(0), time.Now().Add(-time.Hour), 0); begun || err != nil {
+	if _, begun, err := replicas[1].BeginAttempt(t.Context(), key, writeAttempt(0, time.Now().Add(-time.Hour), 0)); begun || err != nil {
 		t.Errorf("for a replica whose clock is behind, begun = %t (%v)", begun, err)
 	}
 }
