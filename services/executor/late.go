@@ -30,7 +30,9 @@ func (x *execution) auditLate(ctx context.Context, effect *pb.Effect) ledger.Aud
 			case <-ctx.Done():
 				return err
 			}
-			erased = erased || x.isGone(ctx) // an erasure may have run during the outage
+			if erasedMeanwhile, err := x.ledger.IsErased(ctx, keyOf(x.job)); err == nil {
+				erased = erasedMeanwhile
+			}
 		}
 	}
 }

@@ -38,6 +38,7 @@ func testContract(t *testing.T, newOpener func(*testing.T) opener) {
 		"a write stays listed until its late result is audited":            aWriteStaysListedUntilItsLateResultIsAudited,
 		"a late success holds its once key though its audit fails":         aLateSuccessHoldsItsOnceKeyThoughItsAuditFails,
 		"no late result frees another payment's once key":                  noLateResultFreesAnotherPaymentsOnceKey,
+		"a success outweighs a failure while the job runs":                 aSuccessOutweighsAFailureWhileTheJobRuns,
 		"a late repeat of a timely success is a duplicate":                 aLateRepeatOfATimelySuccessIsADuplicate,
 		"a late success takes its once key back":                           aLateSuccessTakesItsOnceKeyBack,
 		"a late result leaves an erased job erased":                        aLateResultLeavesAnErasedJobErased,

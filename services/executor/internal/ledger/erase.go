@@ -95,3 +95,12 @@ func withoutCustomer(charges []policy.Charge) []policy.Charge {
 	}
 	return charges
 }
+
+// IsErased reports whether a ticket's job has been erased.
+func (l *Ledger) IsErased(ctx context.Context, key Key) (bool, error) {
+	job, err := l.Job(ctx, key.anyAttempt())
+	if err != nil {
+		return false, err
+	}
+	return isErased(job), nil
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 
@@ -35,57 +34,61 @@ const (
 	JobReplaced           = "replaced"
 )
 
-// An AuditLate puts a late result in the audit log.
+// An AuditLate puts a late result in the audit log. The ledger stores the result only once it has returned nil.
 type AuditLate func(*LateResult) error
 
-var errNotAudited = errors.New("the late result has not been audited yet")
+// A lateChange is what a late result does to the ledger, apart from reserving again. The zero value means that it came in time.
+type lateChange struct {
+	late *LateResult
+	// store edits the job, and releases reservations. It is nil if there is nothing to store.
+	store func() error
+}
 
-// updateAndAudit is update for an edit that may find a late result. It orders the commit and the audit so that a crash between
-// the two neither hides a write nor leaves its once key free:
+// updateAroundAudit is update for an edit that may find a late result. What the edit reserves is committed at once, so that no
+// once key is free during an outage of the bus. The rest waits for the audit, so that after a crash a write is still listed
+// as in doubt if it was, and another attempt's answer is still news.
 //
-//   - A write on the unsettled list is audited first, since the edit may take it off that list. Its key is held meanwhile.
-//     A transaction must never wait for the bus, so the edit is rolled back, audited, and made again.
-//   - Any other write is committed first, since its key may be free until the edit reserves it again.
-//
-// If the job changes during an audit so that the result means something else, that is audited too.
-func (l *Ledger) updateAndAudit(
-	ctx context.Context, key Key, audit AuditLate, edit func(*sql.Tx, *pb.Job) (*LateResult, error),
+// A transaction must never wait for the bus, so the edit runs again after the audit.
+// If the job has changed meanwhile so that the result means something else, that is audited too.
+func (l *Ledger) updateAroundAudit(
+	ctx context.Context, key Key, audit AuditLate, edit func(*sql.Tx, *pb.Job) (lateChange, error),
 ) (*pb.Job, *LateResult, error) {
 	var audited *LateResult
 	for {
-		var late *LateResult
-		needsAudit := func() bool { return late != nil && late.Result != nil && !late.equal(audited) }
+		var change lateChange
 		job, err := l.update(ctx, key.anyAttempt(), func(tx *sql.Tx, job *pb.Job) (err error) {
-			listed := unsettledWrite(job) != nil
-			late, err = edit(tx, job)
-			if err == nil && listed && needsAudit() {
-				return errNotAudited
+			change, err = edit(tx, job)
+			if err != nil || change.store == nil || change.late.addsTo(audited) {
+				return err
 			}
-			return err
+			return change.store()
 		})
-		committed := err == nil
-		if !committed && !errors.Is(err, errNotAudited) {
+		if err != nil {
 			return nil, nil, err
 		}
-		if needsAudit() {
-			if err := audit(late); err != nil {
-				return nil, nil, err
-			}
-			audited = late
+		if !change.late.addsTo(audited) {
+			return job, cmp.Or(audited, change.late), nil
 		}
-		if committed {
-			return job, late, nil
+		if err := audit(change.late); err != nil {
+			return nil, nil, err
 		}
+		audited = change.late
 	}
 }
 
-func (r *LateResult) equal(other *LateResult) bool {
-	if other == nil || !proto.Equal(r.Result, other.Result) {
+// addsTo reports whether a late result says anything that the audited one doesn't. Either may be nil.
+func (r *LateResult) addsTo(audited *LateResult) bool {
+	if r == nil || r.Result == nil {
 		return false
 	}
-	withOthersResult := *r
-	withOthersResult.Result = other.Result
-	return withOthersResult == *other
+	if audited == nil {
+		return true
+	}
+	if r.OnceKeyTakenBy != "" && r.OnceKeyTakenBy != audited.OnceKeyTakenBy { // it is empty once the key has been taken back
+		return true
+	}
+	sameMeaning := r.Duplicate == audited.Duplicate && r.Contradicts == audited.Contradicts && r.JobGone == audited.JobGone
+	return !sameMeaning || !proto.Equal(r.Result, audited.Result)
 }
 
 // notApplied is the failure to report for a write that the back end never acted on, though it didn't refuse it.
@@ -111,22 +114,21 @@ func whyGone(stored *pb.Job, key Key) string {
 	}
 }
 
-// recordLate stores a write's result in an ended job, and corrects the write's reservations.
-// Where findings disagree, the one that the write happened wins.
+// recordLate handles a write's result in an ended job. Where findings disagree, the one that the write happened wins.
 func recordLate(
 	ctx context.Context, tx *sql.Tx, key Key, ending *pb.Outcome, write *pb.Write, result *pb.WriteResult, ruling policy.Ruling,
-) (*LateResult, error) {
+) (lateChange, error) {
 	if addsNothing(result, write.Result) {
 		if succeeded(result) && listsAsDone(ending, write.Effect.Step) { // the other attempt may have died before its audit
-			return &LateResult{Result: result, Duplicate: true}, nil
+			return lateChange{late: &LateResult{Result: result, Duplicate: true}}, nil
 		}
-		return &LateResult{}, nil
+		return lateChange{late: &LateResult{}}, nil
 	}
-	late := &LateResult{Result: result}
 	settledAsDone, err := wasSettledAsDone(write)
 	if err != nil {
-		return nil, err
+		return lateChange{}, err
 	}
+	late := &LateResult{Result: result}
 	accepted := result.Failure == "" // a pending write counts, since the back end has accepted it
 	switch {
 	case isFinal(write.Result):
@@ -135,48 +137,54 @@ func recordLate(
 		late.Contradicts = ContradictsSettlement
 	}
 
-	if accepted {
-		write.Result = result
-		if late.Contradicts != "" { // the opposite finding released the reservations
-			late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, write.Effect.Step, ruling)
-		}
-		return late, err
-	}
 	if succeeded(write.Result) {
-		return late, nil
+		return lateChange{late: late}, nil
 	}
-	write.Result = result
-	if settledAsDone {
-		return late, nil
+	if accepted && late.Contradicts != "" { // the opposite finding released the reservations
+		late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, write.Effect.Step, ruling)
 	}
-	return late, release(ctx, tx, key, write.Effect.Step)
+	store := func() error {
+		write.Result = result
+		if accepted || settledAsDone {
+			return nil
+		}
+		return release(ctx, tx, key, write.Effect.Step)
+	}
+	return lateChange{late: late, store: store}, err
 }
 
-// withdrawLate closes an attempt that changed nothing, in an ended job. If it was the last one open, the write didn't happen.
-func withdrawLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, failure string) (*LateResult, error) {
-	if !closeAttempt(write, failure) || write.OpenAttempts > 0 {
-		return &LateResult{}, nil
+// withdrawLate handles an attempt that changed nothing, in an ended job. If it was the last one open, the write didn't happen.
+func withdrawLate(ctx context.Context, tx *sql.Tx, key Key, write *pb.Write, failure string) (lateChange, error) {
+	if write.GetResult() != nil || write.GetOpenAttempts() != 1 {
+		closeAttempt(write, failure)
+		return lateChange{late: &LateResult{}}, nil
 	}
-	late := &LateResult{Result: &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}}
 	settledAsDone, err := wasSettledAsDone(write)
 	if err != nil {
-		return nil, err
+		return lateChange{}, err
 	}
-	if settledAsDone { // the supervisor may have made the change by hand, so the reservations stay
+	late := &LateResult{Result: &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}}
+	if settledAsDone {
 		late.Contradicts = ContradictsSettlement
-		return late, nil
 	}
-	return late, release(ctx, tx, key, write.Effect.Step)
+	store := func() error {
+		closeAttempt(write, failure)
+		if settledAsDone { // the supervisor may have made the change by hand, so the reservations stay
+			return nil
+		}
+		return release(ctx, tx, key, write.Effect.Step)
+	}
+	return lateChange{late: late, store: store}, nil
 }
 
 // recordWithoutJob handles the result of a write whose job was erased or replaced.
 // It stores nothing but the reservations of a write that happened or is pending.
 func recordWithoutJob(
 	ctx context.Context, tx *sql.Tx, key Key, gone, step string, result *pb.WriteResult, ruling policy.Ruling,
-) (*LateResult, error) {
+) (lateChange, error) {
 	late := &LateResult{Result: result, JobGone: gone}
 	if result.Failure != "" {
-		return late, nil
+		return lateChange{late: late}, nil
 	}
 	if gone == JobErased {
 		ruling.Charges = withoutCustomer(ruling.Charges)
@@ -185,14 +193,14 @@ func recordWithoutJob(
 	}
 	var err error
 	late.OnceKeyTakenBy, err = reserveAgain(ctx, tx, key, step, ruling)
-	return late, err
+	return lateChange{late: late}, err
 }
 
 // withdrawWithoutJob describes an attempt that changed nothing, and whose job was erased or replaced.
-func withdrawWithoutJob(gone, failure string) *LateResult {
+func withdrawWithoutJob(gone, failure string) lateChange {
 	late := &LateResult{JobGone: gone}
 	if gone == JobErased { // the settlement is erased too, so only the audit log can show whether the two agree
 		late.Result = &pb.WriteResult{Failure: cmp.Or(failure, notApplied)}
 	}
-	return late
+	return lateChange{late: late}
 }

@@ -104,14 +104,14 @@ func openAttempt(write *pb.Write, lease time.Time) {
 	write.OpenAttempts++
 }
 
-// RecordResult stores the result of a write that was begun. While the job runs, the first result stays.
+// RecordResult stores the result of a write that was begun. While the job runs, the first success stays, or else the first result.
 //
 // If the job has ended, RecordResult has the result audited, and returns a LateResult. The caller must run no more of the plan.
 // The ruling is the write's own. It says what to reserve again if the write happened after its reservations were released.
 func (l *Ledger) RecordResult(
 	ctx context.Context, key Key, step string, result *pb.WriteResult, ruling policy.Ruling, audit AuditLate,
 ) (*LateResult, error) {
-	_, late, err := l.updateAndAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
+	_, late, err := l.updateAroundAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (lateChange, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {
@@ -120,10 +120,10 @@ func (l *Ledger) RecordResult(
 		case write == nil: // never begun
 		case job.Outcome != nil:
 			return recordLate(ctx, tx, key, job.Outcome, write, result, ruling)
-		case write.Result == nil:
+		case write.Result == nil, succeeded(result) && !succeeded(write.Result):
 			write.Result = result
 		}
-		return nil, nil
+		return lateChange{}, nil
 	})
 	return late, err
 }
@@ -133,7 +133,7 @@ func (l *Ledger) RecordResult(
 //
 // It returns the write's result, if there is one. If the job has ended, it returns a LateResult instead, as RecordResult does.
 func (l *Ledger) WithdrawAttempt(ctx context.Context, key Key, step, failure string, audit AuditLate) (*pb.WriteResult, *LateResult, error) {
-	job, late, err := l.updateAndAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (*LateResult, error) {
+	job, late, err := l.updateAroundAudit(ctx, key, audit, func(tx *sql.Tx, job *pb.Job) (lateChange, error) {
 		gone := whyGone(job, key)
 		write := writeOf(job, step)
 		switch {
@@ -143,9 +143,9 @@ func (l *Ledger) WithdrawAttempt(ctx context.Context, key Key, step, failure str
 			return withdrawLate(ctx, tx, key, write, failure)
 		}
 		if !closeAttempt(write, failure) {
-			return nil, nil
+			return lateChange{}, nil
 		}
-		return nil, lapseIfOvertaken(ctx, tx, key, job)
+		return lateChange{}, lapseIfOvertaken(ctx, tx, key, job)
 	})
 	if err != nil || late != nil {
 		return nil, late, err
