@@ -9,6 +9,7 @@ import (
 	"github.com/interlock/interlock/internal/base/fault"
 	"github.com/interlock/interlock/internal/base/limit"
 	"github.com/interlock/interlock/internal/connect/backend"
+	"github.com/interlock/interlock/internal/rules/policy"
 	"github.com/interlock/interlock/internal/rules/tool"
 	"github.com/interlock/interlock/internal/runtime/stage"
 	"github.com/interlock/interlock/internal/ticket/outcome"
@@ -19,6 +20,8 @@ import (
 // dispatch returns the result of a write, which it sends unless the ledger has that result already.
 // The ledger stores the attempt before anything is sent, so a crash leaves a write that is known to be in doubt.
 func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Effect) (*pb.WriteResult, error) {
+	ruling := x.tenant.Policy.Judge(call)
+
 	// The lease is the attempt's deadline. It is fixed first, so a process that is paused and wakes after it sends nothing.
 	// A shutdown doesn't cancel the attempt, since that would leave the write in doubt.
 	lease := time.Now().Add(limit.Grace + call.Tool.Timeout)
@@ -28,7 +31,7 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 	fault.Point(fault.BeforeAttempt, call.Ticket)
 	write, begun, err := x.ledger.BeginAttempt(ctx, keyOf(x.job), ledger.WriteAttempt{
 		Effect:       effect,
-		OnceKey:      x.tenant.Policy.Judge(call).OnceKey,
+		OnceKey:      ruling.OnceKey,
 		Lease:        lease,
 		RepeatWithin: call.Tool.RepeatWithin,
 	})
@@ -50,7 +53,7 @@ func (x *execution) dispatch(ctx context.Context, call tool.Call, effect *pb.Eff
 	_, notApplied := errors.AsType[*backend.NotApplied](err)
 	switch {
 	case err == nil:
-		return x.storeResult(ctx, call, effect, result)
+		return x.storeResult(ctx, call, effect, result, ruling)
 	case notApplied:
 		return x.withdrawAttempt(ctx, effect, err)
 	case x.isGone(ctx):
@@ -72,8 +75,9 @@ func (e *executor) sendUnlessHalted(ctx context.Context, call tool.Call) (*pb.Wr
 }
 
 // storeResult puts the back end's answer in the ledger, even during a shutdown.
-func (x *execution) storeResult(ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult) (*pb.WriteResult, error) {
-	ruling := x.tenant.Policy.Judge(call)
+func (x *execution) storeResult(
+	ctx context.Context, call tool.Call, effect *pb.Effect, result *pb.WriteResult, ruling policy.Ruling,
+) (*pb.WriteResult, error) {
 	late, err := x.ledger.RecordResult(context.WithoutCancel(ctx), keyOf(x.job), call.Step, result, ruling, x.auditLate(ctx, effect))
 	fault.Point(fault.AfterResult, call.Ticket)
 	if err != nil {
