@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"github.com/interlock/interlock/examples"
 	"github.com/interlock/interlock/internal/base/sqldb"
 	"github.com/interlock/interlock/internal/runtime/halt"
+	"github.com/interlock/interlock/internal/runtime/stage"
 	"github.com/interlock/interlock/internal/tenant/compiled"
 	"github.com/interlock/interlock/internal/tenant/foldertest"
 	"github.com/interlock/interlock/internal/ticket/outcome"
@@ -94,18 +96,6 @@ func (g *giftShop) start(t *testing.T, job *pb.Job) (status chan int, done chan 
 				check(t, err)
 				return nil, done
 			}
-		}
-	}
-}
-
-// freeze takes a job as far as its first write.
-func (g *giftShop) freeze(t *testing.T, job *pb.Job) *pb.Job {
-	for {
-		check(t, g.host.Halt.Wait(t.Context(), g.tenant.Name))
-		frozen, err := g.freezeOrPark(t.Context(), g.tenant, job)
-		if !errors.Is(err, halt.ErrHalted) {
-			check(t, err)
-			return frozen
 		}
 	}
 }
@@ -255,7 +245,7 @@ func TestALateSuccessStopsTheTicketThatFrozeWithItsOnceKey(t *testing.T) {
 	ended, err := g.ledger.Abort(t.Context(), keyOf(first), &outcome.Stop{Reason: outcome.KeptFailing})
 	check(t, err)
 	g.settleEarly(t, ended, false)
-	second := g.freeze(t, g.addPlan(t, g.tenant, "2", 0, ""))
+	second := g.retryIfHalted(t, g.tenant, g.addPlan(t, g.tenant, "2", 0, ""), g.freezeOrPark)
 	status <- http.StatusOK
 	check(t, <-done)
 
@@ -266,5 +256,42 @@ func TestALateSuccessStopsTheTicketThatFrozeWithItsOnceKey(t *testing.T) {
 	check(t, err)
 	if got := second.Outcome.GetReason(); got != string(outcome.AlreadyDone) {
 		t.Errorf("the second ticket ended as %q", got)
+	}
+}
+
+func TestAJobThatIsErasedWhileItIsHandledReportsNothing(t *testing.T) {
+	g := startGiftShop(t)
+	g.office.populate(t, 0)
+	job := g.addPlan(t, g.tenant, "1", 0, "")
+	_, err := g.ledger.Abort(t.Context(), keyOf(job), &outcome.Stop{Reason: outcome.KeptFailing})
+	check(t, err)
+	_, err = g.ledger.Erase(t.Context(), "acme", []string{"1"})
+	check(t, err)
+
+	findAsItWas := func(context.Context, *stage.Delivery[*pb.Wake]) (*pb.Job, error) { return job, nil }
+	handler := jobHandler[*pb.Wake]{executor: g.executor, findJob: findAsItWas}
+	if result, err := handler.handle(t.Context(), &stage.Delivery[*pb.Wake]{Header: job.Permit.Header}); result != nil || err != nil {
+		t.Errorf("got the result %v and the error %v", result, err)
+	}
+}
+
+func TestALateResultsAuditIsRetriedWithoutACustomerWhoWasErasedMeanwhile(t *testing.T) {
+	g := startGiftShop(t)
+	g.office.populate(t, 0)
+	job := g.retryIfHalted(t, g.tenant, g.addPlan(t, g.tenant, "1", 0, ""), g.freezeOrPark)
+	_, err := g.ledger.Abort(t.Context(), keyOf(job), &outcome.Stop{Reason: outcome.KeptFailing})
+	check(t, err)
+	_, err = g.ledger.Erase(t.Context(), "acme", []string{"1"})
+	check(t, err)
+	g.newEvents(t)
+
+	// Text that can't be encoded makes the first try fail, as an outage of the bus would.
+	foundBeforeErasure := &ledger.LateResult{Result: &pb.WriteResult{Failure: "\xff"}}
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	x := &execution{executor: g.executor, tenant: g.tenant, job: job}
+	check(t, x.auditLate(ctx, job.Frozen.Effects[0])(foundBeforeErasure))
+	if got, want := summarise(g.newEvents(t)), "effect_failed late=true anonymous"; got != want {
+		t.Errorf("the log got %q, want %q", got, want)
 	}
 }

@@ -134,11 +134,17 @@ func (p *pipeline) run(t *testing.T, tenant *compiled.Tenant, request *pb.Reques
 	return job.Outcome
 }
 
-// deliver tries again, as the stage runner would, when a busy machine has kept the halt from being confirmed.
 func (p *pipeline) deliver(t *testing.T, tenant *compiled.Tenant, job *pb.Job) *pb.Job {
+	return p.retryIfHalted(t, tenant, job, p.advance)
+}
+
+// retryIfHalted tries a step again, as the stage runner would, when a busy machine has kept the halt from being confirmed.
+func (p *pipeline) retryIfHalted(
+	t *testing.T, tenant *compiled.Tenant, job *pb.Job, step func(context.Context, *compiled.Tenant, *pb.Job) (*pb.Job, error),
+) *pb.Job {
 	for {
 		check(t, p.host.Halt.Wait(t.Context(), tenant.Name))
-		next, err := p.advance(t.Context(), tenant, job)
+		next, err := step(t.Context(), tenant, job)
 		if !errors.Is(err, halt.ErrHalted) {
 			check(t, err)
 			return next

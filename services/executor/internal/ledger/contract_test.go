@@ -39,6 +39,7 @@ func testContract(t *testing.T, newOpener func(*testing.T) opener) {
 		"a late success holds its once key though its audit fails":         aLateSuccessHoldsItsOnceKeyThoughItsAuditFails,
 		"no late result frees another payment's once key":                  noLateResultFreesAnotherPaymentsOnceKey,
 		"a success outweighs a failure while the job runs":                 aSuccessOutweighsAFailureWhileTheJobRuns,
+		"a once key that is taken during the audit is audited too":         aOnceKeyThatIsTakenDuringTheAuditIsAuditedToo,
 		"a late repeat of a timely success is a duplicate":                 aLateRepeatOfATimelySuccessIsADuplicate,
 		"a late success takes its once key back":                           aLateSuccessTakesItsOnceKeyBack,
 		"a late result leaves an erased job erased":                        aLateResultLeavesAnErasedJobErased,

@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -19,13 +20,44 @@ func aLateSuccessTakesItsOnceKeyBack(t *testing.T, at opener) {
 	if got, want := l.comeBack(key, "done"), "news settlement 2"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	attempt := ledger.WriteAttempt{Effect: effect(0), OnceKey: "1", Lease: time.Now().Add(time.Minute)}
-	_, begun, err := l.BeginAttempt(t.Context(), second, attempt)
-	if stop, stopped := outcome.AsStop(err); begun || !stopped || stop.Reason != outcome.AlreadyDone {
-		t.Errorf("beginning the second ticket's write gives %t, %v", begun, err)
-	}
+	l.wantAlreadyDone(second, "1")
 	l.wantAbort(outcome.KeptFailing, second)
 	l.wantReserved(true, "1")
+
+	replaced, _ := l.endedInDoubt("3", 2)
+	l.comeBack(replaced, "failed")
+	redriven := l.attempt("3", 2)
+	l.wantFreeze("frozen", redriven, once("3"))
+	l.comeBack(replaced, "done")
+	l.wantAlreadyDone(redriven, "3")
+}
+
+// wantAlreadyDone checks that a frozen job may not begin its write with the given once key.
+func (l testLedger) wantAlreadyDone(key ledger.Key, onceKey string) {
+	l.t.Helper()
+	attempt := ledger.WriteAttempt{Effect: effect(0), OnceKey: onceKey, Lease: time.Now().Add(time.Minute)}
+	_, begun, err := l.BeginAttempt(l.t.Context(), key, attempt)
+	if stop, stopped := outcome.AsStop(err); begun || !stopped || stop.Reason != outcome.AlreadyDone {
+		l.t.Errorf("%v: beginning the write gives %t, %v", key, begun, err)
+	}
+}
+
+func aOnceKeyThatIsTakenDuringTheAuditIsAuditedToo(t *testing.T, at opener) {
+	l := open(t, at)
+	first, ended := l.endedInDoubt("1", 1)
+	l.wantSettle("", ended, false, nil)
+	second, ended := l.endedInDoubt("2", 1)
+	l.wantSettle("", ended, false, nil)
+
+	var takenBy []string
+	_, err := l.RecordResult(t.Context(), first, effect(0).Step, &pb.WriteResult{}, once("shared"), func(late *ledger.LateResult) error {
+		takenBy = append(takenBy, late.OnceKeyTakenBy)
+		_, err := l.RecordResult(t.Context(), second, effect(0).Step, &pb.WriteResult{}, once("shared"), audited)
+		return err
+	})
+	if want := []string{"", "2"}; err != nil || !slices.Equal(takenBy, want) {
+		t.Errorf("audited %q with the error %v, want %q", takenBy, err, want)
+	}
 }
 
 func aLateSuccessHoldsItsOnceKeyThoughItsAuditFails(t *testing.T, at opener) {
